@@ -1,0 +1,33 @@
+# The defaults. A project overrides them in .autoresearch/config.yaml; docs/configuration.md explains each.
+rotation: [codex, claude]
+roles: {}
+agents: {}
+
+threshold: 9.0
+weights: { correctness: 35, tests: 25, style: 20, security: 10, performance: 10 }
+maxRounds: 10
+stallRounds: 3
+
+gates: {}
+allowRedBase: false
+copy: []
+tests: { proof: veto, acceptedChanges: merge }
+
+protect: []
+unprotect: []
+maxAddedBytes: 5000000
+
+retry: { retries: 10, minDelay: 2s, maxDelay: 60s, waitForQuota: 0s }
+timeouts: { agent: 30m, gate: 20m, checks: 30m, settle: 15s }
+budget: { time: 4h }
+
+forge: auto
+checks: auto
+ignoreChecks: []
+pullTitle: "{title}"
+
+sandbox: auto
+sandboxWritable: []
+env: { pass: [] }
+
+logsDir: .autoresearch/logs

@@ -1,0 +1,73 @@
+import { sum } from 'es-toolkit';
+import * as z from 'zod';
+import { command, deadline, duration, flag, list, number, text, wholeNumber } from './values.ts';
+
+const weight = number(z.number().min(0).multipleOf(0.01), 'a percentage');
+
+const agentSchema = z.strictObject({
+  model: text.optional().describe('The model to ask for.'),
+  command: text.optional().describe('The command line that starts this ACP agent.'),
+  env: list.optional().describe('More environment variables for this agent alone.'),
+});
+
+export const settingsSchema = z.strictObject({
+  rotation: list
+    .refine((names) => names.length > 0, { error: 'expected at least one agent' })
+    .describe('In round n, entry n implements and entry n+1 reviews, wrapping around.'),
+  roles: z
+    .strictObject({ implementer: text.optional(), reviewer: text.optional() })
+    .describe('Gives a role to one agent for every round.'),
+  agents: z.record(z.string(), agentSchema).describe('Settings for each agent, by name.'),
+  threshold: number(z.number().min(0).max(10), 'a score from 0 to 10').describe('The score that a round must reach.'),
+  weights: z
+    .strictObject({ correctness: weight, tests: weight, style: weight, security: weight, performance: weight })
+    .refine((weights) => Math.round(sum(Object.values(weights)) * 100) === 10_000, {
+      error: 'expected five weights that add up to 100',
+    })
+    .describe('The share of each dimension in the score, in percent.'),
+  maxRounds: wholeNumber(1).describe('Rounds before the work is handed to a person.'),
+  stallRounds: wholeNumber(1).describe('Rounds without progress before the work is handed to a person.'),
+  setup: command.optional().describe('Installs the dependencies. Detected when absent.'),
+  gates: z
+    .strictObject({ build: command.optional(), lint: command.optional(), test: command.optional() })
+    .describe('Commands that must exit 0. Each is detected when absent; false turns one off.'),
+  allowRedBase: flag.describe('Start although the gates already fail on the base.'),
+  copy: list.describe('Ignored files that tests need, such as .env. They are never committed.'),
+  tests: z.strictObject({
+    files: list.optional().describe('Globs for tests, snapshots and test data, in place of the built-in ones.'),
+    settings: list.optional().describe("Globs for the test runner's settings, in place of the built-in ones."),
+    proof: z.enum(['veto', 'note']).describe('What happens when the tests pass without the change.'),
+    acceptedChanges: z.enum(['merge', 'person']).describe('Who merges once the reviewer accepts a test change.'),
+  }),
+  protect: list.describe('More globs that agents may not change.'),
+  unprotect: list.describe('Globs that agents may change although they are protected.'),
+  maxAddedBytes: wholeNumber(1).describe('The most that one change may add, lockfiles aside.'),
+  retry: z.strictObject({
+    retries: wholeNumber(0).describe('Retries of one turn after API errors.'),
+    minDelay: duration,
+    maxDelay: duration,
+    waitForQuota: duration.describe('How long to wait for a spent quota to return.'),
+  }),
+  timeouts: z.strictObject({
+    agent: deadline.describe('For one attempt at a turn.'),
+    gate: deadline.describe('For setup, and for each gate.'),
+    checks: deadline.describe("For the forge's checks."),
+    settle: duration.describe('How long the checks must stay green, in case more appear.'),
+  }),
+  budget: z.strictObject({
+    usd: number(z.number().positive(), 'an amount above 0, without a currency sign').optional(),
+    tokens: wholeNumber(1).optional(),
+    time: deadline,
+  }),
+  forge: z.enum(['auto', 'github', 'gitea']).describe('What kind of server origin is.'),
+  checks: z.enum(['auto', 'required', 'none']).describe("Whether a merge waits for the forge's checks."),
+  ignoreChecks: list.describe('Names of checks that do not count; * matches any text.'),
+  pullTitle: text.describe('The title of the pull request; {title} and {issue} are filled in.'),
+  sandbox: z.enum(['auto', 'required', 'off']).describe('Whether agents, setup and gates run under bubblewrap.'),
+  sandboxWritable: list.describe('More paths that the sandbox may write.'),
+  env: z.strictObject({ pass: list.describe('More environment variables for agents, setup and gates.') }),
+  logsDir: text.describe('Where runs are archived, relative to the repository.'),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+export type AgentSettings = z.infer<typeof agentSchema>;

@@ -1,0 +1,89 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { constantCase, isPlainObject } from 'es-toolkit';
+import * as z from 'zod';
+import { Refusal } from '../support/errors.ts';
+import { readBundled } from '../support/package.ts';
+import { readText } from '../support/text.ts';
+import { parseYaml } from '../support/yaml.ts';
+import { type Settings, settingsSchema } from './schema.ts';
+
+type Tree = Record<string, unknown>;
+
+/** Some settings, and the file, variable or flag to blame when they are wrong. */
+export interface Layer {
+  source: string;
+  values: unknown;
+}
+
+/** Later layers win: the defaults, the project's file, variables, then `flags`. */
+export function loadSettings(root: string, env: NodeJS.ProcessEnv, flags: Layer[] = []): Settings {
+  const defaults = parseYaml(readBundled('config/default.yaml'), 'config/default.yaml');
+  const layers = [...fileLayers(root), ...bashPipelineLayers(env), ...variableLayers(env), ...flags];
+  const parsed = settingsSchema.safeParse(layers.map((layer) => layer.values).reduce(overlay, defaults));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => describe(issue, layers));
+  throw new Refusal(problems.join('\n'), 'Correct it and run again; docs/configuration.md explains every setting.');
+}
+
+export function configFiles(root: string): string[] {
+  return ['.autoresearch/config.yaml', '.autoresearch/config.yml'].filter((file) =>
+    fs.existsSync(path.join(root, file)),
+  );
+}
+
+function fileLayers(root: string): Layer[] {
+  const files = configFiles(root);
+  if (files.length > 1) throw new Refusal(`Both ${files.join(' and ')} exist.`, 'Keep one of them.');
+  return files.map((file) => ({ source: file, values: parseYaml(readText(path.join(root, file)), file) }));
+}
+
+/** Every setting has a variable: `timeouts.agent` is AUTORESEARCH_TIMEOUTS_AGENT. */
+function variableLayers(env: NodeJS.ProcessEnv): Layer[] {
+  const paths = Object.entries(settingsSchema.shape).flatMap(([key, schema]) =>
+    schema instanceof z.ZodObject ? Object.keys(schema.shape).map((inner) => [key, inner]) : [[key]],
+  );
+  return paths.flatMap((keys) => {
+    const source = ['AUTORESEARCH', ...keys.map(constantCase)].join('_');
+    const values = keys.reduceRight<unknown>((value, key) => ({ [key]: value }), env[source]);
+    return env[source] ? [{ source, values }] : [];
+  });
+}
+
+function bashPipelineLayers({ PASSING_SCORE }: NodeJS.ProcessEnv): Layer[] {
+  if (!PASSING_SCORE) return [];
+  const outOfHundred = Number(PASSING_SCORE) > 10;
+  return [
+    { source: 'PASSING_SCORE', values: { threshold: outOfHundred ? `${PASSING_SCORE.trim()}e-1` : PASSING_SCORE } },
+  ];
+}
+
+/** A key with nothing after it, as when its lines are commented out, sets nothing. */
+function overlay(below: unknown, above: unknown): unknown {
+  if (!isPlainObject(above)) return above ?? below;
+  const merged: Tree = isPlainObject(below) ? { ...below } : {};
+  for (const [key, value] of Object.entries(above)) {
+    if (value !== null && value !== undefined) merged[key] = overlay(merged[key], value);
+  }
+  return merged;
+}
+
+function describe(issue: z.core.$ZodIssue, layers: Layer[]): string {
+  const unknown = issue.code === 'unrecognized_keys';
+  const paths = unknown ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+  const lines = paths.map((keys) => {
+    const valueIn = (layer: Layer): unknown => keys.reduce((tree, key) => (tree as Tree)?.[String(key)], layer.values);
+    const layer = layers.findLast((candidate) => valueIn(candidate) !== undefined);
+    const where = `${layer?.source ?? 'config/default.yaml'}: ${keys.join('.') || 'the whole file'}`;
+    if (unknown) return `${where} is not a setting. The settings there are ${knownKeys(issue.path).join(', ')}.`;
+    const expected = issue.code === 'invalid_type' ? 'expected lines of the form key: value' : issue.message;
+    return `${where} is ${JSON.stringify(layer && valueIn(layer))?.slice(0, 200)}; ${expected.replace(/^Invalid option: /, '')}.`;
+  });
+  return lines.join('\n');
+}
+
+function knownKeys([section]: PropertyKey[]): string[] {
+  const found = section ? settingsSchema.shape[section as keyof Settings] : settingsSchema;
+  const schema = found instanceof z.ZodRecord ? found.valueType : found;
+  return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+}

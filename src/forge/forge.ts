@@ -1,0 +1,113 @@
+/** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
+export interface Forge {
+  readonly kind: 'github' | 'gitea' | 'local';
+  /** Where git fetches and pushes. Asked before each transfer, because a token can be renewed. */
+  remote(): Promise<Remote>;
+  /** Proves that we may push and read checks, or throws a Refusal that says what to grant. */
+  inspect(): Promise<Repository>;
+
+  /** Throws a Refusal if there is no such issue, or if it is a pull request. */
+  issue(id: string): Promise<Issue>;
+  /** Without their comments. */
+  openIssues(): Promise<IssueSummary[]>;
+  /** Does nothing if it is closed already. */
+  closeIssue(id: string): Promise<void>;
+
+  /** The newest pull request from this branch of this repository, in any state. */
+  findPull(branch: string): Promise<Pull | undefined>;
+  openPulls(): Promise<Pull[]>;
+  /** Opens the branch's pull request, or updates the one that is open. */
+  savePull(content: PullContent): Promise<Pull>;
+  /** What people with write access asked for on the pull request, and nobody has resolved. */
+  reviewComments(pull: Pull): Promise<ReviewComment[]>;
+
+  checks(commit: string): Promise<Check[]>;
+  /** What a failed check printed; empty when there is nothing to read. */
+  checkOutput(check: Check): Promise<string>;
+  /** Merges exactly `commit`, and never past a rule of the repository. Safe to ask again. */
+  merge(pull: Pull, commit: string, message: CommitMessage): Promise<MergeResult>;
+}
+
+/** A forge with accounts, where the Action can check who asked and show its progress. */
+export interface HostedForge extends Forge {
+  canWrite(login: string): Promise<boolean>;
+  /** The text of our one comment on the issue. A look-alike from someone without write access is not ours. */
+  statusComment(issueId: string): Promise<string | undefined>;
+  saveStatusComment(issueId: string, body: string): Promise<void>;
+  relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
+}
+
+export interface Remote {
+  url: string;
+  /** For an HTTP remote on the forge's own host. Without it, git uses the user's credentials. */
+  token?: string | undefined;
+}
+
+export interface Repository {
+  baseBranch: string;
+  requiredChecks: string[];
+  reviewRequired: boolean;
+}
+
+export interface IssueSummary {
+  /** The number, or for a Markdown file without one, its name. */
+  id: string;
+  title: string;
+  body: string;
+  /** A web address, or the path of a local issue. */
+  url: string;
+  open: boolean;
+  labels: string[];
+  createdAt?: string | undefined;
+}
+
+export interface Issue extends IssueSummary {
+  /** Only those from the issue's author and from people with write access, and never our own. */
+  comments: { author: string; body: string }[];
+}
+
+export interface PullContent {
+  branch: string;
+  baseBranch: string;
+  title: string;
+  body: string;
+  draft: boolean;
+}
+
+export interface Pull extends PullContent {
+  /** 0 on the local forge, where the branch stands for the pull request. */
+  number: number;
+  url: string;
+  state: 'open' | 'closed' | 'merged';
+  head: string;
+  mergeCommit?: string | undefined;
+}
+
+export interface ReviewComment {
+  id: string;
+  author: string;
+  body: string;
+  file?: string | undefined;
+  line?: number | undefined;
+}
+
+export interface Check {
+  id: string;
+  name: string;
+  /** `held` waits for a person to approve the workflow. Whatever is not known to be a pass is not `passed`. */
+  state: 'passed' | 'failed' | 'pending' | 'held';
+  /** Whether a workflow file in the repository started it, as opposed to an outside service. */
+  fromWorkflow: boolean;
+}
+
+export interface CommitMessage {
+  title: string;
+  body: string;
+}
+
+export type MergeResult =
+  | { state: 'merged'; commit: string }
+  /** The base moved, or must be brought in first. */
+  | { state: 'behind' }
+  /** A person must act, or a merge queue has it: `reason` says which, and what to do. */
+  | { state: 'blocked'; reason: string };

@@ -1,0 +1,40 @@
+import { escapeRegExp } from 'es-toolkit';
+
+const SHAPES: RegExp[] = [
+  /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|gsk_)[\w-]{30,}/,
+  /\bsk-(?:ant-|proj-|svcacct-)[\w-]{20,}|\bsk-[A-Za-z0-9]{32,}/,
+  /\bxox[abposr]-[\w-]{10,}/,
+  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
+  /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]{0,10000}(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
+];
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
+const SECRET_NAME = /TOKEN(?!S)|SECRET|PASSW|CREDENTIAL|(?:^|_)KEY$|APIKEY/i;
+/** Shorter values, such as `true` or `test`, would blank ordinary words. */
+const SHORTEST_SECRET = 8;
+
+const known = new Set<string>();
+let pattern: RegExp = compile();
+
+function compile(): RegExp {
+  const values = [...known].sort((a, b) => b.length - a.length).map(escapeRegExp);
+  return new RegExp([...values, ...SHAPES.map((shape) => shape.source)].join('|'), 'g');
+}
+
+/** From now on `mask` hides this value wherever it appears. */
+export function rememberSecret(value: string): void {
+  if (value.length < SHORTEST_SECRET || known.has(value)) return;
+  known.add(value);
+  pattern = compile();
+}
+
+export function rememberSecretsIn(variables: Record<string, string | undefined>): void {
+  for (const [name, value] of Object.entries(variables)) {
+    if (value && SECRET_NAME.test(name)) {
+      rememberSecret(value);
+    }
+  }
+}
+
+export function mask(text: string): string {
+  return text.replace(pattern, '***').replace(URL_PASSWORD, '$1***@');
+}

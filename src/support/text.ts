@@ -1,0 +1,34 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** Reads a file that a person saved: UTF-8 or UTF-16, with any line endings. */
+export function readText(file: string): string {
+  return legacyHookDecode(fs.readFileSync(file), 'utf-8').replace(/\r\n?/g, '\n');
+}
+
+export function readTextIfAny(file: string): string | undefined {
+  return fs.existsSync(file) ? readText(file) : undefined;
+}
+
+/** Fits text into `limit` characters by cutting its middle, and says so where it cut. */
+export function clip(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const kept = Math.max(0, Math.floor((limit - 50) / 2));
+  const note = `\n[… ${text.length - 2 * kept} characters cut …]\n`;
+  // Buffer replaces the half of a surrogate pair that a cut may leave.
+  return Buffer.from(text.slice(0, kept) + note + text.slice(text.length - kept)).toString();
+}
+
+export function oneLine(text: string, limit: number = 1000): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length <= limit ? line : `${Buffer.from(line.slice(0, limit - 1))}…`;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
