@@ -1,0 +1,99 @@
+import * as z from 'zod';
+import { Refusal } from '../../support/errors.ts';
+import { clip } from '../../support/text.ts';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import type { HostedForge, IssueSummary } from '../forge.ts';
+import { type Accounts, writtenBy } from './accounts.ts';
+import { BODY_LIMIT, listOf, login, text } from './shapes.ts';
+
+type Issues = Pick<HostedForge, 'issue' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'>;
+
+const STATUS_MARKER = '<!-- autoresearch:status -->';
+
+const issueShape = z.object({
+  number: z.number(),
+  title: z.string(),
+  body: text,
+  html_url: text,
+  state: z.string(),
+  labels: listOf(z.union([z.string(), z.object({ name: text }).transform((label) => label.name)])),
+  created_at: z.string().optional(),
+  user: login,
+  pull_request: z.unknown().optional(),
+});
+const commentShape = z
+  .object({ id: z.number(), user: login, body: text })
+  .transform(({ id, user, body }) => ({ id, author: user, body }));
+type Comment = z.infer<typeof commentShape>;
+
+function summarize(issue: z.infer<typeof issueShape>): IssueSummary {
+  const { number, title, body, html_url: url, state, labels, created_at: createdAt } = issue;
+  return { id: String(number), title, body, url, open: state === 'open', labels, createdAt };
+}
+
+/** Only at the very start, so that a reply which quotes the status is an ordinary comment. */
+function isMarked(comment: Comment): boolean {
+  return comment.body.startsWith(STATUS_MARKER);
+}
+
+export function issues(api: Api, accounts: Accounts): Issues {
+  const repository = `${api.server.owner}/${api.server.name}`;
+  const commentsOn = (id: string): Promise<Comment[]> => api.list(`issues/${id}/comments`, commentShape);
+
+  async function readIssue(id: string): Promise<z.infer<typeof issueShape>> {
+    const issue = /^\d+$/.test(id) ? await optional(api.get(`issues/${id}`, issueShape), 403, 410) : undefined;
+    if (!issue) {
+      throw new Refusal(
+        `There is no issue #${id} in ${repository}.`,
+        'Check the number, and that the token may read the issues of this repository.',
+      );
+    }
+    if (issue.pull_request) throw new Refusal(`#${id} is a pull request.`, 'Give the number of an issue.');
+    if (issue.number !== Number(id)) {
+      throw new Refusal(`Issue #${id} has moved to ${issue.html_url}.`, 'Run it from a clone of that repository.');
+    }
+    return issue;
+  }
+
+  async function findStatus(id: string): Promise<Comment | undefined> {
+    const marked = (await commentsOn(id)).filter(isMarked);
+    const trusted = await writtenBy(
+      marked,
+      async (author) => (await accounts.isUs(author)) || accounts.canWrite(author),
+    );
+    return trusted.at(-1);
+  }
+
+  return {
+    async issue(id) {
+      const issue = await readIssue(id);
+      const trusted = await writtenBy(
+        (await commentsOn(id)).filter((comment) => !isMarked(comment)),
+        async (author) => (author !== '' && author === issue.user) || accounts.canWrite(author),
+      );
+      return { ...summarize(issue), comments: trusted.map(({ author, body }) => ({ author, body })) };
+    },
+
+    async openIssues() {
+      const open = await api.list('issues', issueShape, { state: 'open' });
+      return open.filter((issue) => !issue.pull_request).map(summarize);
+    },
+
+    closeIssue: (id) =>
+      api.retrying(async () => {
+        if ((await api.get(`issues/${id}`, issueShape)).state !== 'open') return;
+        await api.write('PATCH', `issues/${id}`, { state: 'closed', state_reason: 'completed' });
+      }),
+
+    statusComment: async (id) => (await findStatus(id))?.body.slice(STATUS_MARKER.length).replace(/^\r?\n/, ''),
+
+    saveStatusComment: (id, status) =>
+      api.retrying(async () => {
+        const body = `${STATUS_MARKER}\n${clip(status, BODY_LIMIT - STATUS_MARKER.length - 1)}`;
+        const existing = await findStatus(id);
+        if (!existing) await api.write('POST', `issues/${id}/comments`, { body });
+        else if (existing.body !== body) await api.write('PATCH', `issues/comments/${existing.id}`, { body });
+      }),
+  };
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod';
+import { clip, oneLine } from '../../support/text.ts';
+import type { Pull, PullContent } from '../forge.ts';
+import { BODY_LIMIT, text } from './shapes.ts';
+
+/** Under both servers' limits, with room for Gitea's draft prefix. */
+const TITLE_LIMIT = 250;
+
+const endShape = z.object({
+  ref: z.string(),
+  label: text,
+  sha: text,
+  repo: z.object({ full_name: text }).nullish(),
+});
+
+export const pullShape = z.object({
+  number: z.number(),
+  node_id: text,
+  html_url: text,
+  title: text,
+  body: text,
+  state: z.string(),
+  draft: z.boolean().nullish(),
+  merged: z.boolean().nullish(),
+  merged_at: text,
+  merge_commit_sha: text,
+  /** Null while GitHub works it out. */
+  mergeable: z.boolean().nullish(),
+  mergeable_state: text,
+  head: endShape,
+  base: endShape,
+});
+export type ServerPull = z.infer<typeof pullShape>;
+
+export function toPull(pull: ServerPull): Pull {
+  const { head, base } = pull;
+  const merged = Boolean(pull.merged || pull.merged_at);
+  const isFork = head.repo === null || (head.repo && base.repo && head.repo.full_name !== base.repo.full_name);
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    title: pull.title,
+    body: pull.body,
+    draft: pull.draft ?? false,
+    // Anyone can give a fork's branch the name of ours. No branch has a colon in its name.
+    branch: isFork ? `${head.repo?.full_name ?? 'deleted fork'}:${head.ref}` : head.ref,
+    baseBranch: base.ref,
+    head: head.sha,
+    state: merged ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
+    // Before the merge, this field holds a trial commit.
+    mergeCommit: (merged && pull.merge_commit_sha) || undefined,
+  };
+}
+
+/** The fields that opening and editing share, cut to what the server takes. */
+export function pullFields({ title, body, baseBranch }: PullContent): { title: string; body: string; base: string } {
+  return { title: oneLine(title, TITLE_LIMIT), body: clip(body, BODY_LIMIT), base: baseBranch };
+}

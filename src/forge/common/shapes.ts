@@ -1,0 +1,26 @@
+import * as z from 'zod';
+
+// Servers differ in what they leave out, so a shape requires only the fields that we cannot do without.
+
+/** Text that may be absent. */
+export const text = z
+  .string()
+  .nullish()
+  .transform((value) => value ?? '');
+
+/** An account as its login: empty for one that was deleted. */
+export const login = z
+  .object({ login: text })
+  .nullish()
+  .transform((account) => account?.login ?? '');
+
+/** A list that may be absent. */
+export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+/** The most that GitHub takes in the body of a comment or a pull request. */
+export const BODY_LIMIT = 65_536;

@@ -1,0 +1,51 @@
+import { maxBy } from 'es-toolkit';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import { pullFields, pullShape, toPull } from '../common/pulls.ts';
+import { readRepository } from '../common/repository.ts';
+import type { Forge, Pull } from '../forge.ts';
+
+/** Gitea has no draft flag: a title that starts this way cannot be merged. */
+const DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
+
+export const giteaPull = pullShape.transform(
+  (pull): Pull =>
+    toPull({
+      ...pull,
+      title: pull.title.replace(DRAFT_PREFIX, ''),
+      draft: pull.draft || DRAFT_PREFIX.test(pull.title),
+      // Once the branch is deleted, only the label still has its name.
+      head: { ...pull.head, ref: pull.head.label || pull.head.ref },
+    }),
+);
+
+export function pulls(api: Api): Pick<Forge, 'findPull' | 'openPulls' | 'savePull'> {
+  // Gitea ignores a filter by branch, so we filter ourselves.
+  const from = async (branch: string, state: string): Promise<Pull | undefined> => {
+    const found = (await api.list('pulls', giteaPull, { state })).filter((pull) => pull.branch === branch);
+    return maxBy(found, (pull) => pull.number);
+  };
+
+  return {
+    openPulls: () => api.list('pulls', giteaPull, { state: 'open' }),
+
+    async findPull(branch) {
+      const open = await from(branch, 'open');
+      if (open) return open;
+      // This gives any one of the branch's pull requests. Usually there is none, which spares reading all closed ones.
+      const base = encodeURIComponent((await readRepository(api)).default_branch);
+      const any = await optional(api.get(`pulls/${base}/${encodeURIComponent(branch)}`, giteaPull));
+      return any && from(branch, 'closed');
+    },
+
+    savePull: (content) =>
+      api.retrying(async () => {
+        const { title, ...rest } = pullFields(content);
+        const fields = { ...rest, title: `${content.draft ? 'WIP: ' : ''}${title.replace(DRAFT_PREFIX, '')}` };
+        const open = await from(content.branch, 'open');
+        return open
+          ? api.write('PATCH', `pulls/${open.number}`, fields, giteaPull)
+          : api.write('POST', 'pulls', { ...fields, head: content.branch }, giteaPull);
+      }),
+  };
+}

@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import type { Api } from '../api/api.ts';
+import { changeRequests, reviewShape } from '../common/reviews.ts';
+import { listOf, login, text } from '../common/shapes.ts';
+import type { Pull, ReviewComment } from '../forge.ts';
+
+const commentShape = z.object({
+  id: z.number(),
+  user: login,
+  resolver: login,
+  body: text,
+  path: text,
+  position: z.number().default(0),
+  original_position: z.number().default(0),
+});
+type Comment = z.infer<typeof commentShape>;
+
+/** From anyone. */
+export async function openRequests(api: Api, pull: Pull): Promise<ReviewComment[]> {
+  const path = `pulls/${pull.number}/reviews`;
+  const reviews = (await api.list(path, reviewShape)).filter((review) => review.state !== 'PENDING');
+  const comments: Comment[] = [];
+  for (const { id } of reviews) comments.push(...(await api.get(`${path}/${id}/comments`, listOf(commentShape))));
+
+  // A thread is the comments on one line, and only its first is marked when it is resolved.
+  const thread = (comment: Comment): string => `${comment.position} ${comment.original_position} ${comment.path}`;
+  const resolved = new Set(comments.filter((comment) => comment.resolver).map(thread));
+  const open = comments.filter((comment) => !resolved.has(thread(comment)));
+  return [
+    ...changeRequests(reviews),
+    ...open.map(({ id, user: author, body, path: file, position }) => ({
+      id: `comment-${id}`,
+      author,
+      body,
+      file,
+      line: position || undefined,
+    })),
+  ];
+}

@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import { text } from '../common/shapes.ts';
+import { latest, statusCheck, statusShape } from '../common/statuses.ts';
+import type { Check } from '../forge.ts';
+
+const checkRunShape = z.object({
+  id: z.number().default(0),
+  name: z.string(),
+  status: z.string(),
+  conclusion: text,
+  app: z.object({ slug: text }).nullish(),
+  check_suite: z.object({ id: z.number() }).nullish(),
+  output: z.object({ title: text, summary: text, text }).nullish(),
+});
+const workflowRunShape = z.object({
+  id: z.number().default(0),
+  name: text,
+  status: text,
+  conclusion: text,
+  event: text,
+  workflow_id: z.number().optional(),
+  check_suite_id: z.number().optional(),
+});
+export type CheckRun = z.infer<typeof checkRunShape>;
+type WorkflowRun = z.infer<typeof workflowRunShape>;
+
+export function readCheckRuns(api: Api, commit: string): Promise<CheckRun[]> {
+  return api.list(`commits/${encodeURIComponent(commit)}/check-runs`, checkRunShape, { within: 'check_runs' });
+}
+
+export function readStatuses(api: Api, commit: string): Promise<z.infer<typeof statusShape>[]> {
+  return api.list(`commits/${encodeURIComponent(commit)}/status`, statusShape, { within: 'statuses' });
+}
+
+export async function checks(api: Api, commit: string): Promise<Check[]> {
+  // Workflow runs come first, so that one which reads as finished has all its jobs in the next answer.
+  const query = { within: 'workflow_runs', head_sha: commit };
+  const everyWorkflow = (await optional(api.list('actions/runs', workflowRunShape, query))) ?? [];
+  const [everyRun, statuses] = await Promise.all([readCheckRuns(api, commit), readStatuses(api, commit)]);
+
+  const workflows = latest(everyWorkflow, (run) => `${run.workflow_id ?? run.name} ${run.event}`);
+  const superseded = everyWorkflow.filter((workflow) => !workflows.includes(workflow));
+  // By suite as well as name: two workflows may each have a job called "test", and both count.
+  const runs = latest(everyRun, (run) => `${run.check_suite?.id ?? run.app?.slug} ${run.name}`).filter(
+    (run) => !superseded.some((workflow) => isJobOf(workflow, run)),
+  );
+  const unexplained = workflows.filter((workflow) => !showsInJobs(workflow, runs));
+
+  return [
+    ...runs.map((run) => toCheck(`run/${commit}`, run, run.app?.slug === 'github-actions')),
+    ...unexplained.map((workflow) => toCheck(`workflow/${commit}`, workflow, true)),
+    ...latest(statuses, (status) => status.context).map((status) => statusCheck(commit, status)),
+  ];
+}
+
+function isJobOf(workflow: WorkflowRun, run: CheckRun): boolean {
+  return workflow.check_suite_id !== undefined && workflow.check_suite_id === run.check_suite?.id;
+}
+
+/** A workflow that is held, queued, between jobs or unable to start has no job that says so. */
+function showsInJobs(workflow: WorkflowRun, runs: CheckRun[]): boolean {
+  const state = stateOf(workflow, true);
+  return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && stateOf(run, true) === state);
+}
+
+function toCheck(kind: string, run: CheckRun | WorkflowRun, fromWorkflow: boolean): Check {
+  return { id: `${kind}/${run.id}`, name: run.name || 'workflow', state: stateOf(run, fromWorkflow), fromWorkflow };
+}
+
+function stateOf({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {
+  if (fromWorkflow && [status, conclusion].includes('action_required')) return 'held';
+  if (status !== 'completed') return 'pending';
+  return ['success', 'neutral', 'skipped'].includes(conclusion) ? 'passed' : 'failed';
+}

@@ -1,0 +1,66 @@
+import * as z from 'zod';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import { type Accounts, askOnce, hasWritePermission, tokenOwner, writtenBy } from '../common/accounts.ts';
+import { issues } from '../common/issues.ts';
+import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
+import { login } from '../common/shapes.ts';
+import type { HostedForge, Repository } from '../forge.ts';
+import { checkOutput } from './check-output.ts';
+import { checks } from './checks.ts';
+import { merge } from './merge.ts';
+import { pulls } from './pulls.ts';
+import { openRequests } from './reviews.ts';
+import { readProtection } from './rules.ts';
+
+export function github(api: Api): Omit<HostedForge, 'remote'> {
+  const accounts: Accounts = {
+    canWrite: askOnce((account) => hasWritePermission(api, account)),
+    isUs: askOnce(async (account) => account === 'github-actions[bot]' || account === (await ownLogin(api))),
+  };
+  return {
+    kind: 'github',
+    ...issues(api, accounts),
+    ...pulls(api),
+    inspect: () => inspect(api),
+    canWrite: accounts.canWrite,
+    reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
+    checks: (commit) => checks(api, commit),
+    checkOutput: (check) => checkOutput(api, check),
+    merge: (pull, commit, message) => merge(api, pull, commit, message),
+    relabel: (issueId, add, remove) => api.retrying(() => relabel(api, issueId, add, remove)),
+  };
+}
+
+async function inspect(api: Api): Promise<Repository> {
+  const baseBranch = await refuseIfDenied(
+    provePushAccess(api),
+    'The token may not read the repository.',
+    'Give it access, and authorize it for single sign-on if the organization uses that.',
+  );
+  const { tip, requiredChecks, reviewRequired } = await refuseIfDenied(
+    readProtection(api, baseBranch),
+    `The token may not read the branch ${baseBranch}.`,
+    'Give it write access to contents.',
+  );
+  await refuseIfDenied(
+    checks(api, tip),
+    'The token may not read checks, so a failing one would go unseen.',
+    'Give it read access to checks, commit statuses and actions. A fine-grained personal token cannot read ' +
+      'the checks of a private repository: use a classic token or a GitHub App.',
+  );
+  return { baseBranch, requiredChecks, reviewRequired };
+}
+
+async function ownLogin(api: Api): Promise<string | undefined> {
+  const known = api.credentials.login ?? (await tokenOwner(api));
+  if (known) return known;
+  return (await optional(api.graphql('query { viewer { login } }', {}, z.object({ viewer: login })), 403, 422))?.viewer;
+}
+
+async function relabel(api: Api, issueId: string, add: string[], remove: string[]): Promise<void> {
+  if (add.length > 0) await api.write('POST', `issues/${issueId}/labels`, { labels: add });
+  for (const label of remove) {
+    await optional(api.write('DELETE', `issues/${issueId}/labels/${encodeURIComponent(label)}`));
+  }
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { clip } from '../../support/text.ts';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import { type Attempt, blocked, mergeWhenSettled, refused, unsettled } from '../common/merging.ts';
+import { pullShape, toPull } from '../common/pulls.ts';
+import { BODY_LIMIT } from '../common/shapes.ts';
+import type { CommitMessage, MergeResult, Pull } from '../forge.ts';
+import { type MergeAnswer, requestMerge } from './merge-request.ts';
+import { awaitsApproval } from './reviews.ts';
+import { readMergeRules } from './rules.ts';
+
+const liveShape = pullShape.transform((pull) => ({
+  ...toPull(pull),
+  mergeable: pull.mergeable,
+  mergeState: pull.mergeable_state.toLowerCase(),
+}));
+type LivePull = z.infer<typeof liveShape>;
+const comparisonShape = z.object({ behind_by: z.number().optional() });
+
+export function merge(api: Api, { number }: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
+  const read = (): Promise<LivePull> => api.get(`pulls/${number}`, liveShape);
+  return mergeWhenSettled(api, commit, read, async (pull) => (await obstacle(api, pull)) ?? send(api, pull, message));
+}
+
+/** We look for ourselves, because GitHub lets an admin's token past a rule without a word. */
+async function obstacle(api: Api, pull: LivePull): Promise<Attempt | undefined> {
+  const { mergeable, mergeState: state } = pull;
+  if (mergeable === null || state === 'unknown') {
+    return unsettled(`GitHub has not worked out whether ${pull.url} can be merged. Run again in a while.`);
+  }
+  if (mergeable === false || state === 'dirty' || state === 'behind') return { state: 'behind' };
+  if (state !== 'blocked') return undefined;
+  if (await awaitsApproval(api, pull)) {
+    return blocked(`${pull.url} needs an approving review. Approve it, then run again.`);
+  }
+  return unsettled(
+    `GitHub reports ${pull.url} as blocked by a rule of ${pull.baseBranch}, such as a required review, check or ` +
+      'signature. Its page says which: meet that rule, then run again.',
+  );
+}
+
+async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<Attempt> {
+  const { methods, queue } = await readMergeRules(api, pull.baseBranch);
+  // Last of all, to leave the base the least time to move: `sha` guards only the head.
+  if (await baseHasMoved(api, pull)) return { state: 'behind' };
+  if (queue) return interpret(pull, await requestMerge(api, pull, { sha: pull.head }));
+
+  let refusal = 'the repository and its rules have no merge method in common';
+  for (const method of methods) {
+    const fields = {
+      sha: pull.head,
+      merge_method: method,
+      commit_title: title,
+      commit_message: clip(body, BODY_LIMIT),
+    };
+    const answer = await requestMerge(api, pull, fields);
+    // Some tokens cannot see which methods are allowed, and learn it only here.
+    const isWrongMethod =
+      answer.status === 'failed' && /(merges|commits) are not allowed|merge method/i.test(answer.message);
+    if (!isWrongMethod) return interpret(pull, answer);
+    refusal = answer.message;
+  }
+  return blocked(refused(pull, refusal));
+}
+
+async function baseHasMoved(api: Api, { baseBranch, head }: Pull): Promise<boolean> {
+  const path = `compare/${encodeURIComponent(baseBranch)}...${head}`;
+  return Boolean((await optional(api.get(path, comparisonShape, { per_page: '1' })))?.behind_by);
+}
+
+function interpret(pull: Pull, { status, message, sha }: MergeAnswer): Attempt {
+  if (status === 'merged' && sha) return { state: 'merged', commit: sha };
+  if (status === 'enqueued') {
+    return blocked(
+      `${pull.url} is in the merge queue of ${pull.baseBranch}. Run again once the queue has taken it through.`,
+    );
+  }
+  if (/base branch was modified|merge conflict|not up to date/i.test(message)) return { state: 'behind' };
+  // The next look at the pull request tells what became of these.
+  const isUnclear = status !== 'failed' || /head branch|not mergeable|try .*again|in progress/i.test(message);
+  return isUnclear ? unsettled(refused(pull, message)) : blocked(refused(pull, message));
+}

@@ -1,0 +1,69 @@
+import { uniq } from 'es-toolkit';
+import * as z from 'zod';
+import type { Api } from '../api/api.ts';
+import { optional } from '../api/errors.ts';
+import { readRepository } from '../common/repository.ts';
+import { listOf } from '../common/shapes.ts';
+import type { Repository } from '../forge.ts';
+
+// Rulesets and classic branch protection are separate systems, and both apply.
+
+const named = listOf(z.object({ context: z.string() }).transform((check) => check.context));
+const ruleShape = z.object({
+  type: z.string(),
+  parameters: z
+    .object({
+      required_status_checks: named,
+      required_approving_review_count: z.number().nullish(),
+      allowed_merge_methods: z.array(z.string()).nullish(),
+    })
+    .nullish(),
+});
+const branchShape = z.object({
+  commit: z.object({ sha: z.string() }).optional(),
+  protected: z.boolean().optional(),
+  protection: z
+    .object({ required_status_checks: z.object({ contexts: listOf(z.string()), checks: named }).nullish() })
+    .nullish(),
+});
+const classicShape = z.object({
+  required_pull_request_reviews: z.object({ required_approving_review_count: z.number().nullish() }).nullish(),
+});
+
+/** Each merge method with the repository's setting for it, in our order of preference. */
+const METHODS = { squash: 'allow_squash_merge', merge: 'allow_merge_commit', rebase: 'allow_rebase_merge' };
+
+async function readRules(api: Api, branch: string): Promise<z.infer<typeof ruleShape>[]> {
+  return (await optional(api.list(`rules/branches/${encodeURIComponent(branch)}`, ruleShape))) ?? [];
+}
+
+export async function readProtection(
+  api: Api,
+  name: string,
+): Promise<Omit<Repository, 'baseBranch'> & { tip: string }> {
+  const path = `branches/${encodeURIComponent(name)}`;
+  const [branch, rules] = await Promise.all([optional(api.get(path, branchShape)), readRules(api, name)]);
+  // Only an admin may see classic review rules. For anyone else they show when the merge is blocked.
+  const classic = branch?.protected ? await optional(api.get(`${path}/protection`, classicShape), 403) : undefined;
+  const { contexts = [], checks = [] } = branch?.protection?.required_status_checks ?? {};
+  const parameters = rules.map((rule) => rule.parameters);
+  return {
+    tip: branch?.commit?.sha ?? name,
+    requiredChecks: uniq([...contexts, ...checks, ...parameters.flatMap((rule) => rule?.required_status_checks ?? [])]),
+    reviewRequired: [classic?.required_pull_request_reviews, ...parameters].some(
+      (rule) => rule?.required_approving_review_count,
+    ),
+  };
+}
+
+/** The methods that nothing we can see forbids, the preferred one first, and whether a merge queue decides instead. */
+export async function readMergeRules(api: Api, branch: string): Promise<{ methods: string[]; queue: boolean }> {
+  const [repository, rules] = await Promise.all([readRepository(api), readRules(api, branch)]);
+  const has = (type: string): boolean => rules.some((rule) => rule.type === type);
+  const methods = Object.entries(METHODS)
+    .filter(([, setting]) => repository[setting] !== false)
+    .map(([method]) => method)
+    .filter((method) => rules.every((rule) => rule.parameters?.allowed_merge_methods?.includes(method) ?? true))
+    .filter((method) => method !== 'merge' || !has('required_linear_history'));
+  return { methods, queue: has('merge_queue') };
+}

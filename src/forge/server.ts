@@ -1,0 +1,112 @@
+import { execa } from 'execa';
+import gitUrlParse from 'git-url-parse';
+import { explain, Refusal } from '../support/errors.ts';
+import { mask } from '../support/mask.ts';
+
+export interface Server {
+  kind: 'github' | 'gitea';
+  apiUrl: string;
+  owner: string;
+  name: string;
+}
+
+export interface ServerClues {
+  originUrl: string;
+  env: NodeJS.ProcessEnv;
+  kind: 'auto' | Server['kind'];
+  signal: AbortSignal;
+}
+
+interface Origin {
+  /** The web address of the server, with its sub-path if it has one. */
+  site: string;
+  repository: string;
+}
+
+const GITHUB_CLOUD = /^(?:ssh\.|www\.|api\.)?(github\.com|[\w-]+\.ghe\.com)$/i;
+const PROBE_DEADLINE = 15_000;
+const NAME_THE_SERVER =
+  'Set GITHUB_API_URL (ending in /api/v3 for GitHub Enterprise, /api/v1 for Gitea) and GITHUB_REPOSITORY (owner/name), ' +
+  'or write the issue in .autoresearch/issues/ to work without a server.';
+
+/** Finds the API and the repository. No token is sent before the server is known to be a forge. */
+export async function findServer(clues: ServerClues): Promise<Server> {
+  const { GITHUB_API_URL: given, GITHUB_REPOSITORY: repository } = clues.env;
+  const [, owner, name] = /^([\w.-]+)\/([\w.-]+)$/.exec(repository || (await readOrigin(clues)).repository) ?? [];
+  if (!owner || !name) {
+    throw new Refusal(
+      `${repository || mask(clues.originUrl)} does not name a repository as owner/name.`,
+      NAME_THE_SERVER,
+    );
+  }
+  return { ...(given ? givenApi(given, clues) : await apiOfOrigin(clues)), owner, name };
+}
+
+/** Where the server's pages and git repositories are: scheme, host and port. */
+export function webOrigin({ apiUrl }: Server): URL {
+  const url = new URL(new URL(apiUrl).origin);
+  url.hostname = url.hostname.replace(GITHUB_CLOUD, '$1');
+  return url;
+}
+
+function givenApi(given: string, { kind }: ServerClues): Pick<Server, 'kind' | 'apiUrl'> {
+  const apiUrl = given.trim().replace(/\/+$/, '');
+  if (!/^https?:/.test(apiUrl) || !URL.canParse(apiUrl)) {
+    throw new Refusal(`GITHUB_API_URL is not a web address: ${mask(given)}`, NAME_THE_SERVER);
+  }
+  if (kind !== 'auto') return { kind, apiUrl };
+  return { kind: apiUrl.endsWith('/api/v1') ? 'gitea' : 'github', apiUrl };
+}
+
+async function apiOfOrigin(clues: ServerClues): Promise<Pick<Server, 'kind' | 'apiUrl'>> {
+  const { site } = await readOrigin(clues);
+  const cloud = GITHUB_CLOUD.exec(new URL(site).hostname)?.[1];
+  if (cloud) return { kind: 'github', apiUrl: `https://api.${cloud}` };
+  const kind = clues.kind === 'auto' ? await probe(site, clues.signal) : clues.kind;
+  return { kind, apiUrl: `${site}/api/${kind === 'gitea' ? 'v1' : 'v3'}` };
+}
+
+async function readOrigin({ originUrl, env }: ServerClues): Promise<Origin> {
+  const { root, path } =
+    /^https?:\/\//i.test(originUrl) && URL.canParse(originUrl)
+      ? { root: new URL(originUrl).origin, path: new URL(originUrl).pathname }
+      : await readSshOrigin(originUrl, env);
+  const parts = path
+    .replace(/(\.git)?\/*$/, '')
+    .split('/')
+    .filter(Boolean);
+  return { site: [root, ...parts.slice(0, -2)].join('/'), repository: parts.slice(-2).join('/') };
+}
+
+async function readSshOrigin(originUrl: string, env: NodeJS.ProcessEnv): Promise<{ root: string; path: string }> {
+  // Git reads `host:path` as SSH, with or without a user; the parser wants the long form.
+  const url = originUrl.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
+  if (!/^(?:ssh|git|git\+ssh):\/\/[^/]+\/./.test(url) || !URL.canParse(url)) {
+    throw new Refusal(`origin (${mask(originUrl) || 'not set'}) is not on a server.`, NAME_THE_SERVER);
+  }
+  const { resource: host, pathname: path } = gitUrlParse(url);
+  const { stdout } = await execa('ssh', ['-G', '--', host], { env, extendEnv: false, reject: false, timeout: 5000 });
+  const target = /^hostname (.+)$/m.exec(stdout ?? '')?.[1] ?? host;
+  // A full host name that ssh sends elsewhere, say to a private address, is still the name of the site.
+  const isAlias = !host.includes('.') || GITHUB_CLOUD.test(target);
+  return { root: `https://${isAlias ? target : host}`, path };
+}
+
+async function probe(site: string, signal: AbortSignal): Promise<Server['kind']> {
+  const deadline = AbortSignal.timeout(PROBE_DEADLINE);
+  const ask = (path: string) => fetch(site + path, { redirect: 'manual', signal: AbortSignal.any([signal, deadline]) });
+  try {
+    // A server that shows nothing before a login still gives itself away by how it refuses.
+    if (/^\{\s*"version"|Only signed in user/.test(await (await ask('/api/v1/version')).text())) return 'gitea';
+    const { headers } = await ask('/api/v3/meta');
+    if (headers.has('x-github-enterprise-version') || headers.has('x-github-request-id')) return 'github';
+  } catch (error) {
+    signal.throwIfAborted();
+    const why = deadline.aborted ? 'no answer' : explain((error as Error).cause ?? error);
+    throw new Refusal(`Cannot reach ${site}, the server of origin: ${why}`, NAME_THE_SERVER);
+  }
+  throw new Refusal(
+    `${site}, the server of origin, answers like neither GitHub nor Gitea.`,
+    `If it is one of them, say which with the \`forge\` setting. ${NAME_THE_SERVER}`,
+  );
+}
