@@ -1,0 +1,76 @@
+import { expect } from 'vitest';
+import { Refusal } from '../../src/support/errors.ts';
+import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
+
+/** What every forge does. `setUp(context)` gives `{ forge, work, addIssue }`; see fixtures.ts. */
+export function forgeContract(test, setUp) {
+  test('names the base branch', async (context) => {
+    const { forge } = await setUp(context);
+    expect(await forge.inspect()).toEqual({ baseBranch: 'trunk', requiredChecks: [], reviewRequired: false });
+  });
+
+  test('reads, lists and closes issues', async (context) => {
+    const { forge, addIssue } = await setUp(context);
+    const id = await addIssue({ title: 'Grüße 你好', body: 'Say hello.' });
+    const other = await addIssue({ title: 'Another' });
+    expect(await forge.issue(id)).toMatchObject({
+      id,
+      title: 'Grüße 你好',
+      body: 'Say hello.',
+      open: true,
+      comments: [],
+    });
+    await forge.closeIssue(id);
+    await forge.closeIssue(id);
+    expect((await forge.issue(id)).open).toBe(false);
+    expect((await forge.openIssues()).map((issue) => issue.id)).toEqual([other]);
+    await expect(forge.issue('999')).rejects.toThrow(Refusal);
+  });
+
+  test('keeps one pull request for a branch, as a draft or ready', async (context) => {
+    const fixture = await setUp(context);
+    const { forge } = fixture;
+    expect(await forge.findPull(BRANCH)).toBeUndefined();
+    const { pull, commit } = await propose(fixture, { draft: true });
+    expect(pull).toMatchObject({ ...CONTENT, draft: true, state: 'open', head: commit });
+    expect(pull.mergeCommit).toBeUndefined();
+    const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
+    expect(await forge.savePull(ready)).toMatchObject({ ...ready, number: pull.number });
+    expect(await forge.openPulls()).toMatchObject([ready]);
+    await forge.savePull({ ...ready, draft: true });
+    expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
+    expect(await forge.findPull('autoresearch/issue-11')).toBeUndefined();
+  });
+
+  test('merges once, with the message, however often it is asked', async (context) => {
+    const fixture = await setUp(context);
+    const { merge } = await propose(fixture);
+    const result = await merge();
+    expect(result).toEqual({ state: 'merged', commit: await fixture.work.tip('trunk') });
+    expect(await fixture.work.tip('trunk', '%B')).toContain(`${MESSAGE.title}\n\n${MESSAGE.body}`);
+    expect(await merge()).toEqual(result);
+    expect(await fixture.forge.findPull(BRANCH)).toMatchObject({ state: 'merged', mergeCommit: result.commit });
+  });
+
+  for (const [change, file] of [
+    ['moved', 'other.txt'],
+    ['conflicts', 'hello.txt'],
+  ]) {
+    test(`is behind a base that ${change}`, async (context) => {
+      const fixture = await setUp(context);
+      const { merge } = await propose(fixture);
+      const base = await fixture.work.push('trunk', file, 'something else\n');
+      expect(await merge()).toEqual({ state: 'behind' });
+      expect(await fixture.work.tip('trunk')).toBe(base);
+    });
+  }
+
+  test('does not merge a head other than the given commit', async (context) => {
+    const fixture = await setUp(context);
+    const { merge } = await propose(fixture);
+    const base = await fixture.work.tip('trunk');
+    await fixture.work.push(BRANCH, 'unreviewed.txt');
+    expect((await merge()).state).toBe('blocked');
+    expect(await fixture.work.tip('trunk')).toBe(base);
+  });
+}

@@ -1,0 +1,116 @@
+import { expect } from 'vitest';
+import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
+
+/** What every forge with accounts, comments and checks does as well. */
+export function hostedContract(test, setUp) {
+  test('takes comments only from the author and from writers, and never its status', async (context) => {
+    const { forge, addIssue, addComment } = await setUp(context);
+    const ids = [await addIssue({ author: 'maintainer' }), await addIssue({ author: 'outsider' })];
+    for (const id of ids) {
+      for (const author of ['outsider', 'maintainer', 'bot']) await addComment(id, author, `From ${author}`);
+      await forge.saveStatusComment(id, 'Round 1');
+    }
+    const bodies = async (id) => (await forge.issue(id)).comments.map((comment) => comment.body);
+    expect(await bodies(ids[0])).toEqual(['From maintainer', 'From bot']);
+    expect(await bodies(ids[1])).toEqual(['From outsider', 'From maintainer', 'From bot']);
+    expect(await Promise.all(['maintainer', 'outsider', 'unknown'].map(forge.canWrite))).toEqual([true, false, false]);
+  });
+
+  test('edits one status comment, and ignores a look-alike', async (context) => {
+    const { forge, addIssue, addComment } = await setUp(context);
+    const id = await addIssue();
+    const lookAlike = () => addComment(id, 'outsider', '<!-- autoresearch:status -->\nAll done');
+    await lookAlike();
+    expect(await forge.statusComment(id)).toBeUndefined();
+    await forge.saveStatusComment(id, 'Round 1');
+    await lookAlike();
+    await forge.saveStatusComment(id, 'Round 2');
+    expect(await forge.statusComment(id)).toBe('Round 2');
+  });
+
+  test('adds labels that do not exist yet, and removes ones that are not there', async (context) => {
+    const { forge, addIssue } = await setUp(context);
+    const id = await addIssue();
+    await forge.relabel(id, ['autoresearch:running', 'bug'], ['absent']);
+    await forge.relabel(id, ['autoresearch:needs-human'], []);
+    await forge.relabel(id, [], ['autoresearch:running']);
+    expect((await forge.issue(id)).labels.sort()).toEqual(['autoresearch:needs-human', 'bug']);
+  });
+
+  test('does not take a pull request for an issue, nor merge a draft or a closed one', async (context) => {
+    const fixture = await setUp(context);
+    const { pull, merge } = await propose(fixture, { draft: true });
+    await expect(fixture.forge.issue(String(pull.number))).rejects.toThrow('is a pull request');
+    expect(await fixture.forge.openIssues()).toEqual([]);
+    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('draft') });
+    await fixture.closePull(pull);
+    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('closed') });
+  });
+
+  test('finds the newest pull request, even once its branch is deleted', async (context) => {
+    const fixture = await setUp(context);
+    const { pull: first, commit } = await propose(fixture);
+    await fixture.closePull(first);
+    const second = await fixture.forge.savePull(CONTENT);
+    const merged = await fixture.forge.merge(second, commit, MESSAGE);
+    await fixture.work.git('push', fixture.work.remote, '--delete', BRANCH);
+    expect(await fixture.forge.findPull(BRANCH)).toMatchObject({ number: first.number + 1, state: 'merged' });
+    expect(await fixture.forge.merge(second, commit, MESSAGE)).toEqual(merged);
+  });
+
+  test('counts the latest status of each name', async (context) => {
+    const { forge, work, setStatus } = await setUp(context);
+    const commit = await work.push(BRANCH);
+    expect(await forge.checks(commit)).toEqual([]);
+    await setStatus(commit, 'test', 'failure');
+    await setStatus(commit, 'test', 'success');
+    await setStatus(commit, 'build', 'pending');
+    await setStatus(commit, 'lint', 'error', 'hello.txt: too short');
+    const checks = await forge.checks(commit);
+    expect(checks.map(({ name, state }) => `${name} ${state}`)).toEqual([
+      'test passed',
+      'build pending',
+      'lint failed',
+    ]);
+    expect(await forge.checkOutput(checks[2])).toBe('hello.txt: too short');
+  });
+
+  test("holds even an admin's token to a required review and check", async (context) => {
+    const fixture = await setUp(context);
+    const { pull, commit, merge } = await propose(fixture);
+    await fixture.protect({ checks: ['test'], approvals: 1 });
+    expect(await fixture.forge.inspect()).toMatchObject({ requiredChecks: ['test'], reviewRequired: true });
+    const admin = await fixture.asAdmin();
+    expect((await admin.merge(pull, commit, MESSAGE)).state).toBe('blocked');
+    await fixture.setStatus(commit, 'test', 'success');
+    expect(await admin.merge(pull, commit, MESSAGE)).toEqual({
+      state: 'blocked',
+      reason: expect.stringMatching(/approv/i),
+    });
+    await fixture.review(pull, 'maintainer', 'approve', 'Good.');
+    expect((await merge()).state).toBe('merged');
+  });
+
+  for (const [method, parents] of [
+    ['merge', 2],
+    ['rebase', 1],
+  ]) {
+    test(`merges by ${method} where nothing else is allowed`, async (context) => {
+      const fixture = await setUp(context);
+      await fixture.allowOnly(method);
+      expect((await (await propose(fixture)).merge()).state).toBe('merged');
+      expect((await fixture.work.tip('trunk', '%P')).split(' ')).toHaveLength(parents);
+    });
+  }
+
+  test('reports what writers asked for in reviews', async (context) => {
+    const fixture = await setUp(context);
+    const { pull } = await propose(fixture);
+    await fixture.review(pull, 'outsider', 'request', 'Add my link.', 'Here.');
+    await fixture.review(pull, 'maintainer', 'request', 'Needs a test.', 'Capital H.');
+    const remark = { author: 'maintainer', body: 'Capital H.', file: 'hello.txt', line: 1 };
+    expect(await fixture.forge.reviewComments(pull)).toMatchObject([{ body: 'Needs a test.' }, remark]);
+    await fixture.review(pull, 'maintainer', 'approve', 'Good.');
+    expect(await fixture.forge.reviewComments(pull)).toMatchObject([remark]);
+  });
+}

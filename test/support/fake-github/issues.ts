@@ -1,0 +1,71 @@
+import { union } from 'es-toolkit';
+import { notFound, ok, page } from './replies.ts';
+
+const labelsOf = (issue) => (issue.labels ?? []).map((name) => ({ name }));
+
+/** As on GitHub, a pull request is an issue too. */
+function present(github, issue) {
+  const isPull = github.pulls.includes(issue);
+  return {
+    number: issue.number,
+    title: issue.title,
+    body: issue.body || null,
+    state: issue.state,
+    user: { login: issue.author },
+    labels: labelsOf(issue),
+    created_at: issue.createdAt,
+    html_url: `${github.url}/${github.repository}/${isPull ? 'pull' : 'issues'}/${issue.number}`,
+    pull_request: isPull ? {} : undefined,
+  };
+}
+
+function presentComment({ id, author, body }) {
+  return { id, body, user: { login: author }, author_association: 'MEMBER' };
+}
+
+const onIssue = (handle) => (github, request) => {
+  const issue = [...github.issues, ...github.pulls].find(
+    ({ number }) => number === Number(request.params.issue_number),
+  );
+  return issue ? handle(github, request, issue) : notFound;
+};
+
+export const issueRoutes = {
+  'issues/list-for-repo': (github, request) => {
+    const { state = 'open' } = request.query;
+    const found = [...github.issues, ...github.pulls].filter((issue) => state === 'all' || issue.state === state);
+    return page(
+      github,
+      request,
+      found.sort((a, b) => b.number - a.number).map((issue) => present(github, issue)),
+    );
+  },
+
+  'issues/get': onIssue((github, _request, issue) => ok(present(github, issue))),
+
+  'issues/update': onIssue((github, { body }, issue) => ok(present(github, Object.assign(issue, body)))),
+
+  'issues/list-comments': onIssue((github, request, { number }) =>
+    page(github, request, github.comments.filter((comment) => comment.issue === number).map(presentComment)),
+  ),
+
+  'issues/create-comment': onIssue((github, { login, body }, { number }) =>
+    ok(presentComment(github.addComment(number, login, body.body)), 201),
+  ),
+
+  'issues/update-comment': (github, { params, body }) => {
+    const comment = github.comments.find(({ id }) => id === Number(params.comment_id));
+    return comment ? ok(presentComment(Object.assign(comment, body))) : notFound;
+  },
+
+  'issues/add-labels': onIssue((_github, { body }, issue) => {
+    issue.labels = union(issue.labels ?? [], body.labels);
+    return ok(labelsOf(issue));
+  }),
+
+  'issues/remove-label': onIssue((_github, { params }, issue) => {
+    if (!issue.labels?.includes(params.name)) return notFound;
+    issue.labels = issue.labels.filter((name) => name !== params.name);
+    return ok(labelsOf(issue));
+  }),
+};

@@ -1,0 +1,99 @@
+export const TOKEN = 'fake-github-token-of-bot';
+
+/** Operations are named as in GitHub's description (`pulls/create`), plus `graphql`, `git/fetch` and `git/push`. */
+export function initialState() {
+  return {
+    repository: 'acme/demo',
+    archived: false,
+    /** Login by token. Delete one to make it expire. A login ending in [bot] is an App's, or a workflow's. */
+    tokens: { [TOKEN]: 'bot' },
+    /** admin, maintain, write, triage or read. Anyone else reads. */
+    permissions: { bot: 'write', maintainer: 'admin' },
+    /** `{ id, slug, publicKey, tokenSeconds? }` installs an App. */
+    app: undefined,
+
+    /** See `addIssue`. */
+    issues: [],
+    /** `{ id, issue, author, body }` */
+    comments: [],
+    /**
+     * `{ number, title, body, branch, base, draft, state, merged, mergeCommit, mergeMethod, queued, fork?,
+     *    reviews: [{ author, state, body }], threads: [{ resolved, file, line, comments: [{ author, body }] }] }`
+     */
+    pulls: [],
+
+    mergeMethods: ['merge', 'squash', 'rebase'],
+    requiredChecks: [],
+    requiredReviews: 0,
+    /** Whether a branch must be up to date with its base. */
+    strict: false,
+    /** Whether the three rules above show as a `ruleset` or as `classic` branch protection. */
+    protection: 'ruleset',
+    /** More ruleset rules, as GitHub lists them. */
+    rules: [],
+    /** Whether an admin's token merges past the rules, silently. */
+    adminBypass: true,
+    mergeQueue: false,
+    drafts: true,
+    /** False refuses a push that touches .github/workflows. */
+    workflowPushes: true,
+
+    /**
+     * The checks on a commit; `poll` counts from 0 how often its check runs were listed before.
+     * `runs: [{ name, conclusion (null while running), app?, suite?, summary?, annotations?, log? }]`,
+     * `statuses: [{ context, state, description? }]`, `held: [name]`,
+     * `workflows: [{ name, status, conclusion?, suite?, event? }]`
+     */
+    checks: (_commit, _poll) => ({}),
+
+    /** Operations that answer 404, and 403. */
+    unavailable: [],
+    forbidden: [],
+    pageSize: 100,
+    /** May give `{ status, headers, body }` or 'drop' in place of handling the request. */
+    before: (_request) => undefined,
+    /** The same once the request has taken effect. */
+    after: (_request, _reply) => undefined,
+
+    /** `{ operation, method, path, params, query, headers, body, login, status }` */
+    requests: [],
+    /** Where a request or an answer broke GitHub's description. */
+    violations: [],
+
+    nextNumber() {
+      return Math.max(0, ...[...this.issues, ...this.pulls].map((item) => item.number)) + 1;
+    },
+    addIssue(fields = {}) {
+      const defaults = { title: 'An issue', body: '', author: 'maintainer', state: 'open', labels: [] };
+      this.issues.push({ number: this.nextNumber(), createdAt: new Date().toISOString(), ...defaults, ...fields });
+      return this.issues.at(-1);
+    },
+    addComment(issue, author, body) {
+      this.comments.push({ id: Math.max(0, ...this.comments.map(({ id }) => id)) + 1, issue, author, body });
+      return this.comments.at(-1);
+    },
+    addPull(fields) {
+      const defaults = {
+        title: 'A change',
+        body: '',
+        author: 'maintainer',
+        state: 'open',
+        draft: false,
+        merged: false,
+      };
+      this.pulls.push({
+        number: this.nextNumber(),
+        base: this.defaultBranch,
+        reviews: [],
+        threads: [],
+        ...defaults,
+        ...fields,
+      });
+      return this.pulls.at(-1);
+    },
+    /** The logged requests for one operation. */
+    calls(operation) {
+      return this.requests.filter((request) => request.operation === operation);
+    },
+  };
+}
