@@ -26,7 +26,8 @@ const FORMATS = { 'date-time': '2024-01-01T00:00:00Z', uri: 'http://127.0.0.1/',
 export function findOperation(method, path) {
   if (method === 'POST' && path === '/graphql') return { operation: 'graphql', params: {} };
   for (const [operation, described] of Object.entries(operations)) {
-    const match = described.method === method && path.match(`^${described.route.replace(/{(\w+)}/g, '(?<$1>[^/]+)')}$`);
+    const pattern = described.route.replaceAll('.', '\\.').replace(/{(\w+)}/g, '(?<$1>[^/]+)');
+    const match = described.method === method && path.match(`^${pattern}$`);
     if (!match) continue;
     const params = Object.entries(match.groups ?? {}).map(([name, value]) => [name, decodeURIComponent(value)]);
     return { operation, params: Object.fromEntries(params) };
