@@ -1,0 +1,46 @@
+// The project's rules for agents and guards, read once from the user's checkout before any agent starts.
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import { Refusal } from '../support/errors.ts';
+import { readBundled } from '../support/package.ts';
+import { readText, readTextIfAny } from '../support/text.ts';
+import { parseYaml } from '../support/yaml.ts';
+
+const overrideSchema = z.object({
+  id: z.string(),
+  disabled: z.boolean().optional(),
+  allowMessageIds: z.array(z.string()).optional(),
+  options: z.record(z.string(), z.unknown()).optional(),
+});
+const secretlintSchema = z.object({
+  rules: z.array(overrideSchema.extend({ rules: z.array(overrideSchema).optional() })),
+});
+
+export interface Rules {
+  program: string;
+  /** Extra instructions, by agent. */
+  instructions: Map<string, string>;
+  /** What the project's own secretlint files allow. */
+  secrets: { ignoreFile: string; overrides: z.infer<typeof overrideSchema>[] };
+}
+
+export function readRules(root: string, agents: string[]): Rules {
+  const read = (file: string): string | undefined => readTextIfAny(path.join(root, file));
+  return {
+    program: (read('.autoresearch/program.md') ?? read('program.md') ?? readBundled('program.md')).trim(),
+    instructions: new Map(agents.map((agent) => [agent, read(`.autoresearch/agents/${agent}.md`)?.trim() ?? ''])),
+    secrets: { ignoreFile: read('.secretlintignore') ?? '', overrides: secretlintOverrides(root) },
+  };
+}
+
+function secretlintOverrides(root: string): Rules['secrets']['overrides'] {
+  const name = ['.json', '.yaml', '.yml', '']
+    .map((ending) => `.secretlintrc${ending}`)
+    .find((file) => fs.existsSync(path.join(root, file)));
+  if (!name) return [];
+  const parsed = secretlintSchema.safeParse(parseYaml(readText(path.join(root, name)), name));
+  if (!parsed.success)
+    throw new Refusal(`${name} is invalid:\n${z.prettifyError(parsed.error)}`, 'Correct it and run again.');
+  return parsed.data.rules.flatMap((rule) => rule.rules ?? rule);
+}
