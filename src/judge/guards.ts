@@ -1,0 +1,130 @@
+import path from 'node:path';
+import { sumBy } from 'es-toolkit';
+import picomatch from 'picomatch';
+import type { Rules } from '../config/rules.ts';
+import { type Matcher, matcher } from '../support/globs.ts';
+import { type ChangedFile, isLockfile, LARGEST_READABLE, SUBMODULE, SYMLINK } from './change.ts';
+import { findSecrets } from './secrets.ts';
+
+export const AGENT_INSTRUCTIONS: string[] = [
+  '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI}.md',
+  '**/{.claude,.agents,.cursor,.cursorrules}',
+  '.github/copilot-instructions.md',
+];
+
+/** These can make an agent run a command as it starts. */
+export const AGENT_SETTINGS: string[] = [
+  '.acpxrc.json',
+  '.mcp.json',
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.codex',
+  '.gemini',
+  '.opencode',
+  'opencode.json',
+  'opencode.jsonc',
+];
+
+export const OUTSIDE_CI: string[] = [
+  '.circleci',
+  '.buildkite',
+  '.woodpecker',
+  '.woodpecker.yml',
+  '.drone.yml',
+  '.travis.yml',
+  'azure-pipelines.yml',
+  'Jenkinsfile',
+];
+
+export const WORKFLOW_FOLDERS: string[] = ['.github/workflows', '.gitea/workflows', '.forgejo/workflows'];
+
+const PROTECTED: string[] = [
+  ...['.autoresearch', 'program.md', '.gitmodules', '.lfsconfig', '.secretlintignore', '.secretlintrc*'],
+  ...['.github/actions', '.gitlab-ci.yml', ...WORKFLOW_FOLDERS, ...OUTSIDE_CI],
+  ...[...AGENT_INSTRUCTIONS, ...AGENT_SETTINGS],
+  // A file committed here could stand in for the test runner itself.
+  ...['node_modules', '.venv'],
+];
+
+const isEnvFile: Matcher = matcher(['**/.env', '**/.env.*']);
+const ENV_TEMPLATE = /\.(example|sample|template|dist|defaults)$/i;
+/** Git labels the conflicts that we hand over with commit ids, which a fixture of conflicts would not use. */
+const CONFLICT_MARKER = /^(?:<{7}|>{7}) [0-9a-f]{40}/m;
+
+export interface GuardRules {
+  protect: string[];
+  unprotect: string[];
+  maxAddedBytes: number;
+  secrets: Rules['secrets'];
+}
+
+/** The base's symlinks, as path and target. */
+export type Links = [string, string][];
+
+/** What is wrong with the change itself, each as an instruction to the next implementer. */
+export async function guard(change: ChangedFile[], rules: GuardRules, baseLinks: Links): Promise<string[]> {
+  const isProtected = protection(rules, baseLinks);
+  const isLifted = matcher(rules.unprotect);
+  return [
+    ...change.flatMap((file) => guardFile(file, isProtected, isLifted) ?? []),
+    ...guardSize(change, rules.maxAddedBytes),
+    ...(await findSecrets(change, rules.secrets)),
+  ];
+}
+
+function guardFile(
+  { path: file, before, after }: ChangedFile,
+  isProtected: Matcher,
+  isLifted: Matcher,
+): string | undefined {
+  if (isProtected(file)) return `${file} is protected. ${before ? 'Put it back as the base has it' : 'Remove it'}.`;
+  if (before?.mode === SUBMODULE || after?.mode === SUBMODULE)
+    return `${file} is a submodule. Leave it as the base has it.`;
+  if (!after) return undefined;
+  if (after.mode === SYMLINK) {
+    const target = linkTarget(file, after.text);
+    if (/^(\/|\.\.(\/|$)|\.git(\/|$))/i.test(target) || isProtected(target)) {
+      return `${file} links to ${after.text}, which is protected or outside the project's files. Remove the link.`;
+    }
+  }
+  if (isEnvFile(file) && path.basename(file).startsWith('.env') && !ENV_TEMPLATE.test(file) && !isLifted(file)) {
+    return `${file} is a file for secrets. Take it out of the change; name new variables in .env.example.`;
+  }
+  if (CONFLICT_MARKER.test(after.text) && !CONFLICT_MARKER.test(before?.text ?? '')) {
+    return `${file} still has conflict markers. Resolve the conflict, keeping the intent of both sides.`;
+  }
+  return undefined;
+}
+
+function protection({ protect, unprotect }: GuardRules, baseLinks: Links): Matcher {
+  const globs = [...PROTECTED, ...protect];
+  // Case is ignored because macOS ignores it.
+  const isListed = matcher(globs, { nocase: true });
+  const isLifted = matcher(unprotect);
+  const roots = globs.map((glob) => picomatch.scan(glob).base.toLowerCase());
+  // A file or link in the place of `.github` decides what `.github/workflows` is.
+  const isAbove: Matcher = (file) => roots.some((root) => root.startsWith(`${file.toLowerCase()}/`));
+  const targets = baseLinks.filter(([link]) => isListed(link) && !isLifted(link)).map((link) => linkTarget(...link));
+  const isTarget = matcher(targets, { nocase: true });
+  return (file) => (isListed(file) || isAbove(file) || isTarget(file)) && !isLifted(file);
+}
+
+function linkTarget(link: string, target: string): string {
+  return path.posix.isAbsolute(target) ? target : path.posix.join(path.posix.dirname(link), target);
+}
+
+function guardSize(change: ChangedFile[], limit: number): string[] {
+  const oldBlobs = new Set(change.map((file) => file.before?.blob));
+  const counted = change.filter((file) => file.after && !oldBlobs.has(file.after.blob) && !isLockfile(file.path));
+  const unreadable = counted.find((file) => (file.after?.size ?? 0) > LARGEST_READABLE);
+  if (unreadable)
+    return [`${unreadable.path} is over ${LARGEST_READABLE} bytes, too large to check. Take it out of the change.`];
+  const growth = ({ before, after }: ChangedFile): number => Math.max(0, (after?.size ?? 0) - (before?.size ?? 0));
+  const added = sumBy(counted, growth);
+  if (added <= limit) return [];
+  const largest = counted.sort((a, b) => growth(b) - growth(a)).slice(0, 5);
+  const list = largest.map((file) => `${file.path} (${growth(file)})`).join(', ');
+  return [
+    `The change adds ${added} bytes; the limit (maxAddedBytes) is ${limit}. Leave out generated files and data. Largest: ${list}.`,
+  ];
+}
