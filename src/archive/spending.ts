@@ -1,0 +1,43 @@
+import { groupBy, round, sum } from 'es-toolkit';
+import * as z from 'zod';
+
+export const roleSchema = z.enum(['implementer', 'reviewer', 'optimizer']);
+
+/** What one attempt at a turn cost. Tokens and dollars are absent where the agent did not report them. */
+export const spentSchema = z.object({
+  agent: z.string(),
+  role: roleSchema,
+  round: z.number(),
+  seconds: z.number(),
+  tokens: z.number().optional(),
+  usd: z.number().optional(),
+});
+
+export type Role = z.infer<typeof roleSchema>;
+export type Spent = z.infer<typeof spentSchema>;
+export type Total = Pick<Spent, 'seconds' | 'tokens' | 'usd'>;
+
+/** What nobody reported stays unknown; it does not become 0. */
+export function total(spending: Total[]): Total {
+  const known = (key: keyof Total): number | undefined => {
+    const values = spending.flatMap((spent) => spent[key] ?? []);
+    return values.length > 0 ? round(sum(values), 6) : undefined;
+  };
+  return { seconds: known('seconds') ?? 0, tokens: known('tokens'), usd: known('usd') };
+}
+
+export function totalByAgent(spending: Spent[]): Record<string, Total> {
+  const groups = Object.entries(groupBy(spending, (spent) => spent.agent));
+  return Object.fromEntries(groups.map(([agent, own]) => [agent, total(own)]));
+}
+
+export function formatUsd(usd: number | undefined): string {
+  return usd === undefined ? '' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+}
+
+export function describeSpending(spending: Spent[]): string[] {
+  return Object.entries(totalByAgent(spending)).map(([agent, { seconds, tokens, usd }]) => {
+    const parts = [`${Math.round(seconds)} s`, tokens === undefined ? 'no tokens reported' : `${tokens} tokens`];
+    return `${agent}: ${[...parts, formatUsd(usd) || 'no cost reported'].join(', ')}`;
+  });
+}
