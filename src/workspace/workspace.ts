@@ -1,0 +1,190 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseEnv } from 'node:util';
+import prettyMs from 'pretty-ms';
+import { type Commands, commandsFor } from '../config/detect.ts';
+import { homeOf, type Project, resolvePath } from '../config/project.ts';
+import type { GateResult } from '../judge/decision.ts';
+import { Refusal } from '../support/errors.ts';
+import { rememberSecretsIn } from '../support/mask.ts';
+import { digest, readText, readTextIfAny } from '../support/text.ts';
+import { Checkout } from './checkout.ts';
+import { allowedEnvironment } from './environment.ts';
+import { Origin, type Remote } from './origin.ts';
+import { Output } from './output.ts';
+import { type Exit, endProcessesUnder, type Job, runProcess } from './process.ts';
+import type { Access, Sandbox } from './sandbox.ts';
+import { Store } from './store.ts';
+import { copySubmodules } from './submodules.ts';
+import type { UserGit } from './user-git.ts';
+
+export interface WorkspaceOptions {
+  name: string;
+  project: Project;
+  user: UserGit;
+  sandbox: Sandbox | undefined;
+  remote: () => Promise<Remote>;
+  signal: AbortSignal;
+}
+
+/** The commit to check out, and the base that its submodules come from and that `git diff base` compares with. */
+export interface Revision {
+  commit: string;
+  base: string;
+}
+
+/** A run's own repository and checkouts, outside the user's. Whatever runs project or agent code runs through here. */
+export class Workspace {
+  readonly dir: string;
+  readonly project: Project;
+  readonly store: Store;
+  readonly origin: Origin;
+  readonly signal: AbortSignal;
+  /** Set once by `findCommands`. */
+  commands: Commands = {};
+  private readonly sandbox: Sandbox | undefined;
+  private readonly checkouts = new Map<string, Checkout>();
+
+  private constructor(dir: string, store: Store, { project, sandbox, remote, signal }: WorkspaceOptions) {
+    this.dir = dir;
+    this.project = project;
+    this.store = store;
+    this.origin = new Origin(store, remote, signal);
+    this.signal = signal;
+    this.sandbox = sandbox;
+  }
+
+  static async open(options: WorkspaceOptions): Promise<Workspace> {
+    const dir = await Workspace.quiesce(options.project, options.name);
+    checkCopies(options.project);
+    return new Workspace(dir, await Store.open(path.join(dir, 'store.git'), options.user, options.signal), options);
+  }
+
+  static async remove(project: Project, name: string): Promise<void> {
+    await fs.promises.rm(await Workspace.quiesce(project, name), { recursive: true, force: true });
+  }
+
+  /** Ends what a killed run left running there. */
+  private static async quiesce({ stateDir }: Project, name: string): Promise<string> {
+    fs.mkdirSync(path.join(stateDir, name), { recursive: true, mode: 0o700 });
+    const dir = fs.realpathSync(path.join(stateDir, name));
+    await endProcessesUnder(dir);
+    return dir;
+  }
+
+  checkout(name: string): Checkout {
+    const checkout =
+      this.checkouts.get(name) ?? new Checkout(path.join(this.dir, name), this.store, this.userExcludes());
+    this.checkouts.set(name, checkout);
+    return checkout;
+  }
+
+  /** From the base, so that neither a change nor the user's uncommitted files decide how it is tested. */
+  async findCommands(base: string): Promise<void> {
+    const gates = this.checkout('gates');
+    await this.reset(gates, { commit: base, base });
+    this.commands = commandsFor(gates.dir, this.project.settings);
+  }
+
+  async reset(checkout: Checkout, { commit, base }: Revision): Promise<void> {
+    this.signal.throwIfAborted();
+    await checkout.reset(commit, base, await this.origin.git());
+  }
+
+  /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it failed. */
+  async prepare(checkout: Checkout, revision: Revision, logDir: string): Promise<GateResult | undefined> {
+    await this.reset(checkout, revision);
+    const { root, settings } = this.project;
+    const copies = settings.copy.map((file) => [file, fs.statSync(path.join(root, file)).mtimeMs]);
+    const fingerprint = digest(JSON.stringify([this.commands.setup, copies, await checkout.dependencies()]));
+    if (checkout.installation?.fingerprint === fingerprint) return undefined;
+    checkout.installation = undefined;
+    checkout.remove(await checkout.untracked());
+    await copySubmodules(checkout, revision.base, this.store, await this.origin.git());
+    this.copyIn(checkout);
+    const log = path.join(logDir, `setup-${path.basename(checkout.dir)}.log`);
+    const result = this.commands.setup ? await this.runGate(checkout, 'setup', this.commands.setup, log) : undefined;
+    const failed = result?.status === 'failed';
+    checkout.installation = { fingerprint: failed ? '' : fingerprint, made: await checkout.untracked() };
+    // Setup may have rewritten a tracked file, such as a lockfile.
+    await this.reset(checkout, revision);
+    return failed ? result : undefined;
+  }
+
+  async runGate(checkout: Checkout, name: string, command: string, log: string): Promise<GateResult> {
+    using output = new Output(log);
+    const timeout = this.project.settings.timeouts.gate;
+    const started = Date.now();
+    const { code, timedOut } = await this.shell(checkout, command, timeout, (lines) => output.write(lines));
+    const seconds = (Date.now() - started) / 1000;
+    if (code === 0 && !timedOut) return { name, command, status: 'passed', seconds };
+    const ending = timedOut
+      ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
+      : `exit ${code ?? 'by signal'}`;
+    return { name, command, status: 'failed', seconds, failure: `${output.failingPart()}\n(${ending})`.trim() };
+  }
+
+  /** Runs a project's command, with no model keys. */
+  shell(
+    checkout: Checkout,
+    command: string,
+    timeout: number,
+    onStdout: Job['onStdout'],
+    onStderr: Job['onStderr'] = onStdout,
+  ): Promise<Exit> {
+    // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
+    const job = { command: ['bash', '-o', 'pipefail', '-c', command], timeout, onStdout, onStderr };
+    return this.run(checkout, { ...job, env: { ...allowedEnvironment(this.project), CI: 'true' } }, { writable: [] });
+  }
+
+  async run(checkout: Checkout, job: Omit<Job, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
+    const { commonDir } = this.store.user;
+    const paths = { readable: [this.dir, this.project.root], secret: [path.join(commonDir, 'config')] };
+    const command = this.sandbox?.wrap(job.command, { ...access, writable: [checkout.dir, ...access.writable] }, paths);
+    const venv = path.join(checkout.dir, '.venv/bin');
+    const env = fs.existsSync(venv) ? { ...job.env, PATH: `${venv}${path.delimiter}${job.env.PATH}` } : job.env;
+    try {
+      return await runProcess({ ...job, command: command ?? job.command, env, cwd: checkout.dir, signal: this.signal });
+    } finally {
+      this.store.restoreConfig();
+    }
+  }
+
+  private copyIn(checkout: Checkout): void {
+    for (const file of this.project.settings.copy) {
+      // What the commit itself holds is never overwritten.
+      if (fs.lstatSync(path.join(checkout.dir, file), { throwIfNoEntry: false })) continue;
+      fs.cpSync(path.join(this.project.root, file), path.join(checkout.dir, file), {
+        recursive: true,
+        dereference: true,
+      });
+    }
+  }
+
+  private userExcludes(): string[] {
+    const { root, env, settings } = this.project;
+    const { config, commonDir } = this.store.user;
+    const global =
+      config.get('core.excludesfile') ?? path.join(env.XDG_CONFIG_HOME || `${homeOf(env)}/.config`, 'git/ignore');
+    const files = [resolvePath(root, env, global), path.join(commonDir, 'info/exclude')];
+    return [
+      ...files.map((file) => readTextIfAny(file) ?? ''),
+      ...settings.copy.map((file) => `/${path.normalize(file)}`),
+    ];
+  }
+}
+
+/** Also has the secrets in copied .env files masked. */
+function checkCopies({ root, settings }: Project): void {
+  for (const file of settings.copy) {
+    const source = path.join(root, file);
+    if (!source.startsWith(`${root}/`) || !fs.existsSync(source)) {
+      throw new Refusal(
+        `The setting copy names ${file}, which is not in ${root}.`,
+        'Create it there, or take it off the list.',
+      );
+    }
+    if (fs.statSync(source).isFile() && /(?:^|\.)env(?:\.|$)/.test(path.basename(file)))
+      rememberSecretsIn(parseEnv(readText(source)) as NodeJS.ProcessEnv);
+  }
+}
