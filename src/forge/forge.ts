@@ -1,3 +1,5 @@
+import type { Remote } from '../workspace/origin.ts';
+
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
 export interface Forge {
   readonly kind: 'github' | 'gitea' | 'local';
@@ -37,11 +39,7 @@ export interface HostedForge extends Forge {
   relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
 }
 
-export interface Remote {
-  url: string;
-  /** For an HTTP remote on the forge's own host. Without it, git uses the user's credentials. */
-  token?: string | undefined;
-}
+export type { Remote };
 
 export interface Repository {
   baseBranch: string;
