@@ -1,0 +1,164 @@
+// One task for one agent, seen through to an answer: budget, back-off, and asking again.
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import type { TurnEvent } from '../archive/events.ts';
+import { saveRecord } from '../archive/layout.ts';
+import type { Role, Spent } from '../archive/spending.ts';
+import { Fault } from '../support/errors.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Ask, Failure } from './agent.ts';
+import type { Budget } from './budget.ts';
+import { loginRemedy } from './profiles.ts';
+
+const FAILED_TURNS_IN_A_ROW = 3;
+const QUOTA_PAUSE = 10 * 60_000;
+
+export interface TurnContext {
+  workspace: Workspace;
+  budget: Budget;
+  ask: Ask;
+  record(event: TurnEvent): Promise<void>;
+  onActivity(title: string): void;
+}
+
+export interface Task<Value> {
+  agent: string;
+  role: Role;
+  round: number;
+  checkout: Checkout;
+  /** Where its prompts and transcripts are archived. */
+  dir: string;
+  /** Runs before every attempt, so that none inherits another's half-finished edits. */
+  prepare(): Promise<void>;
+  /** `complaint` says what was wrong with the agent's last answer. */
+  prompt(complaint: string | undefined): string;
+  read(message: string): { value: Value } | { complaint: string };
+}
+
+/** The caller records `spent` in the same event as the value, so a finished turn is never paid for twice. */
+export type TurnResult<Value> = { value: Value; spent: Spent } | { overBudget: string };
+
+interface Failed {
+  failure: Failure;
+  complaint?: string | undefined;
+}
+
+class PassingFault extends Error {}
+
+export async function takeTurn<Value>(context: TurnContext, task: Task<Value>): Promise<TurnResult<Value>> {
+  const { project, signal } = context.workspace;
+  const { agent } = task;
+  let quotaWait = project.settings.retry.waitForQuota;
+  let complaint: string | undefined;
+  for (let failedTurns = 0; ; ) {
+    const result = await attemptWithBackOff(context, task, complaint);
+    if (!('failure' in result)) return result;
+    const { kind, detail } = result.failure;
+    if (kind === 'quota' && quotaWait > 0) {
+      await context.record({ type: 'waiting', what: `${agent}'s quota to return` });
+      await sleep(Math.max(0, Math.min(QUOTA_PAUSE, quotaWait, context.budget.timeLeft)), undefined, { signal });
+      quotaWait -= QUOTA_PAUSE;
+      continue;
+    }
+    const resume = 'Then run the same command again; the work so far is kept.';
+    if (kind === 'login')
+      throw new Fault(`${agent} is not logged in: ${detail}`, `${loginRemedy(project.settings, agent)} ${resume}`);
+    if (kind === 'quota')
+      throw new Fault(
+        `${agent} is out of quota: ${detail}`,
+        `Add credit or wait for it to return; retry.waitForQuota does the waiting for you. ${resume}`,
+      );
+    if (kind === 'environment')
+      throw new Fault(`${agent}'s sandbox cannot start: ${detail}`, `\`autoresearch doctor\` shows the fix. ${resume}`);
+    complaint = result.complaint ?? complaint;
+    if (++failedTurns === FAILED_TURNS_IN_A_ROW) {
+      throw new Fault(
+        `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`,
+        `Read the transcripts in ${task.dir} and fix the cause. ${resume}`,
+      );
+    }
+  }
+}
+
+async function attemptWithBackOff<Value>(
+  context: TurnContext,
+  task: Task<Value>,
+  complaint: string | undefined,
+): Promise<TurnResult<Value> | Failed> {
+  const { project, signal } = context.workspace;
+  const { retries, minDelay, maxDelay } = project.settings.retry;
+  const attemptOrThrow = async (): Promise<TurnResult<Value> | Failed> => {
+    const result = await attempt(context, task, complaint);
+    if ('failure' in result && result.failure.kind === 'api') throw new PassingFault(result.failure.detail);
+    return result;
+  };
+  try {
+    const shouldRetry = ({ error }: { error: Error }): boolean => error instanceof PassingFault;
+    return await pRetry(attemptOrThrow, {
+      retries,
+      minTimeout: minDelay,
+      maxTimeout: maxDelay,
+      randomize: true,
+      signal,
+      shouldRetry,
+    });
+  } catch (error) {
+    if (error instanceof PassingFault) return { failure: { kind: 'api', detail: `its API failed: ${error.message}` } };
+    throw error;
+  }
+}
+
+async function attempt<Value>(
+  context: TurnContext,
+  task: Task<Value>,
+  complaint: string | undefined,
+): Promise<TurnResult<Value> | Failed> {
+  const { workspace, budget, ask, record, onActivity } = context;
+  const { agent, role, round, checkout } = task;
+  const overBudget = budget.exhausted();
+  if (overBudget) return { overBudget };
+
+  for (const text of budget.blindSpots()) await record({ type: 'noted', text });
+  await record({ type: 'turn_started', round, role, agent });
+  await task.prepare();
+  const prompt = task.prompt(complaint);
+  const files = nextFiles(task.dir, role);
+  saveRecord(files.prompt, prompt);
+  const started = Date.now();
+  const answer = await ask({
+    agent,
+    role,
+    round,
+    prompt,
+    workspace,
+    checkout,
+    transcriptFile: files.transcript,
+    onActivity,
+  });
+  const spent: Spent = {
+    agent,
+    role,
+    round,
+    seconds: (Date.now() - started) / 1000,
+    tokens: answer.tokens,
+    usd: answer.usd,
+  };
+  budget.spending.push(spent);
+
+  const reading = answer.failure ? { failure: answer.failure } : task.read(answer.message);
+  if ('value' in reading) return { value: reading.value, spent };
+  const failure: Failure = 'failure' in reading ? reading.failure : { kind: 'unusable', detail: reading.complaint };
+  await record({ type: 'attempt_failed', reason: failure.detail, spent });
+  return { failure, complaint: failure.kind === 'unusable' ? failure.detail : undefined };
+}
+
+function nextFiles(dir: string, role: Role): { prompt: string; transcript: string } {
+  for (let number = 1; ; number += 1) {
+    const stem = path.join(dir, `${role}-${number}`);
+    if (!fs.existsSync(`${stem}.prompt.md`))
+      return { prompt: `${stem}.prompt.md`, transcript: `${stem}.transcript.md` };
+  }
+}
