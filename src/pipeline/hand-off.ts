@@ -1,0 +1,36 @@
+import type { Ending } from '../archive/events.ts';
+import { isPushable, type Round } from '../archive/state.ts';
+import { Origin } from '../workspace/origin.ts';
+import { push } from './branch.ts';
+import { savePull } from './pull.ts';
+import { standing } from './rounds.ts';
+import { handOff, positionOf, type Run } from './run.ts';
+
+/** Leaves the best round as a draft pull request: the highest score, and the latest on ties. */
+export async function leaveForPerson(run: Run, reason: string): Promise<Ending> {
+  const candidates = run.state.rounds.slice(run.state.roundsAtAdoption).filter(isPushable);
+  const best = candidates.reduce<Round | undefined>(
+    (held, round) => (held && standing(held) > standing(round) ? held : round),
+    undefined,
+  );
+  if (!best) return handOffWith(run, positionOf(run).parents[0] as string, reason);
+  const refusal = await push(run, best.commit);
+  if (refusal) return handOffWith(run, best.commit, `${reason}\n${refusal}`);
+  const pull = await savePull(run, best, reason);
+  return handOffWith(run, best.commit, `${reason}\nRound ${best.number} is the best so far: ${pull.url}`);
+}
+
+/** Also puts the branch in the user's repository, unless they have commits of their own on it. */
+export async function handOffWith(run: Run, commit: string, note: string): Promise<Ending> {
+  const { store, signal, project } = run.workspace;
+  const home = new Origin(store, async () => ({ url: project.root }), signal);
+  const head = await home.head(run.branch);
+  const mayMove = head === undefined || run.state.replaceable.includes(head) || (await store.contains(commit, head));
+  if (head !== commit && mayMove && (await home.push(run.branch, commit, head))) {
+    await run.record({
+      type: 'noted',
+      text: `Your local ${run.branch} was left as it is, since git would not move it.`,
+    });
+  }
+  return handOff(note);
+}

@@ -1,0 +1,56 @@
+// The pull request: what it says, and publishing it.
+
+import { describeSpending } from '../archive/spending.ts';
+import type { Round } from '../archive/state.ts';
+import { bullets, paragraphs, quoted, roundDetails, scoreTable } from '../archive/summary.ts';
+import type { CommitMessage, Pull } from '../forge/forge.ts';
+import { formatScore } from '../judge/score.ts';
+import { defuse, inline } from '../support/markdown.ts';
+import { clip, count, oneLine } from '../support/text.ts';
+import { withoutInvisibles } from './issue-text.ts';
+import type { Run } from './run.ts';
+
+const LONGEST_TITLE = 240;
+
+/** With `waitsBecause` it is a draft, for a person to finish. */
+export async function savePull(run: Run, round: Round, waitsBecause?: string): Promise<Pull> {
+  const { state, forge, branch, repository } = run;
+  const body = paragraphs(
+    closingLine(run),
+    standingOf(run, round),
+    waitsBecause &&
+      `**Why it waits for a person**\n\n${quoted([waitsBecause, ...state.feedback.map(({ text }) => text)].join('\n'))}`,
+    scoreTable(state.rounds.slice(-50)),
+    `### Round ${round.number}`,
+    clip(roundDetails(round), 30_000),
+    bullets([...state.notes, ...describeSpending(state.spending)]),
+  );
+  const draft = waitsBecause !== undefined;
+  const pull = await forge.savePull({ branch, baseBranch: repository.baseBranch, title: titleOf(run), body, draft });
+  await run.record({ type: 'pull_saved', number: pull.number, url: pull.url, draft });
+  return pull;
+}
+
+export function mergeMessage(run: Run, round: Round, pull: Pull): CommitMessage {
+  const title = pull.number > 0 ? `${titleOf(run)} (#${pull.number})` : titleOf(run);
+  return { title, body: paragraphs(closingLine(run), standingOf(run, round)).trim() };
+}
+
+/** Whether the forge knows the issue by this number. A local number must not close a hosted issue once it is pushed. */
+export function isHostedIssue({ forge, issue }: Run): boolean {
+  return forge.kind !== 'local' && /^\d+$/.test(issue.id);
+}
+
+function titleOf({ settings, issue }: Run): string {
+  const title = defuse(oneLine(withoutInvisibles(issue.title), LONGEST_TITLE - settings.pullTitle.length));
+  return settings.pullTitle.replace(/\{(title|issue)\}/g, (_, key) => (key === 'title' ? title : issue.id));
+}
+
+function closingLine(run: Run): string {
+  return isHostedIssue(run) ? `Closes #${run.issue.id}` : `For issue ${inline(run.issue.id)}.`;
+}
+
+function standingOf({ state, settings }: Run, { decision }: Round): string {
+  const score = decision?.score === undefined ? 'Not scored' : `Score ${formatScore(decision.score)}`;
+  return `${score} (threshold ${formatScore(settings.threshold)}) after ${count(state.rounds.length, 'round')} of autoresearch.`;
+}

@@ -1,0 +1,27 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { findIssueFile, issueIdOf } from '../forge/local-issues.ts';
+import { Refusal } from '../support/errors.ts';
+
+/** Which issue the user means. A `file` selects the local forge. */
+export interface Target {
+  id: string;
+  file?: string | undefined;
+  /** As the user gave it, to be checked against the issue that origin has under this number. */
+  url?: string | undefined;
+}
+
+export function parseTarget(argument: string, root: string, cwd: string): Target {
+  const number = /^#?0*([1-9]\d*)$/.exec(argument.trim())?.[1];
+  if (number) return { id: number, file: findIssueFile(root, number) };
+  const [, url, id] = /^(https?:\/\/.+\/(?:issues|pulls?)\/(\d+))(?:[/?#].*)?$/.exec(argument.trim()) ?? [];
+  if (id) return { id, url };
+  const file = [cwd, root]
+    .map((dir) => path.resolve(dir, argument))
+    .find((own) => fs.statSync(own, { throwIfNoEntry: false })?.isFile());
+  if (file && /\.(?:md|markdown|txt)$/i.test(file)) return { id: issueIdOf(file), file };
+  throw new Refusal(
+    `"${argument}" is not an issue number, an issue's address, a Markdown file or a command.`,
+    'Try `autoresearch 21`, or see `autoresearch --help`.',
+  );
+}
