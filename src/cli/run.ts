@@ -1,0 +1,72 @@
+import path from 'node:path';
+import { describeSpending, totalByAgent } from '../archive/spending.ts';
+import { describeEnding, narrate } from '../archive/story.ts';
+import { scoreRows } from '../archive/summary.ts';
+import type { RunOptions } from '../pipeline/run.ts';
+import { type RunResult, runIssue } from '../pipeline/runner.ts';
+import { parseTarget } from '../pipeline/target.ts';
+import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
+import { Progress } from './progress.ts';
+import { table } from './table.ts';
+import { print, printJson } from './terminal.ts';
+
+export interface RunFlags extends Flags {
+  merge: boolean;
+  restart?: boolean;
+}
+
+export async function run(issue: string, maxRounds: string | undefined, flags: RunFlags): Promise<number> {
+  const project = projectFrom(flags, [{ source: 'The argument max-rounds', values: { maxRounds } }]);
+  const target = parseTarget(issue, project.root, process.cwd());
+  const result = await watchRun(
+    { project, target, signal: interruption(), merge: flags.merge, restart: flags.restart },
+    flags,
+  );
+  return EXIT_CODES[result.outcome];
+}
+
+/** Runs an issue with progress as it goes and a summary at the end. */
+export async function watchRun(options: RunOptions, flags: Flags): Promise<RunResult> {
+  const result = await runWithProgress(options, flags);
+  if (flags.json) printJson(resultAsJson(result));
+  else print(summarize(result));
+  return result;
+}
+
+export function resultAsJson({ outcome, note, state, archiveDir }: RunResult): object {
+  return {
+    issue: state.opened?.issue,
+    outcome,
+    note,
+    rounds: state.rounds.length,
+    score: state.rounds.at(-1)?.decision?.score,
+    branch: state.opened?.branch,
+    pullRequest: state.pull?.number ? state.pull.url : undefined,
+    mergeCommit: state.mergeCommit,
+    spending: totalByAgent(state.spending),
+    archive: archiveDir,
+  };
+}
+
+async function runWithProgress(options: RunOptions, flags: Flags): Promise<RunResult> {
+  using progress = new Progress(flags);
+  return await runIssue({
+    ...options,
+    onActivity: (title) => progress.toolCall(title),
+    onEvent: (event, state) => {
+      progress.show(state.waitingFor, state.rounds.length > 0 ? table(scoreRows(state.rounds.slice(-8))) : '');
+      if (event.type !== 'ended') progress.line(narrate(event));
+      return options.onEvent?.(event, state);
+    },
+  });
+}
+
+function summarize(result: RunResult): string {
+  const { state, archiveDir } = result;
+  const parts = [
+    state.rounds.length > 0 ? table(scoreRows(state.rounds)) : '',
+    describeSpending(state.spending).join('\n'),
+    `${describeEnding(result)}${state.opened ? `\nLog: ${path.join(archiveDir, 'log.md')}` : ''}`,
+  ];
+  return `\n${parts.filter(Boolean).join('\n\n')}`;
+}

@@ -1,0 +1,49 @@
+// The small project that whole runs work on, and the steps that scripted agents take in it.
+
+export const SUM = 'exports.sum = (a, b) => a + b;\n';
+export const HALF = 'exports.half = (n) => n / 2;\n';
+export const BROKEN_SUM = 'exports.sum = () => 0;\n';
+
+/** A test file. Running these directly, not under `node --test`, keeps whole runs quick. */
+export const check = (assertion) =>
+  `const assert = require('node:assert');\nconst calc = require('../calc.js');\nassert.${assertion};\n`;
+
+export const CALC = {
+  'calc.js': SUM,
+  'test/sum.test.js': check('strictEqual(calc.sum(1, 2), 3)'),
+  'check.js':
+    "for (const file of require('node:fs').readdirSync('test')) if (file.endsWith('.test.js')) require('./test/' + file);\n",
+  'package.json': '{ "name": "calc", "version": "1.0.0", "scripts": { "test": "node check.js" } }\n',
+  'README.md': '# calc\n',
+  '.gitignore': 'ignored*\n',
+};
+
+export const ISSUE = { title: 'Add half', body: 'calc.half(n) should give n / 2.' };
+
+/** An implementer's step that resolves the issue, with more files on top. A null file is deleted. */
+export const fix = (files = {}, more = {}) => ({
+  write: { 'calc.js': SUM + HALF, 'test/half.test.js': check('strictEqual(calc.half(4), 2)'), ...files },
+  say: 'Added half.',
+  ...more,
+});
+
+export const fixNumber = (n, more = {}) => fix({ 'calc.js': `${SUM}${HALF}// attempt ${n}\n` }, more);
+export const breakSum = (files = {}) => fix({ 'calc.js': BROKEN_SUM + HALF, ...files });
+
+/** A reviewer's step with no findings. */
+export const approve = (fields = {}, more = {}) => ({
+  verdict: {
+    summary: 'Fine.',
+    changesBehavior: true,
+    requirements: [{ text: 'half', met: true }],
+    findings: [],
+    ...fields,
+  },
+  ...more,
+});
+
+export const object = (severity = 'minor', dimension = 'correctness', problem = `a ${severity} ${dimension} problem`) =>
+  approve({ findings: [{ dimension, severity, problem, file: 'calc.js', line: 2 }] });
+
+/** Shaped like a GitHub token, and put together here so that no scanner finds it in this file. */
+export const TOKEN_SHAPED = ['ghp', '_', 'a1B2c3D4e5F6'.repeat(3)].join('');

@@ -1,0 +1,181 @@
+// A user's machine for one test: a home folder and a git repository with local issue 21.
+//
+//   const world = await createWorld({ files, config });       // add `github: {}` for an issue on the fake GitHub
+//   await world.run({ implementer: [fix()], reviewer: [approve()] });      // in this process, and quick
+//   await world.script({ implementer: [fix()], reviewer: [approve()] }).cli('21');      // run.sh and real acpx
+//
+// Each turn takes its role's next step, and the last one repeats.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parse } from 'csv-parse/sync';
+import { execa, execaSync } from 'execa';
+import { quote } from 'shell-quote';
+import { expect, onTestFinished } from 'vitest';
+import { openProject } from '../../src/config/project.ts';
+import { runIssue } from '../../src/pipeline/runner.ts';
+import { parseTarget } from '../../src/pipeline/target.ts';
+import { CALC, ISSUE } from './calc.ts';
+import { startFakeGitHub } from './fake-github.ts';
+
+export const RUN_SH = path.resolve('run.sh');
+
+export function scratchDir() {
+  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'autoresearch-test-')));
+  onTestFinished(() => execa('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir], { reject: false }).then(() => {}));
+  return dir;
+}
+
+export function writeFiles(dir, files) {
+  for (const [name, content] of Object.entries(files)) {
+    const file = path.join(dir, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (content === null) fs.rmSync(file, { force: true });
+    else fs.writeFileSync(file, content);
+  }
+}
+
+export async function createWorld({ project = CALC, files = {}, config = {}, github = undefined } = {}) {
+  const world = new World();
+  const command = quote([
+    process.execPath,
+    path.resolve('demo/agent.mjs'),
+    path.resolve('test/support/script.mjs'),
+    world.scratch,
+  ]);
+  world.configure({
+    agents: { codex: { command }, claude: { command } },
+    setup: false,
+    gates: { test: 'node check.js' },
+    retry: { retries: 2, minDelay: '1ms', maxDelay: '5ms' },
+    timeouts: { settle: '0s' },
+    sandbox: 'off',
+    ...config,
+  });
+  const issue = github ? {} : { '.autoresearch/issues/21-half.md': `# ${ISSUE.title}\n\n${ISSUE.body}\n` };
+  world.git('init', '--quiet', '--initial-branch=trunk');
+  world.base = world.commit({ ...project, ...issue, ...files });
+  if (github) await world.publish(github);
+  return world;
+}
+
+class World {
+  dir = scratchDir();
+  root = path.join(this.dir, 'a project');
+  scratch = path.join(this.dir, 'scratch');
+  env = { PATH: process.env.PATH, HOME: path.join(this.dir, 'home'), LANG: 'C.UTF-8' };
+  config = {};
+  /** The requests that in-process agents got. */
+  calls = [];
+
+  constructor() {
+    for (const dir of [this.root, this.scratch, this.env.HOME]) fs.mkdirSync(dir);
+  }
+
+  /** Replaces these top-level settings in the working copy of the config file. */
+  configure(config) {
+    this.write({ '.autoresearch/config.yaml': JSON.stringify(Object.assign(this.config, config)) });
+  }
+
+  async publish(options) {
+    this.github = await startFakeGitHub({ from: this.root, ...options });
+    this.github.addIssue({ number: 21, ...ISSUE });
+    this.git('remote', 'add', 'origin', this.github.cloneUrl);
+    Object.assign(this.env, this.github.env);
+    onTestFinished(async () => {
+      await this.github.close();
+      expect(this.github.violations).toEqual([]);
+    });
+  }
+
+  write = (files) => writeFiles(this.root, files);
+  read = (file) => fs.readFileSync(path.resolve(this.root, file), 'utf8');
+  log = (file) => this.read(`.autoresearch/logs/${file}`);
+  rows = (file = 'results.tsv') => parse(this.log(file), { delimiter: '\t', columns: true });
+  outcomes = () => this.rows().map((row) => row.outcome);
+  git = (...args) => this.gitIn(this.root, ...args);
+  /** Git in the repository that changes are merged into. */
+  upstream = (...args) => this.gitIn(this.github?.bareDir ?? this.root, ...args);
+  prompts = (role) => this.calls.filter((call) => call.role === role).map((call) => call.prompt);
+  project = () => openProject(this.root, this.env);
+
+  gitIn(cwd, ...args) {
+    const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
+    return execaSync('git', [...identity, ...args], { cwd, env: this.env, extendEnv: false }).stdout;
+  }
+
+  commit(files, cwd = this.root) {
+    writeFiles(cwd, files);
+    this.gitIn(cwd, 'add', '--all');
+    this.gitIn(cwd, 'commit', '--quiet', '--allow-empty', '--message', 'By a maintainer');
+    return this.gitIn(cwd, 'rev-parse', 'HEAD');
+  }
+
+  /** A maintainer's commit to a branch on the fake GitHub. */
+  pushAsMaintainer(branch, files) {
+    const clone = fs.mkdtempSync(path.join(this.dir, 'clone-'));
+    this.gitIn(this.dir, 'clone', '--quiet', '--branch', branch, this.github.bareDir, clone);
+    const commit = this.commit(files, clone);
+    this.gitIn(clone, 'push', '--quiet');
+    return commit;
+  }
+
+  /** An in-process agent. A step may be a function of the request, and may carry `failure`, `tokens` and `usd`. */
+  ask(steps) {
+    const taken = {};
+    return async (request) => {
+      this.calls.push(request);
+      const index = taken[request.role] ?? 0;
+      taken[request.role] = index + 1;
+      const planned = steps[request.role][index] ?? steps[request.role].at(-1);
+      const {
+        write = {},
+        shell,
+        say = '',
+        verdict,
+        ...rest
+      } = typeof planned === 'function' ? await planned(request) : planned;
+      writeFiles(request.checkout.dir, write);
+      if (shell) await execa('bash', ['-ec', shell], { cwd: request.checkout.dir, env: this.env, extendEnv: false });
+      const reviewId = request.prompt.trim().split('Review-Id: ').at(-1);
+      return { ...rest, message: verdict ? `${say}\n${JSON.stringify({ reviewId, ...verdict })}` : say };
+    };
+  }
+
+  run(steps, { issue = '21', maxRounds = undefined, cwd = this.root, ...options } = {}) {
+    const project = openProject(cwd, this.env, [{ source: 'the test', values: { maxRounds } }]);
+    const target = parseTarget(issue, project.root, cwd);
+    return runIssue({
+      project,
+      target,
+      signal: new AbortController().signal,
+      merge: true,
+      ask: this.ask(steps),
+      ...options,
+    });
+  }
+
+  /** Sets the steps of the agents that acpx starts. */
+  script(steps) {
+    writeFiles(this.scratch, { 'steps.json': JSON.stringify(steps) });
+    return this;
+  }
+
+  /** What those agents were given. */
+  scriptedCalls(role) {
+    const file = path.join(this.scratch, `${role}.calls`);
+    const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+    return lines.map((line) => JSON.parse(line));
+  }
+
+  cli(...args) {
+    return execa(RUN_SH, args, {
+      cwd: this.root,
+      env: this.env,
+      extendEnv: false,
+      reject: false,
+      all: true,
+      stdin: 'ignore',
+    });
+  }
+}
