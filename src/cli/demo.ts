@@ -5,7 +5,7 @@ import { watchRun } from './run.ts';
 import { createSample } from './sample.ts';
 import { print } from './terminal.ts';
 
-export async function demo(flags: Flags): Promise<number> {
+export async function demo(_kind: string | undefined, flags: Flags): Promise<number> {
   const stream = flags.json ? process.stderr : process.stdout;
   print(
     'The agents in this demo are scripted: no model is called. The runner, acpx, git and the tests are real.\n',

@@ -5,6 +5,8 @@ import { explain, Fault, Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
 import { print } from './terminal.ts';
 
+type Handler = (...argumentsAndFlags: never[]) => Promise<number>;
+
 const program = new Command('autoresearch')
   .description('Takes an issue to a merged pull request. Running the same command again carries on.')
   .version(JSON.parse(readBundled('package.json')).version)
@@ -25,12 +27,62 @@ const program = new Command('autoresearch')
     process.exitCode = await (await import('./run.ts')).run(issue, maxRounds, flags);
   });
 
-program
-  .command('demo')
-  .description('take a sample issue to a merge with scripted agents; needs no account')
-  .action(async () => {
-    process.exitCode = await (await import('./demo.ts')).demo(program.opts());
+/** The command's function gets its arguments, then every flag, and gives the exit code. */
+function command(usage: string, description: string, load: () => Promise<Handler>, hidden: boolean = false): Command {
+  const own = program.command(usage, { hidden }).description(description);
+  return own.action(async () => {
+    process.exitCode = await (await load())(...(own.processedArgs as never[]), own.optsWithGlobals() as never);
   });
+}
+
+command(
+  'demo [optimize]',
+  'see a run with scripted agents; needs no account',
+  async () => (await import('./demo.ts')).demo,
+);
+
+command('init', 'write a config and a program.md to edit', async () => (await import('./init.ts')).init).option(
+  '--action',
+  'also write the GitHub workflow',
+);
+
+command(
+  'doctor',
+  'check the tools, logins, token, sandbox and gates',
+  async () => (await import('./doctor.ts')).doctor,
+);
+
+command('status', 'list every run', async () => (await import('./status.ts')).status);
+
+command('logs <issue>', "tell a run's story", async () => (await import('./logs.ts')).logs)
+  .option('--round <n>', 'one round in full')
+  .option('-f, --follow', 'keep printing until the run ends');
+
+command('report [issue]', 'write the runs as one HTML file', async () => (await import('./report.ts')).report);
+
+command('backlog', 'work through the open issues', async () => (await import('./backlog.ts')).backlog)
+  .option('--label <label>', 'only issues with this label')
+  .option('-j, --jobs <n>', 'issues at once (default: 1)')
+  .option('--dry-run', 'print the order, and start nothing');
+
+command(
+  'optimize [goal]',
+  'keep the changes that measurably improve a metric',
+  async () => (await import('./optimize.ts')).optimize,
+)
+  .option('--harness <command>', 'prints the metric (default: score.sh, else autoresearch.sh)')
+  .option('--metric <name>', "which of the harness's metrics to improve")
+  .option('--direction <direction>', 'lower or higher')
+  .option('--scope <globs...>', 'the files that agents may change')
+  .option('--off-limits <globs...>', 'files inside the scope that they may not')
+  .option('--constraint <rule...>', 'a limit on another metric, such as "memory <= 1.2x"')
+  .option('--evidence <preset>', 'how much to measure: long, default, short or single')
+  .option('--iterations <n>', 'experiments before stopping')
+  .option('--time <duration>', 'time before stopping (default: 4h)')
+  .option('--name <slug>', 'names the branch and the archive')
+  .option('--submit', 'send the result through review to a pull request');
+
+command('action', 'what action.yml runs', async () => (await import('./action.ts')).action, true);
 
 // A closed pipe or terminal must not end a run half-way.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

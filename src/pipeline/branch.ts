@@ -102,6 +102,17 @@ export async function takeMaintainerFeedback(run: Run, pull: Pull): Promise<void
   });
 }
 
+export async function takeProposal(run: Run): Promise<void> {
+  const { proposal } = run.options;
+  if (!proposal) return;
+  const { store, home } = run.workspace;
+  const { work, parents } = positionOf(run);
+  const merged = await store.merge(work, await home.fetch(proposal.branch), `Merge ${proposal.branch}`);
+  const tree = await store.treeOf(merged.commit);
+  const commit = await store.commit(tree, parents, `Round 1: the changes of ${proposal.branch}`);
+  await run.record({ type: 'implemented', round: 1, agent: proposal.author, commit, tree, reply: proposal.reply });
+}
+
 /** Pushes, unless that would overwrite somebody else's commit. Gives the reason if it did not. */
 export async function push(run: Run, commit: string): Promise<string | undefined> {
   const { origin } = run.workspace;

@@ -1,6 +1,5 @@
 import type { Ending } from '../archive/events.ts';
 import { isPushable, type Round } from '../archive/state.ts';
-import { Origin } from '../workspace/origin.ts';
 import { push } from './branch.ts';
 import { savePull } from './pull.ts';
 import { standing } from './rounds.ts';
@@ -22,8 +21,7 @@ export async function leaveForPerson(run: Run, reason: string): Promise<Ending> 
 
 /** Also puts the branch in the user's repository, unless they have commits of their own on it. */
 export async function handOffWith(run: Run, commit: string, note: string): Promise<Ending> {
-  const { store, signal, project } = run.workspace;
-  const home = new Origin(store, async () => ({ url: project.root }), signal);
+  const { store, home } = run.workspace;
   const head = await home.head(run.branch);
   const mayMove = head === undefined || run.state.replaceable.includes(head) || (await store.contains(commit, head));
   if (head !== commit && mayMove && (await home.push(run.branch, commit, head))) {

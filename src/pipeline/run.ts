@@ -24,6 +24,8 @@ export interface RunOptions {
   pushRounds?: boolean | undefined;
   /** What a run on another machine left to fix on the pushed branch. */
   carriedOver?: Feedback | undefined;
+  /** A finished change on a branch of the user's repository. It stands in for the first implementer's turn. */
+  proposal?: { branch: string; author: string; reply: string } | undefined;
   /** One that several runs share. */
   budget?: Budget | undefined;
   ask?: Ask | undefined;

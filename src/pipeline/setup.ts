@@ -17,7 +17,7 @@ import { runBaseline } from '../workspace/gates.ts';
 import { Sandbox } from '../workspace/sandbox.ts';
 import { UserGit } from '../workspace/user-git.ts';
 import { Workspace } from '../workspace/workspace.ts';
-import { adoptBranch, catchUp, takeMaintainerFeedback } from './branch.ts';
+import { adoptBranch, catchUp, takeMaintainerFeedback, takeProposal } from './branch.ts';
 import { issueText, withoutInvisibles } from './issue-text.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
 
@@ -96,6 +96,7 @@ export async function findStartingPoint(run: Run): Promise<Ending | undefined> {
   await catchUp(run, base);
   const obstacle = await adoptBranch(run, pull);
   if (!obstacle && pull?.state === 'open') await takeMaintainerFeedback(run, pull);
+  if (!obstacle && state.rounds.length === 0) await takeProposal(run);
   return obstacle;
 }
 

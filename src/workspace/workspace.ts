@@ -39,6 +39,8 @@ export class Workspace {
   readonly project: Project;
   readonly store: Store;
   readonly origin: Origin;
+  /** The user's own repository, which on the local forge is also the origin. */
+  readonly home: Origin;
   readonly signal: AbortSignal;
   /** Set once by `findCommands`. */
   commands: Commands = {};
@@ -50,6 +52,7 @@ export class Workspace {
     this.project = project;
     this.store = store;
     this.origin = new Origin(store, remote, signal);
+    this.home = new Origin(store, async () => ({ url: project.root }), signal);
     this.signal = signal;
     this.sandbox = sandbox;
   }

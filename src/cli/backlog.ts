@@ -1,0 +1,3 @@
+export async function backlog(): Promise<number> {
+  throw new Error('backlog is not built yet');
+}

@@ -1,0 +1,3 @@
+export async function optimize(): Promise<number> {
+  throw new Error('optimize is not built yet');
+}

@@ -1,0 +1,3 @@
+export async function report(): Promise<number> {
+  throw new Error('report is not built yet');
+}

@@ -1,0 +1,3 @@
+export async function status(): Promise<number> {
+  throw new Error('status is not built yet');
+}
