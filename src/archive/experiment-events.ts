@@ -1,0 +1,84 @@
+// The journal of `optimize`. Users keep these files, so a field may be added, but only a new format version may change one.
+import * as z from 'zod';
+import { prose } from '../judge/verdict.ts';
+import { event, turnEventSchema } from './events.ts';
+import type { JournalFormat } from './journal.ts';
+import { spentSchema } from './spending.ts';
+
+/** What the user asked for. A later start without flags takes it from here. */
+const planSchema = z.object({
+  goal: prose,
+  harness: z.string(),
+  /** Absent where the harness prints only one. */
+  metric: z.string().optional(),
+  direction: z.enum(['lower', 'higher']),
+  scope: z.array(z.string()),
+  offLimits: z.array(z.string()),
+  constraints: z.array(z.string()),
+  evidence: z.enum(['long', 'default', 'short', 'single']),
+  iterations: z.number().optional(),
+});
+
+/** What a keep or a discard rests on: a metric that repeats exactly, interleaved pairs of runs, or one reading. */
+const confidenceSchema = z.object({
+  basis: z.enum(['exact', 'pairs', 'single']),
+  pairs: z.number().optional(),
+  /** The rank statistic of the pairs; above 0 favors the experiment. */
+  z: z.number().optional(),
+});
+
+/** Medians of the harness's runs on one commit, and the hints of its last run. */
+const measuredSchema = z.object({
+  metric: z.number(),
+  secondary: z.record(z.string(), z.number()),
+  hints: z.array(prose),
+});
+
+const proposalSchema = z.object({ iteration: z.number(), agent: z.string(), commit: z.string(), description: prose });
+
+const outcomeSchema = z.object({
+  status: z.enum(['keep', 'discard', 'crash', 'checks_failed', 'out_of_scope', 'no_change']),
+  /** Why, written for the next agent. Its first line stands alone. */
+  reason: prose,
+  measured: measuredSchema.optional(),
+  /** The best commit's metric in the same comparison. */
+  against: z.number().optional(),
+  confidence: confidenceSchema.optional(),
+  /** Runs of the harness. */
+  runs: z.number(),
+});
+
+const endingSchema = z.object({
+  outcome: z.enum(['finished', 'aborted', 'interrupted', 'refused']),
+  note: prose,
+});
+
+const eventSchema = z.discriminatedUnion('type', [
+  ...turnEventSchema.options,
+  event('opened', { format: z.number(), name: z.string(), branch: z.string(), plan: planSchema }),
+  /** Starts a segment. Metrics compare only within one. */
+  event('baselined', {
+    commit: z.string(),
+    /** Changes with the harness, the metric or the direction. */
+    fingerprint: z.string(),
+    metricName: z.string(),
+    direction: planSchema.shape.direction,
+    measured: measuredSchema,
+    confidence: confidenceSchema,
+    runs: z.number(),
+  }),
+  event('proposed', { ...proposalSchema.shape, spent: spentSchema.optional() }),
+  event('judged', outcomeSchema.shape),
+  event('notes_saved', { text: prose }),
+  event('ended', endingSchema.shape),
+]);
+
+export type Plan = z.infer<typeof planSchema>;
+export type Confidence = z.infer<typeof confidenceSchema>;
+export type Measured = z.infer<typeof measuredSchema>;
+export type Proposal = z.infer<typeof proposalSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;
+export type CampaignEnding = z.infer<typeof endingSchema>;
+export type CampaignEvent = z.infer<typeof eventSchema>;
+
+export const CAMPAIGN_JOURNAL: JournalFormat<CampaignEvent> = { version: 1, schema: eventSchema };
