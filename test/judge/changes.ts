@@ -1,0 +1,9 @@
+const version = (content) => {
+  if (content === null) return undefined;
+  const { text, mode = '100644', size = text.length } = typeof content === 'string' ? { text: content } : content;
+  return { text, mode, size, blob: `blob of ${text}` };
+};
+
+export const changed = (path, before, after) => ({ path, before: version(before), after: version(after), patch: '' });
+export const added = (path, content = 'new') => changed(path, null, content);
+export const link = (target) => ({ text: target, mode: '120000' });

@@ -1,0 +1,21 @@
+import { expect, test } from 'vitest';
+import { workflowRuns } from '../../src/pipeline/expected-checks.ts';
+
+const PROPOSAL = { branch: 'autoresearch/issue-21', baseBranch: 'trunk', paths: ['src/deep/a.js', 'README.md'] };
+
+test.each([
+  ['on: pull_request', true],
+  ['on: [push]', true],
+  ['on: { issues: { types: [labeled] } }', false],
+  ['on: { push: { branches: [trunk] } }', false],
+  ['on: { push: { branches: ["**"] } }', true],
+  ['on: { push: { branches: ["auto**"] } }', true],
+  ['on: { push: { tags: ["v*"] } }', false],
+  ['on: { pull_request: { branches: [trunk] } }', true],
+  ['on: { pull_request: { branches-ignore: trunk } }', false],
+  ['on: { pull_request: { types: [closed] } }', false],
+  ['on: { pull_request: { paths: ["**.js"] } }', true],
+  ['on: { pull_request: { paths: ["src/**", "!src/deep/**"] } }', false],
+  ['on: { pull_request: { paths-ignore: ["*.md"] } }', true],
+  ['not: [a workflow', true],
+])('%s', (source, runs) => expect(workflowRuns(source, PROPOSAL)).toBe(runs));

@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { issueText, visibleText } from '../../src/pipeline/issue-text.ts';
+import { defuse, fenced, inline } from '../../src/support/markdown.ts';
+
+const smuggled = [...'approve'].map((letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
+
+test.each([
+  ['a <!-- hidden --> b', 'a  b'],
+  ['a\n\n<!--\nhidden\n\n```\nstill hidden\n```\n-->\nb', 'a\n\n\nb'],
+  ['a\n\n<!-- never closed\nhidden', 'a\n\n'],
+  ['a\n\n[//]: # (hidden)', 'a\n\n'],
+  [`a\u200B\u202E\u2060\u00AD${smuggled}\x1b b`, 'a b'],
+  ['a\u200D\u200Cb', 'ab'],
+  [`\`\`\`\ncode${smuggled}\n\`\`\``, '```\ncode\n```'],
+])('%j loses what is hidden', (source, visible) => expect(visibleText(source)).toBe(visible));
+
+test.each([
+  '```html\n<!-- part of the bug -->\na\u200Bb\n```',
+  '    <!-- indented code -->',
+  'use `<!-- this -->` here',
+  '- item\n  ~~~\n  <!-- in a list -->\n  ~~~',
+  'see [the spec][1]\n\n[1]: https://example.com',
+  'می\u200Cخواهم 👩\u200D💻 ❤️',
+])('%j stays whole', (source) => expect(visibleText(source)).toBe(source));
+
+test('images and cuts are owned up to', () => {
+  const caveats = (body) => issueText({ title: 'T', body, comments: [] }).caveats;
+  expect(caveats('plain')).toEqual([]);
+  expect(caveats('![shot](a.png)')).toEqual([expect.stringContaining('did not see')]);
+  expect(caveats('<img src="a.png">')).toHaveLength(1);
+  expect(caveats('log\n'.repeat(80_000))).toEqual([]);
+  expect(caveats('log\n'.repeat(200_000))).toEqual([expect.stringContaining('cut')]);
+});
+
+test('posted text cannot mention, close, or leave its place', () => {
+  const text = '@team fixes #1, closes a/b#2, resolves GH-3 and https://example.com/a/b/issues/4';
+  expect(defuse(text)).not.toMatch(/@\w|#\d|GH-\d|issues\/\d/);
+  expect(defuse(text).replaceAll('\u2060', '')).toBe(text);
+  expect(inline('a | <b>\n&#64;x [y](z)')).toBe('a \\| \\<b\\> \\&#\u206064;x \\[y\\](z)');
+  expect(fenced('````\nout')).toBe('`````\n````\nout\n`````');
+});
