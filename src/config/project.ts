@@ -20,14 +20,7 @@ export interface Project {
 
 export function openProject(directory: string, env: NodeJS.ProcessEnv, flags: Layer[] = []): Project {
   rememberSecretsIn(env);
-  const gitDir = fs.existsSync(directory) && up('.git', { cwd: fs.realpathSync(directory) });
-  if (!gitDir) {
-    throw new Refusal(
-      `${path.resolve(directory)} is not in a git repository.`,
-      'Run autoresearch inside your project, or name it with --project DIR.',
-    );
-  }
-  const root = path.dirname(gitDir);
+  const root = findRoot(directory);
   const settings = loadSettings(root, env, flags);
   const name = `${path.basename(root).replace(/[^\w.-]+/g, '-')}-${digest(root).slice(0, 10)}`;
   // Not the cache directory, which the sandbox lets agents write.
@@ -39,6 +32,17 @@ export function openProject(directory: string, env: NodeJS.ProcessEnv, flags: La
     logsDir: resolvePath(root, env, settings.logsDir),
     stateDir: path.join(stateHome, 'autoresearch', name),
   };
+}
+
+export function findRoot(directory: string): string {
+  const gitDir = fs.existsSync(directory) && up('.git', { cwd: fs.realpathSync(directory) });
+  if (!gitDir) {
+    throw new Refusal(
+      `${path.resolve(directory)} is not in a git repository.`,
+      'Run autoresearch inside your project, or name it with --project DIR.',
+    );
+  }
+  return path.dirname(gitDir);
 }
 
 export function homeOf(env: NodeJS.ProcessEnv): string {

@@ -8,6 +8,7 @@ const agentSchema = z.strictObject({
   model: text.optional().describe('The model to ask for.'),
   command: text.optional().describe('The command line that starts this ACP agent.'),
   env: list.optional().describe('More environment variables for this agent alone.'),
+  state: list.optional().describe('Folders that this agent alone may read and write in the sandbox.'),
 });
 
 export const settingsSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
 import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend';
 import ignore from 'ignore';
 import type { Rules } from '../config/rules.ts';
@@ -10,6 +11,9 @@ const DIRECTIVE = /secretlint-disable/g;
 /** The password of a test database on this machine opens nothing. */
 const LOCAL_SERVICE = /^[\w+]+:\/\/[^@\s]*@(?:localhost|127\.0\.0\.1)(?![\w.-])/;
 const AWS_RULE = '@secretlint/secretlint-rule-aws';
+
+// The profiler is always on: it keeps every mark, takes quadratic time over many files, and throws on odd file names.
+secretLintProfiler.mark = () => {};
 
 /** Secrets that the change adds. Each is masked from then on, and is never quoted. */
 export async function findSecrets(change: ChangedFile[], rules: Rules['secrets']): Promise<string[]> {

@@ -42,9 +42,9 @@ export class Workspace {
   /** The user's own repository, which on the local forge is also the origin. */
   readonly home: Origin;
   readonly signal: AbortSignal;
+  readonly sandbox: Sandbox | undefined;
   /** Set once by `findCommands`. */
   commands: Commands = {};
-  private readonly sandbox: Sandbox | undefined;
   private readonly checkouts = new Map<string, Checkout>();
 
   private constructor(dir: string, store: Store, { project, sandbox, remote, signal }: WorkspaceOptions) {

@@ -9,7 +9,7 @@ export function forgeContract(test, setUp) {
     expect(await forge.inspect()).toEqual({ baseBranch: 'trunk', requiredChecks: [], reviewRequired: false });
   });
 
-  test('reads, lists and closes issues', async (context) => {
+  test('reads and lists issues', async (context) => {
     const { forge, addIssue } = await setUp(context);
     const id = await addIssue({ title: 'Grüße 你好', body: 'Say hello.' });
     const other = await addIssue({ title: 'Another' });
@@ -20,10 +20,7 @@ export function forgeContract(test, setUp) {
       open: true,
       comments: [],
     });
-    await forge.closeIssue(id);
-    await forge.closeIssue(id);
-    expect((await forge.issue(id)).open).toBe(false);
-    expect((await forge.openIssues()).map((issue) => issue.id)).toEqual([other]);
+    expect((await forge.openIssues()).map((issue) => issue.id).sort()).toEqual([id, other]);
     await expect(forge.issue('999')).rejects.toThrow(Refusal);
   });
 
@@ -36,9 +33,7 @@ export function forgeContract(test, setUp) {
     expect(pull.mergeCommit).toBeUndefined();
     const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
     expect(await forge.savePull(ready)).toMatchObject({ ...ready, number: pull.number });
-    expect(await forge.openPulls()).toMatchObject([ready]);
-    await forge.savePull({ ...ready, draft: true });
-    expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
+    expect(await forge.findPull(BRANCH)).toMatchObject({ number: pull.number, head: commit, state: 'open' });
     expect(await forge.findPull('autoresearch/issue-11')).toBeUndefined();
   });
 

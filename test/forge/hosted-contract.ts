@@ -3,6 +3,26 @@ import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
 
 /** What every forge with accounts, comments and checks does as well. */
 export function hostedContract(test, setUp) {
+  test('closes an issue, however often it is asked', async (context) => {
+    const { forge, addIssue } = await setUp(context);
+    const [id, other] = [await addIssue({ title: 'One' }), await addIssue({ title: 'Another' })];
+    await forge.closeIssue(id);
+    await forge.closeIssue(id);
+    expect((await forge.issue(id)).open).toBe(false);
+    expect((await forge.openIssues()).map((issue) => issue.id)).toEqual([other]);
+  });
+
+  test("stores a pull request's text, and whether it is a draft", async (context) => {
+    const fixture = await setUp(context);
+    const { forge } = fixture;
+    await propose(fixture, { draft: true });
+    const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
+    await forge.savePull(ready);
+    expect(await forge.openPulls()).toMatchObject([ready]);
+    await forge.savePull({ ...ready, draft: true });
+    expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
+  });
+
   test('takes comments only from the author and from writers, and never its status', async (context) => {
     const { forge, addIssue, addComment } = await setUp(context);
     const ids = [await addIssue({ author: 'maintainer' }), await addIssue({ author: 'outsider' })];

@@ -86,7 +86,7 @@ test("a person's commit on our branch is never overwritten, and the next run bui
 
 test('one that arrives during a round stops the push', async () => {
   const world = await createWorld({ github: {} });
-  let theirs;
+  let theirs = '';
   const reviewer = [meanwhile(() => (theirs = world.pushAsMaintainer(BRANCH, { 'HAND.md': 'by hand' })))];
   expectHandOff(world, await world.run({ ...steady, reviewer }, { pushRounds: true }), /Somebody else pushed/);
   expect(world.upstream('rev-parse', BRANCH)).toBe(theirs);

@@ -74,7 +74,7 @@ test('each agent is told what is open, and nothing that is settled', async () =>
 test('a large diff is supplied as files, and a lockfile only by name', async () => {
   const world = await createWorld();
   const big = 'a line of the big table\n'.repeat(90_000);
-  let supplied;
+  let supplied = '';
   const reviewer = ({ checkout, prompt }) => {
     supplied = fs.readFileSync(path.join(checkout.dir, /big\.txt: (\S+)/.exec(prompt)[1]), 'utf8');
     return approve();
