@@ -1,0 +1,105 @@
+// Real signals to a real run.sh.
+import fs from 'node:fs';
+import path from 'node:path';
+import { execaSync } from 'execa';
+import { expect, test, vi } from 'vitest';
+import { approve, fix, fixNumber, object } from '../support/calc.ts';
+import { createWorld } from '../support/world.ts';
+
+/** Starts a grandchild that leaves the process group and ignores SIGTERM. */
+const STUBBORN = (file) =>
+  `node -e "const c = require('child_process').spawn('sh', ['-c', 'trap \\'\\' TERM INT; sleep 300'], { detached: true, stdio: 'inherit' }); c.unref(); fs.writeFileSync(process.argv[1], String(c.pid))" "${file}"`;
+
+const isAlive = (pid) =>
+  /^[^Z]/.test(execaSync('ps', ['-o', 'stat=', '-p', String(pid)], { reject: false }).stdout.trim());
+const pidIn = (world) =>
+  vi.waitUntil(() => fs.existsSync(pidFile(world)) && Number(fs.readFileSync(pidFile(world), 'utf8')), {
+    timeout: 120_000,
+  });
+const pidFile = (world) => path.join(world.scratch, 'pid');
+
+test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resumed', async (signal) => {
+  const world = await createWorld();
+  world.script({ implementer: [{ shell: STUBBORN(pidFile(world)), hang: true }, fix()], reviewer: [approve()] });
+  const running = world.cli('21');
+  const grandchild = await pidIn(world);
+  running.kill(signal);
+  expect((await running).exitCode).toBe(130);
+  expect([grandchild, world.scriptedCalls('implementer')[0].pid].filter(isAlive)).toEqual([]);
+  expect((await world.run({ implementer: [fix()], reviewer: [approve()] })).outcome).toBe('merged');
+  expect(world.outcomes()).toEqual(['interrupted', 'passed', 'merged']);
+});
+
+test("after kill -9 in a turn, the rerun clears that turn's edits and processes, and repeats only it", async () => {
+  const world = await createWorld();
+  const cutOff = { shell: `touch half-done; ${STUBBORN(pidFile(world))}`, hang: true };
+  world.script({ implementer: [fixNumber(1), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
+  const running = world.cli('21');
+  const grandchild = await pidIn(world);
+  running.kill('SIGKILL');
+  await running;
+  expect(isAlive(grandchild)).toBe(true);
+
+  expect((await world.cli('21', '-c')).exitCode).toBe(0);
+  expect(isAlive(grandchild)).toBe(false);
+  expect(world.scriptedCalls('implementer').map(({ round }) => round)).toEqual([1, 2, 2]);
+  expect(world.git('ls-files', 'half-done')).toBe('');
+  expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
+});
+
+test('after kill -9 in the gates, or as the merge is answered, no turn is repeated', async () => {
+  const test =
+    'node check.js; if grep -q half calc.js && [ ! -e "$HOME/../scratch/pid" ]; then echo $$ > "$HOME/../scratch/pid"; sleep 300; fi';
+  const world = await createWorld({ github: {}, config: { gates: { test: `set -e; ${test}` } } });
+  world.script({ implementer: [fix()], reviewer: [approve()] });
+  const first = world.cli('21');
+  const gate = await pidIn(world);
+  first.kill('SIGKILL');
+  await first;
+
+  const second = world.cli('21');
+  world.github.after = ({ operation }) =>
+    operation === 'pulls/merge-async' && second.kill('SIGKILL') ? 'drop' : undefined;
+  expect((await second).signal).toBe('SIGKILL');
+  expect(isAlive(gate)).toBe(false);
+
+  expect((await world.cli('21')).exitCode).toBe(0);
+  expect(['implementer', 'reviewer'].map((role) => world.scriptedCalls(role).length)).toEqual([1, 1]);
+  expect(world.github.pulls).toMatchObject([{ merged: true }]);
+});
+
+test('a gate leaves nothing running, even one that holds its output open', async () => {
+  const world = await createWorld();
+  world.configure({ gates: { test: `${STUBBORN(pidFile(world))}; node check.js` } });
+  expect((await world.run({ implementer: [fix()], reviewer: [approve()] })).outcome).toBe('merged');
+  expect(isAlive(await pidIn(world))).toBe(false);
+});
+
+test('a gate that hangs is a failed gate, even if it exits 0 when told to stop', async () => {
+  const world = await createWorld({
+    config: { gates: { test: "trap 'exit 0' TERM; sleep 300 & wait" }, timeouts: { gate: '300ms' } },
+  });
+  expect(await world.run({})).toMatchObject({
+    outcome: 'refused',
+    note: expect.stringContaining('timed out after 300ms'),
+  });
+});
+
+test('an agent that hangs or crashes is one failed turn each time, and three abort', async () => {
+  const world = await createWorld({ config: { timeouts: { agent: '1s' } } });
+  const { exitCode, all } = await world.script({ implementer: [{ hang: true }] }).cli('21');
+  expect(exitCode).toBe(1);
+  expect(all).toMatch(/failed 3 turns in a row.*ran out of time/);
+  expect(
+    world
+      .scriptedCalls('implementer')
+      .map(({ pid }) => pid)
+      .filter(isAlive),
+  ).toEqual([]);
+
+  world.configure({ timeouts: {} });
+  expect((await world.script({ implementer: [{ crash: true }] }).cli('21')).all).toMatch(
+    /failed 3 turns in a row.*without an answer/,
+  );
+  expect(world.log('issue-21/events.jsonl').match(/attempt_failed/g)).toHaveLength(6);
+});

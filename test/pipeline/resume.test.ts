@@ -1,0 +1,172 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { approve, fix, fixNumber, object } from '../support/calc.ts';
+import { createWorld, scratchDir } from '../support/world.ts';
+
+const JOURNAL = '.autoresearch/logs/issue-21/events.jsonl';
+/** Chosen by round and not by count, since a rerun starts counting again. */
+const twoRounds = {
+  implementer: [({ round }) => fixNumber(round)],
+  reviewer: [({ round }) => (round === 1 ? object() : approve())],
+};
+
+/**
+ * Runs until `arm` calls `cut`, and leaves the archive exactly as it was at that instant, as kill -9 would.
+ * Gives whether the cut was reached.
+ */
+async function runUntilCut(world, arm) {
+  const { logsDir } = world.project();
+  const frozen = path.join(scratchDir(), 'logs');
+  const controller = new AbortController();
+  const cut = () => {
+    if (!controller.signal.aborted && fs.existsSync(logsDir)) fs.cpSync(logsDir, frozen, { recursive: true });
+    controller.abort();
+  };
+  const onEvent = arm(cut);
+  await world.run(twoRounds, {
+    signal: controller.signal,
+    onEvent: (event) => {
+      onEvent?.();
+      if (event.type !== 'ended') controller.signal.throwIfAborted();
+    },
+  });
+  if (!controller.signal.aborted) return false;
+  fs.rmSync(logsDir, { recursive: true });
+  fs.cpSync(frozen, logsDir, { recursive: true });
+  return true;
+}
+
+async function expectRerunToFinish(world) {
+  expect((await world.run(twoRounds)).outcome).toBe('merged');
+  expect(world.calls.map(({ role, round }) => `${role} ${round}`)).toEqual([
+    'implementer 1',
+    'reviewer 1',
+    'implementer 2',
+    'reviewer 2',
+  ]);
+  expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
+  expect(world.upstream('rev-list', '--count', `${world.base}..trunk`)).toBe('1');
+  expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 2');
+  expect(world.upstream('branch', '--list', 'autoresearch/*')).toBe('');
+  if (!world.github) return;
+  expect(world.github.pulls).toMatchObject([{ merged: true, branch: 'autoresearch/issue-21' }]);
+  expect(world.github.issues).toMatchObject([{ state: 'closed' }]);
+}
+
+/** Cuts at the first point, then in a new world at the second, and so on until a run gets through uncut. */
+async function cutEverywhere(options, arm) {
+  for (let point = 0; ; point += 1) {
+    const world = await createWorld(options);
+    let passed = 0;
+    const wasCut = await runUntilCut(world, (cut) => arm(world, () => passed++ === point && (cut() ?? true)));
+    if (!wasCut) return point;
+    await expectRerunToFinish(world);
+  }
+}
+
+test('a run that is cut at any event of its journal carries on', { timeout: 600_000 }, async () => {
+  expect(await cutEverywhere({ github: {} }, (_, mayCut) => mayCut)).toBeGreaterThan(20);
+});
+
+test('so does one that is cut on either side of any write to the forge', { timeout: 600_000 }, async () => {
+  const points = await cutEverywhere({ github: {} }, ({ github }, mayCut) => {
+    const hook = ({ method, operation }) =>
+      method !== 'GET' && !['git/fetch', 'graphql'].includes(operation) && mayCut() ? 'drop' : undefined;
+    Object.assign(github, { before: hook, after: hook });
+  });
+  expect(points).toBeGreaterThanOrEqual(8);
+});
+
+test('a local merge that the journal missed is found, and not made twice', async () => {
+  const world = await createWorld();
+  await world.run(twoRounds, {
+    onEvent: ({ type }) => (type === 'merged' ? Promise.reject(new Error('cut')) : undefined),
+  });
+  world.write({
+    [JOURNAL]: world.read(JOURNAL).replace(/.*"type":"merged"[\s\S]*/, ''),
+    '.autoresearch/logs/results.tsv': null,
+  });
+  await expectRerunToFinish(world);
+});
+
+test('a torn last line and a missing row are mended', async () => {
+  const world = await createWorld();
+  let events = 0;
+  await runUntilCut(world, (cut) => () => ++events === 13 && cut());
+  world.write({
+    [JOURNAL]: `${world.read(JOURNAL)}{"at":"2026-01-01","type":"rev`,
+    '.autoresearch/logs/results.tsv': null,
+  });
+  await expectRerunToFinish(world);
+});
+
+test('a damaged or newer journal is refused by line, and --restart gets past it', async () => {
+  const world = await createWorld();
+  await world.run(twoRounds, { maxRounds: 1 });
+  const whole = world.read(JOURNAL);
+  world.git('branch', '--delete', '--force', 'autoresearch/issue-21');
+  world.write({ [JOURNAL]: whole.replace('"format":1', '"format":2') });
+  await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:1 was written by a newer/);
+  world.write({ [JOURNAL]: whole.replace('\n', '\nnonsense\n') });
+  await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:2 is damaged/);
+  expect((await world.run(twoRounds, { restart: true })).outcome).toBe('merged');
+});
+
+test('--restart starts afresh on the same pull request, and keeps the old archive', async () => {
+  const world = await createWorld({ github: {} });
+  await world.run({ implementer: [fix({ 'OLD.md': '' })], reviewer: [object()] }, { maxRounds: 1 });
+  const { state } = await world.run({ implementer: [fix()], reviewer: [approve()] }, { restart: true });
+  expect(state.rounds).toHaveLength(1);
+  expect(world.github.pulls).toMatchObject([{ merged: true }]);
+  expect(world.upstream('ls-tree', '--name-only', 'trunk')).not.toContain('OLD.md');
+  expect(world.log('issue-21.1/log.md')).toContain('8.95');
+  expect(world.outcomes()).toEqual(['below_threshold', 'needs_human', 'passed', 'merged']);
+});
+
+test('with the workspace gone, a rerun continues from the branch', async () => {
+  const world = await createWorld({ github: {} });
+  await world.run({ implementer: [fix({ 'KEPT.md': '' })], reviewer: [object()] }, { maxRounds: 1 });
+  world.git('branch', '--delete', '--force', 'autoresearch/issue-21');
+  world.git('gc', '--prune=now', '--quiet');
+  fs.rmSync(world.project().stateDir, { recursive: true });
+  expect((await world.run(twoRounds)).outcome).toBe('merged');
+  expect(world.upstream('ls-tree', '--name-only', 'trunk')).toContain('KEPT.md');
+});
+
+test('a rerun starts its round on the latest base', async () => {
+  const world = await createWorld();
+  await world.run(twoRounds, { maxRounds: 1 });
+  world.commit({ 'HINT.md': 'from the maintainer' });
+  const looking = { implementer: [fixNumber(2, { shell: 'test -e HINT.md' })], reviewer: [approve()] };
+  expect((await world.run(looking)).outcome).toBe('merged');
+  expect(world.prompts('reviewer')[1]).not.toContain('HINT.md');
+});
+
+test('a pull request that a person merged is recognised', async () => {
+  const world = await createWorld({ github: {} });
+  await world.run(twoRounds, { merge: false });
+  Object.assign(world.github.pulls[0], { state: 'closed', merged: true, mergeCommit: world.base });
+  expect((await world.run(twoRounds)).outcome).toBe('merged');
+  expect(world.calls).toHaveLength(4);
+});
+
+test('one run for an issue, and different issues side by side', async () => {
+  const others = Object.fromEntries([22, 23].map((id) => [`.autoresearch/issues/${id}.md`, `# Note ${id}`]));
+  const world = await createWorld({ files: others });
+  const note = (issue) =>
+    world.run(
+      { implementer: [{ write: { [`${issue}.md`]: '' } }], reviewer: [approve({ changesBehavior: false })] },
+      { issue },
+    );
+  const running = Promise.all(['21', '22', '23'].map(note));
+  await expect(note('21')).rejects.toThrow(/already being run/);
+  await running;
+  expect(
+    world
+      .rows()
+      .map((row) => `${row.issue} ${row.outcome}`)
+      .sort(),
+  ).toEqual(['21', '22', '23'].flatMap((id) => [`${id} merged`, `${id} passed`]));
+  expect(world.git('ls-files', '2?.md')).toBe('21.md\n22.md\n23.md');
+});
