@@ -2,10 +2,21 @@
 import * as z from 'zod';
 import { checkupSchema, decisionSchema, evidenceSchema, gateResultSchema } from '../judge/decision.ts';
 import { prose, verdictSchema } from '../judge/verdict.ts';
-import type { JournalFormat, Stamped } from './journal.ts';
-import { roleSchema, spentSchema } from './spending.ts';
+import { FORMAT_VERSION, type JournalFormat, type Stamped } from './journal.ts';
 
 const commit = z.string();
+
+const roleSchema = z.enum(['implementer', 'reviewer', 'optimizer']);
+
+/** What one attempt at a turn cost. Tokens and dollars are absent where the agent did not report them. */
+export const spentSchema = z.object({
+  agent: z.string(),
+  role: roleSchema,
+  round: z.number(),
+  seconds: z.number(),
+  tokens: z.number().optional(),
+  usd: z.number().optional(),
+});
 
 const positionSchema = z.object({
   /** What the change is measured against. */
@@ -83,4 +94,4 @@ export type TurnEvent = z.infer<typeof turnEventSchema>;
 export type RunEvent = z.infer<typeof eventSchema>;
 export type Recorded = Stamped<RunEvent>;
 
-export const RUN_JOURNAL: JournalFormat<RunEvent> = { version: 1, schema: eventSchema };
+export const RUN_JOURNAL: JournalFormat<RunEvent> = { version: FORMAT_VERSION, schema: eventSchema };

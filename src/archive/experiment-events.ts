@@ -1,9 +1,8 @@
 // The journal of `optimize`. Users keep these files, so a field may be added, but only a new format version may change one.
 import * as z from 'zod';
 import { prose } from '../judge/verdict.ts';
-import { event, turnEventSchema } from './events.ts';
-import type { JournalFormat } from './journal.ts';
-import { spentSchema } from './spending.ts';
+import { event, spentSchema, turnEventSchema } from './events.ts';
+import { FORMAT_VERSION, type JournalFormat } from './journal.ts';
 
 /** What the user asked for. A later start without flags takes it from here. */
 const planSchema = z.object({
@@ -81,4 +80,4 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export type CampaignEnding = z.infer<typeof endingSchema>;
 export type CampaignEvent = z.infer<typeof eventSchema>;
 
-export const CAMPAIGN_JOURNAL: JournalFormat<CampaignEvent> = { version: 1, schema: eventSchema };
+export const CAMPAIGN_JOURNAL: JournalFormat<CampaignEvent> = { version: FORMAT_VERSION, schema: eventSchema };

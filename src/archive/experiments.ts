@@ -1,16 +1,7 @@
 // A campaign is all the experiments under one name, across restarts. Its state is its journal, folded.
 import path from 'node:path';
-import {
-  CAMPAIGN_JOURNAL,
-  type CampaignEnding,
-  type CampaignEvent,
-  type Confidence,
-  type Measured,
-  type Outcome,
-  type Proposal,
-} from './experiment-events.ts';
-import { readJournal, type Stamped } from './journal.ts';
-import { journalFile } from './layout.ts';
+import type { CampaignEnding, CampaignEvent, Confidence, Measured, Outcome, Proposal } from './experiment-events.ts';
+import type { Stamped } from './journal.ts';
 import type { Spent } from './spending.ts';
 
 export type Experiment = Stamped<Proposal & Outcome>;
@@ -43,9 +34,9 @@ export function campaignDir(logsDir: string, name: string): string {
   return path.join(logsDir, `optimize-${name}`);
 }
 
-export function readCampaign(archiveDir: string): Campaign {
+export function foldCampaign(events: Stamped<CampaignEvent>[]): Campaign {
   const campaign = emptyCampaign();
-  for (const event of readJournal(journalFile(archiveDir), CAMPAIGN_JOURNAL)) applyToCampaign(campaign, event);
+  for (const event of events) applyToCampaign(campaign, event);
   return campaign;
 }
 

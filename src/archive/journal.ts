@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import * as z from 'zod';
 import { Refusal } from '../support/errors.ts';
 
 export type Stamped<Event> = Event & { at: string };
 
-const stampSchema = z.object({ at: z.string(), format: z.number().optional() });
+export const FORMAT_VERSION = 1;
 const NEWLINE = 0x0a;
 
 /** A kind of journal: its events, and the newest format version that this release reads. */
 export interface JournalFormat<Event> {
   version: number;
-  schema: z.ZodType<Event>;
+  schema: { parse(data: unknown): Event };
 }
 
 /** An event counts once its line is complete, so one that a crash tore is left out. */
@@ -23,10 +22,9 @@ export function readJournal<Event>(file: string, format: JournalFormat<Event>): 
 function parseEvent<Event>(line: string, { version, schema }: JournalFormat<Event>, place: string): Stamped<Event> {
   let newer = false;
   try {
-    const data: unknown = JSON.parse(line);
-    const stamp = stampSchema.parse(data);
-    newer = (stamp.format ?? 0) > version;
-    if (!newer) return { ...schema.parse(data), at: stamp.at };
+    const data: { at?: unknown; format?: unknown } = JSON.parse(line);
+    newer = Number(data.format) > version;
+    if (!newer && typeof data.at === 'string') return { ...schema.parse(data), at: data.at };
   } catch {
     // Reported below, with the place and a remedy.
   }

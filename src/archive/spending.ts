@@ -1,20 +1,9 @@
 import { groupBy, round, sum } from 'es-toolkit';
-import * as z from 'zod';
+import type * as z from 'zod';
+import type { spentSchema } from './events.ts';
 
-export const roleSchema = z.enum(['implementer', 'reviewer', 'optimizer']);
-
-/** What one attempt at a turn cost. Tokens and dollars are absent where the agent did not report them. */
-export const spentSchema = z.object({
-  agent: z.string(),
-  role: roleSchema,
-  round: z.number(),
-  seconds: z.number(),
-  tokens: z.number().optional(),
-  usd: z.number().optional(),
-});
-
-export type Role = z.infer<typeof roleSchema>;
 export type Spent = z.infer<typeof spentSchema>;
+export type Role = Spent['role'];
 export type Total = Pick<Spent, 'seconds' | 'tokens' | 'usd'>;
 
 /** What nobody reported stays unknown; it does not become 0. */

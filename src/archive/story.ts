@@ -3,7 +3,7 @@ import { findingsOf, formatScore } from '../judge/score.ts';
 import { count, oneLine } from '../support/text.ts';
 import type { Ending, RunEvent, TurnEvent } from './events.ts';
 
-const ENDINGS: Record<Ending['outcome'], string> = {
+export const ENDINGS: Record<Ending['outcome'], string> = {
   merged: 'Merged',
   pr_open: 'Ready to merge',
   needs_human: 'Needs a person',

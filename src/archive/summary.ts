@@ -1,7 +1,7 @@
 // A run in Markdown: log.md, and the parts that pull requests and comments share with it.
 import { markdownTable } from 'markdown-table';
+import { DIMENSIONS } from '../judge/dimensions.ts';
 import { describeFinding, findingsOf, formatScore } from '../judge/score.ts';
-import { DIMENSIONS } from '../judge/verdict.ts';
 import { defuse, fenced, inline } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import type { Recorded } from './events.ts';

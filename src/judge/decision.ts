@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { Settings } from '../config/schema.ts';
+import { DIMENSIONS } from './dimensions.ts';
 import { describeFinding, findingsOf, formatScore, scoreDimensions, weightedScore } from './score.ts';
-import { DIMENSIONS, prose, type Verdict } from './verdict.ts';
+import { prose, type Verdict } from './verdict.ts';
 
 export const gateResultSchema = z.object({
   name: z.string(),

@@ -1,5 +1,6 @@
 import { sumBy } from 'es-toolkit';
-import { DIMENSIONS, type Dimension, type Finding, type Severity, type Verdict } from './verdict.ts';
+import { DIMENSIONS, type Dimension } from './dimensions.ts';
+import type { Finding, Severity, Verdict } from './verdict.ts';
 
 export type Scores = Record<Dimension, number>;
 

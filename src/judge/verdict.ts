@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { mask } from '../support/mask.ts';
+import { DIMENSIONS } from './dimensions.ts';
 
-export const DIMENSIONS = ['correctness', 'tests', 'style', 'security', 'performance'] as const;
 export const SEVERITIES = ['suggestion', 'minor', 'major', 'critical'] as const;
 
 /** Text from an agent or a command. It is masked on the way in, so no record of it holds a secret. */
@@ -31,7 +31,6 @@ export const verdictSchema = z.object({
   proofWaived: statement.optional().catch(undefined),
 });
 
-export type Dimension = (typeof DIMENSIONS)[number];
 export type Severity = (typeof SEVERITIES)[number];
 export type Finding = z.infer<typeof findingSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;

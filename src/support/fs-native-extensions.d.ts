@@ -1,3 +1,3 @@
 declare module 'fs-native-extensions' {
-  export function tryLock(descriptor: number): boolean;
+  export function tryLock(descriptor: number, options?: { shared: boolean }): boolean;
 }

@@ -8,9 +8,21 @@ import { tryLock } from 'fs-native-extensions';
 export function lock(file: string): Disposable | undefined {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const descriptor = fs.openSync(file, 'a');
-  if (tryLock(descriptor)) return { [Symbol.dispose]: () => fs.closeSync(descriptor) };
+  // Somebody who only asks `isLocked` is in the way for an instant, and is no reason to give up.
+  do {
+    if (tryLock(descriptor)) return { [Symbol.dispose]: () => fs.closeSync(descriptor) };
+  } while (!isLocked(file));
   fs.closeSync(descriptor);
   return undefined;
+}
+
+/** Asks with a shared lock, which only a real holder refuses. */
+export function isLocked(file: string): boolean {
+  if (!fs.existsSync(file)) return false;
+  const descriptor = fs.openSync(file, 'r');
+  const isFree = tryLock(descriptor, { shared: true });
+  fs.closeSync(descriptor);
+  return !isFree;
 }
 
 export async function waitForLock(file: string, signal?: AbortSignal): Promise<Disposable> {

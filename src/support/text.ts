@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
@@ -30,5 +29,6 @@ export function count(amount: number, noun: string): string {
 }
 
 export function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
+  // Importing node:crypto at the top would slow the start of every command.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');
 }
