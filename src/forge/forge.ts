@@ -33,6 +33,10 @@ export interface Forge {
 /** A forge with accounts, where the Action can check who asked and show its progress. */
 export interface HostedForge extends Forge {
   canWrite(login: string): Promise<boolean>;
+  /** As `issue`, without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
+  approvedIssue(id: string, approvedAt: Date): Promise<Issue & { author: string }>;
+  /** Of an issue or a pull request; nothing if there is none with this number. */
+  stateOf(id: string): Promise<'open' | 'closed' | undefined>;
   /** The text of our one comment on the issue. A look-alike from someone without write access is not ours. */
   statusComment(issueId: string): Promise<string | undefined>;
   saveStatusComment(issueId: string, body: string): Promise<void>;

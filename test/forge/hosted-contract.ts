@@ -36,6 +36,24 @@ export function hostedContract(test, setUp) {
     expect(await Promise.all(['maintainer', 'outsider', 'unknown'].map(forge.canWrite))).toEqual([true, false, false]);
   });
 
+  test('leaves out what an outsider added to their issue after it was approved', async (context) => {
+    const { forge, addIssue, addComment } = await setUp(context);
+    const id = await addIssue({ author: 'outsider' });
+    for (const author of ['outsider', 'maintainer']) await addComment(id, author, `From ${author}`);
+    const approvedIn = (minutes) => forge.approvedIssue(id, new Date(Date.now() + minutes * 60_000));
+    expect(await approvedIn(-10)).toMatchObject({ author: 'outsider', comments: [{ author: 'maintainer' }] });
+    expect((await approvedIn(10)).comments).toHaveLength(2);
+  });
+
+  test('tells the state of an issue or a pull request by its number', async (context) => {
+    const fixture = await setUp(context);
+    const id = await fixture.addIssue();
+    const { pull, merge } = await propose(fixture);
+    await merge();
+    const states = [id, String(pull.number), '999'].map((own) => fixture.forge.stateOf(own));
+    expect(await Promise.all(states)).toEqual(['open', 'closed', undefined]);
+  });
+
   test('edits one status comment, and ignores a look-alike', async (context) => {
     const { forge, addIssue, addComment } = await setUp(context);
     const id = await addIssue();

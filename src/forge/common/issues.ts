@@ -1,13 +1,17 @@
+import { filterAsync } from 'es-toolkit';
 import * as z from 'zod';
 import { Refusal } from '../../support/errors.ts';
 import { clip } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import type { HostedForge, IssueSummary } from '../forge.ts';
+import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
 import { type Accounts, writtenBy } from './accounts.ts';
 import { BODY_LIMIT, listOf, login, text } from './shapes.ts';
 
-type Issues = Pick<HostedForge, 'issue' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'>;
+type Issues = Pick<
+  HostedForge,
+  'issue' | 'approvedIssue' | 'stateOf' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'
+>;
 
 const STATUS_MARKER = '<!-- autoresearch:status -->';
 
@@ -23,8 +27,8 @@ const issueShape = z.object({
   pull_request: z.unknown().optional(),
 });
 const commentShape = z
-  .object({ id: z.number(), user: login, body: text })
-  .transform(({ id, user, body }) => ({ id, author: user, body }));
+  .object({ id: z.number(), user: login, body: text, updated_at: text })
+  .transform(({ id, user, body, updated_at }) => ({ id, author: user, body, writtenAt: new Date(updated_at) }));
 type Comment = z.infer<typeof commentShape>;
 
 function summarize(issue: z.infer<typeof issueShape>): IssueSummary {
@@ -65,14 +69,25 @@ export function issues(api: Api, accounts: Accounts): Issues {
     return trusted.at(-1);
   }
 
+  async function withComments(id: string, approvedAt?: Date): Promise<Issue & { author: string }> {
+    const issue = await readIssue(id);
+    const isFromAuthor = ({ author, writtenAt }: Comment): boolean =>
+      author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
+    const trusted = await filterAsync(
+      (await commentsOn(id)).filter((comment) => !isMarked(comment)),
+      async (comment) => isFromAuthor(comment) || accounts.canWrite(comment.author),
+      { concurrency: 1 },
+    );
+    return { ...summarize(issue), author: issue.user, comments: trusted.map(({ author, body }) => ({ author, body })) };
+  }
+
   return {
-    async issue(id) {
-      const issue = await readIssue(id);
-      const trusted = await writtenBy(
-        (await commentsOn(id)).filter((comment) => !isMarked(comment)),
-        async (author) => (author !== '' && author === issue.user) || accounts.canWrite(author),
-      );
-      return { ...summarize(issue), comments: trusted.map(({ author, body }) => ({ author, body })) };
+    issue: (id) => withComments(id),
+    approvedIssue: withComments,
+
+    async stateOf(id) {
+      const issue = await optional(api.get(`issues/${id}`, issueShape), 403, 410);
+      return issue && (issue.state === 'open' ? 'open' : 'closed');
     },
 
     async openIssues() {

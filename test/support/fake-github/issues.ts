@@ -19,8 +19,8 @@ function present(github, issue) {
   };
 }
 
-function presentComment({ id, author, body }) {
-  return { id, body, user: { login: author }, author_association: 'MEMBER' };
+function presentComment({ id, author, body, updatedAt }) {
+  return { id, body, updated_at: updatedAt, user: { login: author }, author_association: 'MEMBER' };
 }
 
 const onIssue = (handle) => (github, request) => {

@@ -14,7 +14,7 @@ export function initialState() {
 
     /** See `addIssue`. */
     issues: [],
-    /** `{ id, issue, author, body }` */
+    /** `{ id, issue, author, body, updatedAt }` */
     comments: [],
     /**
      * `{ number, title, body, branch, base, draft, state, merged, mergeCommit, mergeMethod, queued, fork?,
@@ -69,7 +69,8 @@ export function initialState() {
       return this.issues.at(-1);
     },
     addComment(issue, author, body) {
-      this.comments.push({ id: Math.max(0, ...this.comments.map(({ id }) => id)) + 1, issue, author, body });
+      const id = Math.max(0, ...this.comments.map((comment) => comment.id)) + 1;
+      this.comments.push({ id, issue, author, body, updatedAt: new Date().toISOString() });
       return this.comments.at(-1);
     },
     addPull(fields) {
