@@ -1,3 +1,132 @@
-export async function backlog(): Promise<number> {
-  throw new Error('backlog is not built yet');
+import path from 'node:path';
+import { pick } from 'es-toolkit';
+import { describeSpending, formatUsd, total, totalByAgent } from '../archive/spending.ts';
+import { narrate } from '../archive/story.ts';
+import { type LeftOut, makePlan, type Plan } from '../backlog/plan.ts';
+import { type ScheduleOptions, type TaskResult, workThrough } from '../backlog/schedule.ts';
+import { readSource } from '../backlog/source.ts';
+import { wholeNumber } from '../config/values.ts';
+import { formatScore } from '../judge/score.ts';
+import { Refusal } from '../support/errors.ts';
+import { count, oneLine } from '../support/text.ts';
+import { EXIT_CODES, interruption, projectFrom } from './context.ts';
+import { Progress } from './progress.ts';
+import { type RunFlags, resultAsJson } from './run.ts';
+import { table } from './table.ts';
+import { print, printJson } from './terminal.ts';
+
+interface BacklogFlags extends RunFlags {
+  label?: string;
+  jobs?: string;
+  dryRun?: boolean;
+}
+
+const LONGEST_TITLE = 50;
+
+export async function backlog(flags: BacklogFlags): Promise<number> {
+  const jobs = wholeNumber(1).safeParse(flags.jobs ?? 1).data;
+  if (!jobs) throw new Refusal(`--jobs is "${flags.jobs}".`, 'Give a whole number, 1 or more.');
+  const project = projectFrom(flags);
+  const signal = interruption();
+  const plan = await readSource(project, signal)
+    .then((source) => makePlan(source, flags.label))
+    .catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+  if (!plan) return EXIT_CODES.interrupted;
+
+  const heading = `${count(plan.order.length, 'issue')} to run from the ${plan.forge} forge.`;
+  if (flags.dryRun) {
+    const order = plan.order.map((task) => pick(task, ['id', 'title', 'dependsOn']));
+    if (flags.json) printJson({ ...plan, order });
+    else print(sections(heading, describeOrder(plan), describeLeftOut(plan)));
+    return 0;
+  }
+
+  print(heading, flags.json ? process.stderr : process.stdout);
+  const results = await watchBacklog(plan, { project, signal, jobs, ...pick(flags, ['merge', 'restart']) }, flags);
+  const spending = results.flatMap(({ run }) => run?.state.spending ?? []);
+  if (flags.json) {
+    const { forge, skipped, stuck } = plan;
+    printJson({ forge, results: results.map(asJson), skipped, stuck, spending: totalByAgent(spending) });
+  } else {
+    const spent = describeSpending(spending).join('\n');
+    print(
+      `\n${sections(describeResults(results), describeLeftOut(plan), spent, tally(results, plan, project.logsDir))}`,
+    );
+  }
+  return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, plan);
+}
+
+async function watchBacklog({ order }: Plan, options: ScheduleOptions, flags: BacklogFlags): Promise<TaskResult[]> {
+  using progress = new Progress(flags);
+  const underWay = new Map<string, string>();
+  let ended = 0;
+  const report = (id: string, line: string): void => {
+    const steps = [...underWay].map(([own, step]) => `#${own} ${step}`);
+    progress.show(`${ended} of ${order.length} ended`, steps.join('\n'));
+    progress.line(`#${id} ${line}`);
+  };
+  return await workThrough(order, {
+    ...options,
+    onEvent: (event, { opened, waitingFor }) => {
+      if (!opened || event.type === 'ended') return;
+      underWay.set(opened.issue.id, waitingFor ? `waits for ${waitingFor}` : 'is working');
+      report(opened.issue.id, narrate(event));
+    },
+    onResult: ({ id, outcome, note }) => {
+      underWay.delete(id);
+      ended += 1;
+      report(id, `${outcome}: ${note}`);
+    },
+  });
+}
+
+/** Skipped issues were never asked for, so they do not count against "all merged". */
+function exitCode(results: TaskResult[], { stuck }: Plan): number {
+  const codes = results.map(({ outcome }) => EXIT_CODES[outcome === 'not_started' ? 'needs_human' : outcome]);
+  if (codes.length > 0 && codes.every((code) => code === EXIT_CODES.refused)) return EXIT_CODES.refused;
+  if (codes.includes(EXIT_CODES.aborted)) return EXIT_CODES.aborted;
+  return stuck.length > 0 || codes.some((code) => code !== 0) ? EXIT_CODES.needs_human : 0;
+}
+
+function asJson({ id, title, outcome, note, run }: TaskResult): object {
+  return { ...(run && resultAsJson(run)), issue: { id, title, ...run?.state.opened?.issue }, outcome, note };
+}
+
+function describeOrder({ order }: Plan): string {
+  const rows = order.map(({ id, title, dependsOn }) => [
+    `#${id}`,
+    oneLine(title, LONGEST_TITLE),
+    dependsOn.map((other) => `#${other}`).join(', '),
+  ]);
+  return rows.length > 0 ? table([['issue', 'title', 'after'], ...rows]) : '';
+}
+
+function describeResults(results: TaskResult[]): string {
+  const rows = results.map(({ id, title, outcome, note, run }) => [
+    ...[`#${id}`, oneLine(title, LONGEST_TITLE), outcome, String(run?.state.rounds.length ?? '')],
+    formatScore(run?.state.rounds.at(-1)?.decision?.score),
+    formatUsd(total(run?.state.spending ?? []).usd),
+    oneLine(note.split('\n')[0] ?? '', 80),
+  ]);
+  return rows.length > 0 ? table([['issue', 'title', 'outcome', 'rounds', 'score', 'cost', 'note'], ...rows]) : '';
+}
+
+function describeLeftOut({ skipped, stuck }: Plan): string {
+  const list = (heading: string, issues: LeftOut[]): string => {
+    const lines = issues.map(
+      ({ id, title, reason }) => `  #${id} ${oneLine(title, LONGEST_TITLE)}: ${oneLine(reason)}`,
+    );
+    return lines.length > 0 ? [heading, ...lines].join('\n') : '';
+  };
+  return sections(list('Skipped', skipped), list('Stuck', stuck));
+}
+
+function tally(results: TaskResult[], { stuck }: Plan, logsDir: string): string {
+  const merged = results.filter(({ outcome }) => outcome === 'merged').length;
+  const where = results.some(({ run }) => run) ? ` Results: ${path.join(logsDir, 'results.tsv')}` : '';
+  return `Merged ${merged} of ${results.length + stuck.length}.${where}`;
+}
+
+function sections(...parts: string[]): string {
+  return parts.filter(Boolean).join('\n\n');
 }

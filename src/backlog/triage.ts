@@ -1,0 +1,65 @@
+// What an issue's labels and text say about whether to run it, and when.
+import { escapeRegExp, uniq } from 'es-toolkit';
+import type { IssueSummary, Pull } from '../forge/forge.ts';
+import { visibleText } from '../pipeline/issue-text.ts';
+import { branchOf } from '../pipeline/run.ts';
+
+/** The last two are the Action's state labels. */
+const SKIPPED = ['wontfix', 'duplicate', 'blocked', 'draft', 'running', 'needshuman'];
+const DRAFT_TITLE = /^\s*(?:\[(?:draft|wip)\]|(?:draft|wip):)/i;
+const PRIORITIES: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, low: 3 };
+/** After medium and before low. */
+const NO_PRIORITY = 2.5;
+/** Numbers right after the words, or in a list below them. */
+const DEPENDS_ON = /\bdepends on\b[:*_]*((?:[ ,&]*(?:and )?#\d+\b)+|\s*?(?:\n *[-*+] (?:\[.\] )?#\d+.*)+)/gi;
+
+export function reasonToSkip(issue: IssueSummary, pulls: Pull[]): string | undefined {
+  const label = issue.labels.find((name) => SKIPPED.includes(lastPart(name)));
+  if (label) return `It is labelled ${label}.`;
+  if (DRAFT_TITLE.test(issue.title)) return 'It is a draft.';
+  const closes = new RegExp(
+    `\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\\s+(?:#${issue.id}|${escapeRegExp(issue.url)})\\b`,
+    'i',
+  );
+  const pull = pulls.find(
+    ({ branch, title, body }) =>
+      branch !== branchOf(issue.id) &&
+      closes.test(`${title}\n${body}`) &&
+      closes.test(`${title}\n${visibleText(body)}`),
+  );
+  return pull && `It has somebody else's pull request, #${pull.number}.`;
+}
+
+export function dependenciesOf({ body }: IssueSummary): string[] {
+  const numbers = [...visibleText(body).matchAll(DEPENDS_ON)].flatMap(([, list]) => list?.match(/(?<=#)\d+/g) ?? []);
+  return uniq(numbers.map((number) => number.replace(/^0+(?=\d)/, '')));
+}
+
+/** By priority, then bugs first, then the oldest. A local issue has no date, so its number stands for its age. */
+export function byUrgency(one: IssueSummary, other: IssueSummary): number {
+  const isBug = ({ labels }: IssueSummary): number => Number(labels.some((name) => lastPart(name) === 'bug'));
+  return (
+    priorityOf(one) - priorityOf(other) ||
+    isBug(other) - isBug(one) ||
+    Date.parse(one.createdAt ?? '') - Date.parse(other.createdAt ?? '') ||
+    Number(one.id) - Number(other.id)
+  );
+}
+
+function priorityOf({ labels }: IssueSummary): number {
+  const ranks = labels.flatMap((label) => {
+    const words = label.toLowerCase().split(/[^a-z\d]+/);
+    const isNamed = words.includes('priority') || words.includes('prio');
+    return words.flatMap((word) => {
+      const digit = (isNamed ? /^p?(\d)$/ : /^p(\d)$/).exec(word)?.[1];
+      if (digit) return Number(digit);
+      return isNamed && Object.hasOwn(PRIORITIES, word) ? (PRIORITIES[word] as number) : [];
+    });
+  });
+  return ranks.length > 0 ? Math.min(...ranks) : NO_PRIORITY;
+}
+
+/** `Status: Won't fix` is `wontfix`, and `kind/bug` is `bug`. */
+function lastPart(label: string): string {
+  return label.toLowerCase().replace(/^.*[:/]|[^a-z]/g, '');
+}
