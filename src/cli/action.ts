@@ -1,3 +1,23 @@
-export async function action(): Promise<number> {
-  throw new Error('action is not built yet');
+import { randomUUID } from 'node:crypto';
+import { runJob } from '../action/job.ts';
+import { readJob } from '../action/request.ts';
+import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
+import { watchRun } from './run.ts';
+import { print } from './terminal.ts';
+
+export async function action(flags: Flags): Promise<number> {
+  const job = readJob(process.env);
+  // A runner obeys lines such as `::add-mask::` in a step's output, and ours quotes issues, agents and gates.
+  const resume = randomUUID();
+  print(`::stop-commands::${resume}`);
+  process.once('beforeExit', () => print(`::${resume}::`));
+
+  const outcome = await runJob({
+    job,
+    project: projectFrom(flags),
+    signal: interruption(),
+    run: (options) => watchRun(options, flags),
+    say: print,
+  });
+  return outcome === 'ignored' ? 0 : EXIT_CODES[outcome];
 }

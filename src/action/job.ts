@@ -1,0 +1,95 @@
+// One job of the Action, from the event to the closing words on the issue.
+import fs from 'node:fs';
+import type { Ending } from '../archive/events.ts';
+import type { Project } from '../config/project.ts';
+import { originForge } from '../forge/choose.ts';
+import type { Issue } from '../forge/forge.ts';
+import { formatScore } from '../judge/score.ts';
+import type { RunOptions } from '../pipeline/run.ts';
+import { explain, Refusal } from '../support/errors.ts';
+import { inline } from '../support/markdown.ts';
+import { oneLine } from '../support/text.ts';
+import { UserGit } from '../workspace/user-git.ts';
+import { admitLabelled, admitNamed } from './admission.ts';
+import type { Job } from './request.ts';
+import { Status } from './status.ts';
+
+/** A runner kills a cancelled step after ten seconds. */
+const TIME_AFTER_CANCEL = 9000;
+const TIME_TO_CLOSE = 120_000;
+
+export interface JobOptions {
+  job: Job;
+  project: Project;
+  signal: AbortSignal;
+  run(options: RunOptions): Promise<Ending>;
+  say(text: string): void;
+}
+
+export async function runJob(options: JobOptions): Promise<Ending['outcome'] | 'ignored'> {
+  const { job, project, signal, say } = options;
+  if ('ignored' in job.request) return ignore(options, job.request.ignored);
+  const { issueId, labelling } = job.request;
+
+  // This forge outlives a cancel, for the closing words.
+  const closing = new AbortController();
+  const giveUpIn = (delay: number): unknown => setTimeout(() => closing.abort(), delay).unref();
+  signal.addEventListener('abort', () => giveUpIn(TIME_AFTER_CANCEL));
+  const forge = await originForge(project, await UserGit.open(project), closing.signal);
+
+  const admission = await (labelling
+    ? admitLabelled(forge, issueId, job.label, labelling)
+    : admitNamed(forge, issueId));
+  if ('ignored' in admission) return ignore(options, admission.ignored);
+  const status = new Status(forge, job, issueId, (text) => say(`warning: ${text}`));
+  await status.load();
+  const ending =
+    'issue' in admission ? await work(options, admission.issue, status) : refuse(options, admission.refused);
+
+  const { rounds, pull, mergeCommit } = status.state;
+  setOutputs(job, {
+    outcome: ending.outcome,
+    rounds: String(rounds.length),
+    score: formatScore(rounds.at(-1)?.decision?.score),
+    'pull-request': pull?.url ?? '',
+    'merge-commit': mergeCommit ?? '',
+  });
+  fs.appendFileSync(job.summaryFile, status.text(ending));
+  giveUpIn(TIME_TO_CLOSE);
+  await status.end(ending);
+  return ending.outcome;
+}
+
+async function work({ job, project, signal, run, say }: JobOptions, issue: Issue, status: Status): Promise<Ending> {
+  // Set now, so that the archive is uploaded even if this step is killed.
+  setOutputs(job, { issue: issue.id });
+  await status.start();
+  try {
+    const { outcome, note } = await run({
+      ...{ project, signal, issue, target: { id: issue.id }, merge: job.merge },
+      pushRounds: true,
+      carriedOver: status.carriedOver,
+      onEvent: (event, state) => status.follow(event, state),
+    });
+    return { outcome, note: outcome === 'interrupted' ? 'The job was cancelled, or ran out of time.' : note };
+  } catch (error) {
+    say(`error: ${explain(error)}`);
+    return { outcome: error instanceof Refusal ? 'refused' : 'aborted', note: explain(error) };
+  }
+}
+
+function refuse({ say }: JobOptions, reason: string): Ending {
+  say(`Not started: ${reason}`);
+  return { outcome: 'refused', note: reason };
+}
+
+function ignore({ job, say }: JobOptions, reason: string): 'ignored' {
+  say(`Ignored: ${reason}`);
+  setOutputs(job, { outcome: 'ignored' });
+  fs.appendFileSync(job.summaryFile, `autoresearch ignored this event. ${inline(reason)}\n`);
+  return 'ignored';
+}
+
+function setOutputs({ outputFile }: Job, outputs: Record<string, string>): void {
+  for (const [name, value] of Object.entries(outputs)) fs.appendFileSync(outputFile, `${name}=${oneLine(value)}\n`);
+}

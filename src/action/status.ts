@@ -1,0 +1,87 @@
+import type { Ending, Feedback, RunEvent } from '../archive/events.ts';
+import { fold, type RunState } from '../archive/state.ts';
+import type { HostedForge } from '../forge/forge.ts';
+import { explain } from '../support/errors.ts';
+import { readCarryOver, toCarryOver } from './carry-over.ts';
+import { needsPerson, renderComment } from './comment.ts';
+import type { Job } from './request.ts';
+
+const WORTH_AN_EDIT: RunEvent['type'][] = ['turn_started', 'pushed', 'decided', 'sent_back', 'waiting'];
+
+/** The run as the issue shows it: one comment and a state label. Failing to update them only ever warns. */
+export class Status {
+  state: RunState = fold([]);
+  /** What the last job left in the comment. */
+  carriedOver: Feedback | undefined;
+  private readonly forge: HostedForge;
+  private readonly job: Job;
+  private readonly issueId: string;
+  private readonly warn: (text: string) => void;
+  private readonly labels: { running: string; needsHuman: string };
+  private pushed: string | undefined;
+  private saved = '';
+  private edits: Promise<unknown> = Promise.resolve();
+  private hasTakenLabel = false;
+
+  constructor(forge: HostedForge, job: Job, issueId: string, warn: (text: string) => void) {
+    this.forge = forge;
+    this.job = job;
+    this.issueId = issueId;
+    this.warn = warn;
+    this.labels = { running: `${job.label}:running`, needsHuman: `${job.label}:needs-human` };
+  }
+
+  async load(): Promise<void> {
+    await this.attempt('read the comment', async () => {
+      this.carriedOver = readCarryOver((await this.forge.statusComment(this.issueId)) ?? '');
+    });
+  }
+
+  /** The label that started us comes off first, so that it can be added again even if this machine is lost. */
+  async start(): Promise<void> {
+    this.hasTakenLabel = await this.relabel([this.labels.running], [this.job.label, this.labels.needsHuman]);
+    this.edit();
+  }
+
+  follow(event: RunEvent, state: RunState): void {
+    this.state = state;
+    if (event.type === 'pushed') this.pushed = event.commit;
+    if (WORTH_AN_EDIT.includes(event.type)) this.edit();
+  }
+
+  async end(ending: Ending): Promise<void> {
+    this.edit(ending);
+    // Once taken, the label may be back because somebody wants another run.
+    const remove = [this.labels.running, ...(this.hasTakenLabel ? [] : [this.job.label])];
+    await Promise.all([this.edits, this.relabel(needsPerson(ending) ? [this.labels.needsHuman] : [], remove)]);
+  }
+
+  text(ending?: Ending): string {
+    return renderComment(this.job, this.state, toCarryOver(this.state, this.pushed, this.carriedOver), ending);
+  }
+
+  /** Edits go out in order, behind the run's back. Each shows the state at the time it is sent. */
+  private edit(ending?: Ending): void {
+    this.edits = this.edits.then(() =>
+      this.attempt('update the comment', async () => {
+        const text = this.text(ending);
+        if (text !== this.saved) await this.forge.saveStatusComment(this.issueId, text);
+        this.saved = text;
+      }),
+    );
+  }
+
+  private relabel(add: string[], remove: string[]): Promise<boolean> {
+    return this.attempt('change the labels', () => this.forge.relabel(this.issueId, add, remove));
+  }
+
+  private async attempt(what: string, work: () => Promise<void>): Promise<boolean> {
+    try {
+      await work();
+      return true;
+    } catch (error) {
+      this.warn(`Could not ${what}: ${explain(error)}`);
+      return false;
+    }
+  }
+}
