@@ -10,6 +10,9 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
   stream.write(`${printable(text)}\n`);
 }
 
-export function printJson(value: unknown): void {
-  process.stdout.write(`${JSON.stringify(value, (_, own) => (typeof own === 'string' ? mask(own) : own), 2)}\n`);
+/** With `indent` 0, the value takes one line. */
+export function printJson(value: unknown, indent: number = 2): void {
+  const json = JSON.stringify(value, (_, own) => (typeof own === 'string' ? mask(own) : own), indent);
+  // JSON leaves these control characters as they are, and terminals obey them.
+  process.stdout.write(`${json.replace(/[\x7f-\x9f]/g, (own) => `\\u00${own.charCodeAt(0).toString(16)}`)}\n`);
 }

@@ -1,10 +1,8 @@
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { up } from 'empathic/find';
-import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { digest } from '../support/text.ts';
+import { findRoot } from './root.ts';
 import type { Settings } from './schema.ts';
 import { type Layer, loadSettings } from './settings.ts';
 
@@ -32,17 +30,6 @@ export function openProject(directory: string, env: NodeJS.ProcessEnv, flags: La
     logsDir: resolvePath(root, env, settings.logsDir),
     stateDir: path.join(stateHome, 'autoresearch', name),
   };
-}
-
-export function findRoot(directory: string): string {
-  const gitDir = fs.existsSync(directory) && up('.git', { cwd: fs.realpathSync(directory) });
-  if (!gitDir) {
-    throw new Refusal(
-      `${path.resolve(directory)} is not in a git repository.`,
-      'Run autoresearch inside your project, or name it with --project DIR.',
-    );
-  }
-  return path.dirname(gitDir);
 }
 
 export function homeOf(env: NodeJS.ProcessEnv): string {

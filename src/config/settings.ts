@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { constantCase, isPlainObject } from 'es-toolkit';
 import * as z from 'zod';
@@ -6,6 +5,7 @@ import { Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
 import { readText } from '../support/text.ts';
 import { parseYaml } from '../support/yaml.ts';
+import { configFiles } from './root.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 
 type Tree = Record<string, unknown>;
@@ -24,12 +24,6 @@ export function loadSettings(root: string, env: NodeJS.ProcessEnv, flags: Layer[
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => describe(issue, layers));
   throw new Refusal(problems.join('\n'), 'Correct it and run again; docs/configuration.md explains every setting.');
-}
-
-export function configFiles(root: string): string[] {
-  return ['.autoresearch/config.yaml', '.autoresearch/config.yml'].filter((file) =>
-    fs.existsSync(path.join(root, file)),
-  );
 }
 
 function fileLayers(root: string): Layer[] {

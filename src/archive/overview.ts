@@ -1,0 +1,142 @@
+// Where each run and campaign stands, as `status`, `logs` and the report tell it.
+import { formatScore } from '../judge/score.ts';
+import { explain } from '../support/errors.ts';
+import { type Entry, isLive } from './catalog.ts';
+import type { Ending, Recorded, RunEvent } from './events.ts';
+import type { CampaignEnding, CampaignEvent } from './experiment-events.ts';
+import { type Campaign, describeChange, foldCampaign } from './experiments.ts';
+import { type JournalFormat, readJournal, type Stamped } from './journal.ts';
+import { journalFile } from './layout.ts';
+import { total } from './spending.ts';
+import { fold, lastReviewed, type RunState } from './state.ts';
+import { ENDINGS } from './story.ts';
+
+export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'killed' | 'unreadable';
+
+export const CONDITIONS: Record<Condition, string> = {
+  ...ENDINGS,
+  finished: 'Finished',
+  running: 'Running',
+  killed: 'Killed',
+  unreadable: 'Unreadable',
+};
+
+export interface Overview extends Entry {
+  state: Condition;
+  /** What a running one waits for; otherwise why it ended. */
+  note: string;
+  title: string;
+  /** The latest round or experiment to have begun. */
+  round?: number | undefined;
+  /** Of the last reviewed round. */
+  score?: number | undefined;
+  metric?: { name: string; baseline: number; best: number } | undefined;
+  pullRequest?: string | undefined;
+  tokens?: number | undefined;
+  usd?: number | undefined;
+  updatedAt?: string | undefined;
+}
+
+/** An archive, read. It has a run or a campaign unless it is unreadable. */
+export interface Reading {
+  overview: Overview;
+  run?: { state: RunState; events: Recorded[] };
+  campaign?: Campaign;
+}
+
+export interface Formats {
+  issue: JournalFormat<RunEvent>;
+  optimize: JournalFormat<CampaignEvent>;
+}
+
+/** Newest first. One bad journal does not hide the others. */
+export async function readArchives(entries: Entry[], formats: Formats): Promise<Reading[]> {
+  const readings = await Promise.all(entries.map((entry) => readArchive(entry, formats)));
+  const timeOf = ({ overview }: Reading): number => Date.parse(overview.updatedAt ?? '') || 0;
+  return readings.sort((a, b) => timeOf(b) - timeOf(a));
+}
+
+/** Whether it will stay as it is until a person does something. */
+export function needsPerson({ state, shelved }: Overview): boolean {
+  return !shelved && state !== 'merged' && state !== 'finished' && state !== 'running';
+}
+
+export function describeNote({ state, note }: Overview): string {
+  return state === 'running' ? `Waiting for ${note}.` : note;
+}
+
+/** A run's score, or how far a campaign has moved its metric. */
+export function describeResult({ score, metric }: Overview): string {
+  return metric ? describeChange(metric.baseline, metric.best) : formatScore(score);
+}
+
+export async function readArchive(entry: Entry, formats: Formats): Promise<Reading> {
+  const file = journalFile(entry.dir);
+  const read = (): Reading =>
+    entry.kind === 'issue'
+      ? readRun(entry, readJournal(file, formats.issue))
+      : readCampaign(entry, readJournal(file, formats.optimize));
+  try {
+    const first = read();
+    if (first.overview.state !== 'running' || (await isLive(entry))) return first;
+    // It may have ended well between the reading and the question.
+    const second = read();
+    if (second.overview.state !== 'running') return second;
+    const note = `Its process ended without warning, while waiting for ${second.overview.note}.${
+      entry.shelved ? '' : '\nRun the same command again to carry on.'
+    }`;
+    return { ...second, overview: { ...second.overview, state: 'killed', note } };
+  } catch (error) {
+    const isIncoherent = error instanceof TypeError;
+    const note = isIncoherent
+      ? `${file} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
+      : explain(error);
+    return { overview: { ...entry, state: 'unreadable', note, title: '' } };
+  }
+}
+
+function readRun(entry: Entry, events: Recorded[]): Reading {
+  const state = fold(events);
+  const overview: Overview = {
+    ...commonTo(entry, state, events),
+    title: state.opened?.issue.title.trim() ?? '',
+    score: lastReviewed(state)?.decision?.score,
+    pullRequest: state.pull?.number ? state.pull.url : undefined,
+  };
+  return { overview, run: { state, events } };
+}
+
+function readCampaign(entry: Entry, events: Stamped<CampaignEvent>[]): Reading {
+  const campaign = foldCampaign(events);
+  const segment = campaign.segments.at(-1);
+  const overview: Overview = {
+    ...commonTo(entry, campaign, events),
+    title: campaign.opened?.plan.goal.trim() ?? '',
+    metric: segment && {
+      name: segment.baseline.metricName,
+      baseline: segment.baseline.measured.metric,
+      best: segment.best.measured.metric,
+    },
+  };
+  return { overview, campaign };
+}
+
+function commonTo(
+  entry: Entry,
+  { ending, waitingFor, spending }: RunState | Campaign,
+  events: Stamped<RunEvent | CampaignEvent>[],
+): Omit<Overview, 'title'> {
+  const { tokens, usd } = total(spending);
+  const rounds = events.flatMap((event) =>
+    'round' in event ? event.round : 'iteration' in event ? event.iteration : [],
+  );
+  return {
+    ...entry,
+    state: ending?.outcome ?? 'running',
+    note: (ending?.note ?? waitingFor ?? 'its next step').trim(),
+    round: rounds.at(-1),
+    tokens,
+    usd,
+    updatedAt: events.at(-1)?.at,
+  };
+}

@@ -1,0 +1,98 @@
+import type { VNode } from 'preact';
+import {
+  type Campaign,
+  describeChange,
+  describeConfidence,
+  formatMetric,
+  type Segment,
+} from '../archive/experiments.ts';
+import { oneLine } from '../support/text.ts';
+import { Chart, type Point } from './chart.tsx';
+import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';
+
+const MOST_SEGMENTS = 5;
+const MOST_EXPERIMENTS = 1000;
+
+export function CampaignPage({ campaign }: { campaign: Campaign }): VNode {
+  const { opened, segments, iterations, spending } = campaign;
+  const kept = segments.flatMap(({ experiments }) => experiments).filter(({ status }) => status === 'keep');
+  return (
+    <>
+      <Figures figures={[['Experiments', iterations], ['Kept', kept.length], ...spendingFigures(spending)]} />
+      {opened && (
+        <p class="remark">
+          Measured by <code>{shown(opened.plan.harness)}</code>. Kept experiments are commits on{' '}
+          <code>{opened.branch}</code>.
+        </p>
+      )}
+      {segments
+        .slice(-MOST_SEGMENTS)
+        .reverse()
+        .map((segment) => (
+          <Experiments segment={segment} />
+        ))}
+      <LeftOut of={segments} limit={MOST_SEGMENTS} noun="baselines" />
+    </>
+  );
+}
+
+function Experiments({ segment: { baseline, experiments, best } }: { segment: Segment }): VNode {
+  const [name, start] = [shown(baseline.metricName, 200), baseline.measured.metric];
+  const latest = experiments.slice(-MOST_EXPERIMENTS);
+  const earlierKeep = experiments.slice(0, -MOST_EXPERIMENTS).findLast(({ status }) => status === 'keep');
+  const origin: Point = {
+    x: (latest[0]?.iteration ?? 1) - 1,
+    y: earlierKeep?.measured?.metric ?? start,
+    isMarked: false,
+    title: 'The starting point',
+  };
+  const points = latest.map(({ iteration, measured, status, description }) => ({
+    x: iteration,
+    y: measured?.metric,
+    isMarked: status === 'keep',
+    title: `${iteration}, ${status}: ${shown(oneLine(description, 100))}`,
+  }));
+  const rows = latest.toReversed().map(({ iteration, status, measured, confidence, agent, description, reason }) => [
+    iteration,
+    <Badge word={status} />,
+    measured && formatMetric(measured.metric),
+    <span class="wide">
+      {shown(oneLine(description, 300))}
+      <br />
+      <span class="remark">{shown(oneLine(reason.split('\n')[0] ?? '', 300))}</span>
+    </span>,
+    confidence && describeConfidence(confidence),
+    agent,
+  ]);
+  return (
+    <section>
+      <h2>
+        {name}: {describeChange(start, best.measured.metric)} <span class="remark">{baseline.direction} is better</span>
+      </h2>
+      <Chart
+        label={`${name} over the experiments, with keeps marked. The table below has the values.`}
+        points={[origin, ...points]}
+        line={bestSoFar(origin, points)}
+        rule={{ y: start, label: `baseline ${formatMetric(start)}` }}
+        legend={{ marked: 'kept', plain: 'not kept', missing: 'not measured' }}
+      />
+      <Table
+        label="Experiments"
+        columns={['No.', 'Status', '>Metric', 'Experiment', 'Evidence', 'Agent']}
+        rows={rows}
+      />
+      <LeftOut of={experiments} limit={MOST_EXPERIMENTS} noun="experiments" />
+    </section>
+  );
+}
+
+/** A staircase: level until a keep, and then straight to its value. */
+function bestSoFar(origin: Point, points: Point[]): [number, number][] {
+  let level = origin.y as number;
+  const corners: [number, number][] = [[origin.x, level]];
+  for (const { x, y = level } of points.filter(({ isMarked }) => isMarked)) {
+    corners.push([x, level], [x, y]);
+    level = y;
+  }
+  return [...corners, [points.at(-1)?.x ?? origin.x, level]];
+}

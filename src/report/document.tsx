@@ -1,0 +1,74 @@
+// The report has no script. Each run is a page of the one file, which the stylesheet shows when a link targets it.
+import { createHash } from 'node:crypto';
+import { partition } from 'es-toolkit';
+import type { VNode } from 'preact';
+import { renderToString } from 'preact-render-to-string';
+import { needsPerson, type Reading } from '../archive/overview.ts';
+import { readBundled } from '../support/package.ts';
+import { CampaignPage } from './campaign.tsx';
+import { Home } from './home.tsx';
+import { Page, Time } from './parts.tsx';
+import { RunPage } from './run.tsx';
+
+const MOST_PAGES = 100;
+/** No page is begun once the pages hold this many characters. */
+const ROOM_FOR_PAGES = 8_000_000;
+/** The bytes of diffs, logs and transcripts that a page may quote: an equal share of the room, within these limits. */
+const QUOTED = { least: 300_000, most: 3_000_000 };
+
+export function renderDocument(readings: Reading[], { opensOnRun }: { opensOnRun: boolean }): string {
+  const pages = renderPages(readings, opensOnRun);
+  const style = readBundled('config/report.css');
+  const styleHash = createHash('sha256').update(style).digest('base64');
+  const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>${renderToString(
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta http-equiv="Content-Security-Policy" content={policy} />
+        <meta name="viewport" content="width=device-width, initial-scale=1" />
+        <meta name="referrer" content="no-referrer" />
+        <title>autoresearch report</title>
+        <style dangerouslySetInnerHTML={{ __html: style }} />
+      </head>
+      <body>
+        <header class="masthead">
+          <a href="#top">autoresearch</a>
+          <span>
+            Report of <Time at={new Date().toISOString()} />
+          </span>
+        </header>
+        <main>
+          {!opensOnRun && <Home readings={readings} paged={new Set(pages.keys())} />}
+          <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
+        </main>
+      </body>
+    </html>,
+  )}\n`;
+}
+
+/** By archive name. Those that need a person come first, and then the newest, for as long as there is room. */
+function renderPages(readings: Reading[], isAlone: boolean): Map<string, string> {
+  const chosen = partition(readings, ({ overview }) => needsPerson(overview))
+    .flat()
+    .slice(0, MOST_PAGES);
+  const allowance = Math.min(QUOTED.most, Math.max(QUOTED.least, ROOM_FOR_PAGES / chosen.length));
+  const pages = new Map<string, string>();
+  let room = ROOM_FOR_PAGES;
+  for (const reading of chosen) {
+    if (room <= 0) break;
+    const page = renderToString(pageOf(reading, allowance, isAlone));
+    pages.set(reading.overview.name, page);
+    room -= page.length;
+  }
+  return pages;
+}
+
+function pageOf({ overview, run, campaign }: Reading, allowance: number, isAlone: boolean): VNode {
+  return (
+    <Page overview={overview} isAlone={isAlone}>
+      {run && <RunPage {...run} dir={overview.dir} allowance={allowance} />}
+      {campaign && <CampaignPage campaign={campaign} />}
+    </Page>
+  );
+}

@@ -1,0 +1,167 @@
+// The first page: what needs a person and why, what merged, and then the figures.
+import type { ComponentChildren, VNode } from 'preact';
+import { labelOf } from '../archive/catalog.ts';
+import { describeResult, needsPerson, type Overview, type Reading } from '../archive/overview.ts';
+import { formatUsd } from '../archive/spending.ts';
+import { count, oneLine } from '../support/text.ts';
+import { Agents } from './agents.tsx';
+import { formatShare, mergeFigures } from './figures.ts';
+import {
+  Figures,
+  LeftOut,
+  noteOf,
+  StateBadge,
+  shown,
+  spendingFigures,
+  Table,
+  Time,
+  titleOf,
+  WebLink,
+} from './parts.tsx';
+
+const MOST_WAITING = 20;
+const MOST_MERGED = 5;
+const MOST_ROWS = 2000;
+
+interface ListProps {
+  readings: Reading[];
+  /** The archives that have a page to link to. */
+  paged: Set<string>;
+}
+
+export function Home({ readings, paged }: ListProps): VNode {
+  const waiting = readings.filter(({ overview }) => needsPerson(overview));
+  const running = readings.filter(({ overview }) => overview.state === 'running');
+  const merged = readings.filter(({ overview }) => overview.state === 'merged');
+  if (readings.length === 0) {
+    return (
+      <div class="home">
+        <h1>No runs yet</h1>
+        <p>
+          Start one with <code>autoresearch 21</code>, where 21 is an issue's number.
+        </p>
+      </div>
+    );
+  }
+  return (
+    <div class="home">
+      <h1>{headline(merged.length, waiting.length, running.length)}</h1>
+      <Totals readings={readings} />
+      <Group heading="Needs you" readings={waiting} limit={MOST_WAITING} paged={paged} />
+      <Group heading="Running" readings={running} limit={MOST_WAITING} paged={paged} />
+      <Group heading="Merged" readings={merged} limit={MOST_MERGED} paged={paged} />
+      <Agents readings={readings} />
+      <AllRuns readings={readings} paged={paged} />
+    </div>
+  );
+}
+
+function headline(merged: number, waiting: number, running: number): string {
+  const needs = waiting === 0 ? 'Nothing needs you.' : `${waiting} ${waiting === 1 ? 'needs' : 'need'} you.`;
+  return [merged > 0 && `${merged} merged.`, needs, running > 0 && `${running} running.`].filter(Boolean).join(' ');
+}
+
+function Totals({ readings }: { readings: Reading[] }): VNode {
+  const { merged, roundsPerMerge } = mergeFigures(readings);
+  const spending = readings.flatMap(({ run, campaign }) => (run?.state ?? campaign)?.spending ?? []);
+  return (
+    <Figures
+      figures={[
+        ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'ended run')}`],
+        ['Rounds to merge', roundsPerMerge?.toFixed(1), 'on average'],
+        ...spendingFigures(spending),
+      ]}
+    />
+  );
+}
+
+function Group({ heading, readings, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {
+  if (readings.length === 0) return null;
+  return (
+    <section>
+      <h2>{heading}</h2>
+      <ul class="runs">
+        {readings.slice(0, limit).map((reading) => (
+          <Item key={reading.overview.name} reading={reading} paged={paged} />
+        ))}
+      </ul>
+      {readings.length > limit && (
+        <p class="remark">
+          And {readings.length - limit} more, under <a href="#all-runs">All runs</a>.
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Item({ reading: { overview, run }, paged }: { reading: Reading; paged: Set<string> }): VNode {
+  const last = run?.state.rounds.findLast((round) => round.decision);
+  const objection = overview.state === 'needs_human' && last?.decision?.reasons[0]?.split('\n')[0];
+  const facts = [
+    overview.round && count(overview.round, run ? 'round' : 'experiment'),
+    describeResult(overview) && `${run ? 'score ' : ''}${describeResult(overview)}`,
+    formatUsd(overview.usd),
+  ];
+  return (
+    <li>
+      <h3>
+        <PageLink overview={overview} paged={paged}>
+          <span class="label">{labelOf(overview)}</span> {titleOf(overview)}
+        </PageLink>
+      </h3>
+      <StateBadge overview={overview} />
+      {overview.state !== 'merged' && <p class="note">{noteOf(overview)}</p>}
+      {objection && (
+        <p class="note">
+          Round {last?.number} did not pass: {shown(oneLine(objection, 300))}
+        </p>
+      )}
+      <p class="line remark">
+        {facts.filter(Boolean).map((fact) => (
+          <span>{fact}</span>
+        ))}
+        <Time at={overview.updatedAt} />
+        <WebLink url={overview.pullRequest}>Pull request</WebLink>
+      </p>
+    </li>
+  );
+}
+
+function AllRuns({ readings, paged }: ListProps): VNode {
+  const rows = readings.slice(0, MOST_ROWS).map(({ overview }) => [
+    <span class="label">{labelOf(overview)}</span>,
+    <span class="wide">
+      <PageLink overview={overview} paged={paged}>
+        {titleOf(overview)}
+      </PageLink>
+      {overview.shelved && <span class="remark"> (set aside)</span>}
+    </span>,
+    <StateBadge overview={overview} />,
+    overview.round,
+    describeResult(overview),
+    formatUsd(overview.usd),
+    <Time at={overview.updatedAt} />,
+  ]);
+  return (
+    <section id="all-runs">
+      <h2>All runs</h2>
+      {paged.size < readings.length && (
+        <p class="remark">
+          Cut: {paged.size} of {readings.length} runs have their details here. For another, run{' '}
+          <code>autoresearch report</code> with its number.
+        </p>
+      )}
+      <Table
+        label="All runs"
+        columns={['Run', 'Title', 'State', '>Rounds', '>Result', '>Cost', '>Updated']}
+        rows={rows}
+      />
+      <LeftOut of={readings} limit={MOST_ROWS} noun="runs" />
+    </section>
+  );
+}
+
+function PageLink(props: { overview: Overview; paged: Set<string>; children: ComponentChildren }): VNode {
+  const { overview, paged, children } = props;
+  return paged.has(overview.name) ? <a href={`#${overview.name}`}>{children}</a> : <span>{children}</span>;
+}

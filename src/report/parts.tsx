@@ -1,0 +1,156 @@
+// The small pieces that every page is made of.
+import { stripVTControlCharacters } from 'node:util';
+import type { ComponentChildren, VNode } from 'preact';
+import prettyMs from 'pretty-ms';
+import { labelOf } from '../archive/catalog.ts';
+import { CONDITIONS, describeNote, type Overview } from '../archive/overview.ts';
+import { formatUsd, type Total, total } from '../archive/spending.ts';
+import { mask } from '../support/mask.ts';
+import { clip, oneLine } from '../support/text.ts';
+
+const LONGEST_TEXT = 6000;
+const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:)])/;
+
+const TONES: Record<string, string[]> = {
+  good: ['merged', 'finished', 'passed', 'keep'],
+  warn: ['needs_human', 'pr_open', 'interrupted', 'below_threshold', 'flaky', 'minor'],
+  live: ['running'],
+  quiet: ['no_change', 'discard', 'suggestion', 'unfinished'],
+};
+
+/** Borrowed text, masked and bounded. Characters that would reorder it on screen are spelled out. */
+export function shown(text: string, limit: number = LONGEST_TEXT): string {
+  return clip(mask(stripVTControlCharacters(text)), limit).replace(
+    /[\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `<U+${character.charCodeAt(0).toString(16).toUpperCase()}>`,
+  );
+}
+
+export function Badge({ word, children }: { word: string; children?: string }): VNode {
+  const tone = Object.keys(TONES).find((own) => TONES[own]?.includes(word)) ?? 'bad';
+  return <span class={`badge ${tone}`}>{children ?? word.replaceAll('_', ' ')}</span>;
+}
+
+export function StateBadge({ overview }: { overview: Overview }): VNode {
+  return <Badge word={overview.state}>{CONDITIONS[overview.state]}</Badge>;
+}
+
+/** Only the web is linked, whatever a forge or a file's path gave as the address. */
+export function WebLink({ url, children }: { url: string | undefined; children: string }): VNode | null {
+  return url && ADDRESS.exec(url)?.index === 0 ? <a href={mask(url)}>{children}</a> : null;
+}
+
+export function Time({ at }: { at: string | undefined }): VNode | null {
+  return at ? <time datetime={at}>{at.slice(0, 16).replace('T', ' ')} UTC</time> : null;
+}
+
+export function titleOf({ title, name }: Overview): string {
+  return shown(oneLine(title, 200)) || name;
+}
+
+export function noteOf(overview: Overview): string {
+  return shown(describeNote(overview), 1500);
+}
+
+export function duration(seconds: number): string {
+  return prettyMs(seconds * 1000, { unitCount: 2, secondsDecimalDigits: seconds < 10 ? 1 : 0 });
+}
+
+export function spendingFigures(spending: Total[]): Figure[] {
+  const { seconds, tokens, usd } = total(spending);
+  const caveat = (key: keyof Total): string | undefined => {
+    const known = spending.filter((spent) => spent[key] !== undefined).length;
+    if (known === 0) return 'not reported';
+    return known < spending.length ? `reported for ${known} of ${spending.length} attempts` : undefined;
+  };
+  return [
+    ['Agent time', duration(seconds)],
+    ['Tokens', tokens?.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }), caveat('tokens')],
+    ['Cost', formatUsd(usd), caveat('usd')],
+  ];
+}
+
+type Figure = [label: string, value: string | number | undefined, remark?: string];
+
+export function Figures({ figures }: { figures: Figure[] }): VNode {
+  return (
+    <dl class="figures">
+      {figures.map(([label, value, remark]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value === '' ? '–' : (value ?? '–')}</dd>
+          {remark && <dd class="remark">{remark}</dd>}
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+interface TableProps {
+  label: string;
+  /** A heading that starts with `>` is that of a column of numbers. */
+  columns: string[];
+  rows: ComponentChildren[][];
+}
+
+export function Table({ label, columns, rows }: TableProps): VNode {
+  const classOf = (column: number): string | undefined => (columns[column]?.startsWith('>') ? 'number' : undefined);
+  return (
+    // The keyboard scrolls only what it can focus.
+    <section class="scroll" aria-label={label} tabindex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((heading, column) => (
+              <th key={heading} scope="col" class={classOf(column)}>
+                {heading.replace(/^>/, '')}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((cells) => (
+            <tr>
+              {cells.map((cell, column) => (
+                <td class={classOf(column)}>{cell === '' ? '–' : (cell ?? '–')}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+/** Says how many items a list has no room for. */
+export function LeftOut({ of, limit, noun }: { of: unknown[]; limit: number; noun: string }): VNode | null {
+  const missing = of.length - limit;
+  return missing > 0 ? (
+    <p class="remark">
+      Cut: {missing} of {of.length} {noun} are only in the archive.
+    </p>
+  ) : null;
+}
+
+export function Page(props: { overview: Overview; isAlone: boolean; children: ComponentChildren }): VNode {
+  const { overview, isAlone, children } = props;
+  return (
+    <article id={overview.name} class={isAlone ? undefined : 'page'}>
+      <p class="remark">
+        {!isAlone && <a href="#top">All runs</a>}
+        {!isAlone && ' / '}
+        {overview.kind === 'issue' && 'Issue '}
+        {labelOf(overview)}
+        {overview.shelved && ', set aside by --restart'}
+      </p>
+      <h1>{titleOf(overview)}</h1>
+      <p class="line">
+        <StateBadge overview={overview} />
+        <Time at={overview.updatedAt} />
+        <WebLink url={overview.pullRequest}>Pull request</WebLink>
+      </p>
+      <p class="note">{noteOf(overview)}</p>
+      {children}
+    </article>
+  );
+}
