@@ -126,6 +126,7 @@ function commonTo(
   { ending, waitingFor, spending }: RunState | Campaign,
   events: Stamped<RunEvent | CampaignEvent>[],
 ): Omit<Overview, 'title'> {
+  if (ending && !(ending.outcome in CONDITIONS)) throw new TypeError('unknown outcome');
   const { tokens, usd } = total(spending);
   const rounds = events.flatMap((event) =>
     'round' in event ? event.round : 'iteration' in event ? event.iteration : [],

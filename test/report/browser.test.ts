@@ -1,0 +1,120 @@
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import which from 'which';
+import { writeReport } from '../../src/report/report.ts';
+import { approve, breakSum, fix } from '../support/calc.ts';
+import { testWith } from '../support/needs.ts';
+import { createWorld } from '../support/world.ts';
+import { copyArchive, GIVES_UP, logsOf, THREE_ROUNDS, writeCampaign } from './archives.ts';
+
+const test = testWith('chromium');
+const PHONE = { viewport: { width: 360, height: 740 } };
+
+/** `trouble` collects every request but the file's own, and every complaint of the browser. */
+async function open(world, options = {}, issue = undefined) {
+  const url = pathToFileURL(await writeReport(logsOf(world), issue)).href;
+  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ offline: true, ...options });
+  const trouble = [];
+  page.on('request', (request) => request.url().startsWith(url) || trouble.push(request.url()));
+  page.on('console', (message) => trouble.push(message.text()));
+  await page.goto(url);
+  return { page, url, trouble };
+}
+
+const unfoldAll = (page) =>
+  page.locator('details').evaluateAll((all) => all.map((details) => details.toggleAttribute('open', true)));
+
+test('the first screen says what needs a person and what merged, and the keyboard reaches a diff', async () => {
+  const world = await createWorld({ files: { '.autoresearch/issues/22-round.md': '# Round down\n\nAlways.\n' } });
+  await world.run(GIVES_UP, { issue: '22' });
+  await world.run(THREE_ROUNDS);
+  copyArchive(world, 'issue-1', (journal) => `damaged\n${journal}`);
+  const { page, trouble } = await open(world);
+  expect(await page.locator('main').innerText()).toMatch(
+    /^1 merged\. 2 need you\..*50%.*\$1\.75.*Needs you.*Round down.*contradicts the README.*is damaged.*Merged.*Add half/s,
+  );
+
+  const tabTo = async (text) => {
+    for (let presses = 0; presses < 40; presses += 1) {
+      await page.keyboard.press('Tab');
+      if ((await page.evaluate(() => document.activeElement.textContent)).startsWith(text)) return;
+    }
+    expect.unreachable(`the keyboard does not reach ${text}`);
+  };
+  await tabTo('21 Add half');
+  await page.keyboard.press('Enter');
+  await page.getByRole('heading', { level: 1, name: 'Add half' }).waitFor();
+  expect(await page.getByRole('heading', { level: 1 }).count()).toBe(1);
+  await tabTo('change.diff');
+  await page.keyboard.press('Enter');
+  expect(await page.locator('.added:visible', { hasText: '// attempt 3' }).getAttribute('data-line')).toBe('3');
+
+  const run = page.locator('#issue-21');
+  const heightOf = async (selector, name) => Number(await run.locator(selector).getAttribute(name));
+  expect(await heightOf('circle.marked', 'cy')).toBeLessThan(await heightOf('.rule', 'y1'));
+  expect(await heightOf('circle.plain', 'cy')).toBeGreaterThan(await heightOf('.rule', 'y1'));
+  await unfoldAll(page);
+  expect(await run.innerText()).toMatch(
+    /vetoed\s+7\.9\s+4\.0\s+10\.0.*Proof: the change's tests fail.*Vetoes.*calc\.js:2.*AssertionError/s,
+  );
+  await page.goBack();
+  await page.getByRole('heading', { name: 'Needs you' }).waitFor();
+  expect(trouble).toEqual([]);
+});
+
+test('markup from issues, agents and gates stays text, asks for nothing, and fits a phone', async () => {
+  const markup = (source) =>
+    `${source}"'></pre></title></svg></style><img src=x.png onerror=console.log(1)><script>console.log(1)</script>`;
+  const long = 'W'.repeat(300);
+  const world = await createWorld({ files: { '.autoresearch/issues/21-half.md': `# ${markup('title')}${long}\n\nx` } });
+  const finding = { dimension: 'style', severity: 'suggestion', line: 1 };
+  const texts = { problem: markup('problem') + long, file: markup('file') + long, fix: markup('fix') };
+  await world.run({
+    implementer: [
+      breakSum({ 'test/a.test.js': `console.log(atob('${btoa(markup('output') + long)}'));` }),
+      fix({ 'test/a.test.js': null, '<img src=y>.txt': `${markup('diff')}\u202e${long}` }, { say: markup('reply') }),
+    ],
+    reviewer: [approve({ summary: markup('summary'), findings: [{ ...finding, ...texts }] })],
+  });
+  const pull = { at: new Date().toISOString(), type: 'pull_saved', number: 1, url: 'javascript:1', draft: false };
+  copyArchive(world, 'issue-1', (journal) => `${journal}${JSON.stringify(pull)}\n`);
+  writeCampaign(world, [['keep', 70]], markup('goal') + long);
+
+  const { page, url, trouble } = await open(world, PHONE);
+  await unfoldAll(page);
+  const seen = [];
+  for (const name of ['top', 'issue-21', 'optimize-start']) {
+    await page.goto(`${url}#${name}`);
+    seen.push(await page.locator('main').innerText());
+    expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(PHONE.viewport.width);
+  }
+  for (const source of ['title', 'problem', 'file', 'fix', 'output', 'diff', 'reply', 'summary', 'goal'])
+    expect(seen.join('')).toContain(markup(source));
+  expect(seen.join('')).toContain('<U+202E>');
+  expect(await page.locator('img, script, a:not([href^="#"])').count()).toBe(0);
+  expect(trouble).toEqual([]);
+
+  await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<img src="x.png">'));
+  await expect.poll(() => trouble.join(), { timeout: 30_000 }).toContain('Content Security Policy');
+});
+
+test("a campaign's chart marks its keeps, in light and in dark", async () => {
+  const world = await createWorld();
+  writeCampaign(world, [['discard', 104], ['keep', 80], ['crash'], ['keep', 70], ['discard', 75]]);
+  const { page } = await open(world, {}, 'optimize-start');
+  await page.getByRole('heading', { name: 'ms: 100 → 70 (-30.0%)' }).waitFor();
+  expect(await page.locator('.marked').allTextContents()).toEqual(['2, keep: Start faster', '4, keep: Start faster']);
+  expect([await page.locator('.plain').count(), await page.locator('.missing').count()]).toEqual([3, 1]);
+
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    const [paper, ink] = await page.evaluate(() => {
+      const { backgroundColor, color } = getComputedStyle(document.body);
+      return [backgroundColor, color].map((rgb) => Number(/\d+/.exec(rgb)[0]));
+    });
+    expect(colorScheme === 'light' ? paper - ink : ink - paper).toBeGreaterThan(180);
+  }
+});
