@@ -43,3 +43,5 @@ export function resolvePath(root: string, env: NodeJS.ProcessEnv, file: string):
     file.replace(/^~(?=\/|$)/, () => homeOf(env)),
   );
 }
+
+export { findRoot };

@@ -81,3 +81,5 @@ function knownKeys([section]: PropertyKey[]): string[] {
   const schema = found instanceof z.ZodRecord ? found.valueType : found;
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }
+
+export { configFiles };

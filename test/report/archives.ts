@@ -19,7 +19,8 @@ export const THREE_ROUNDS = {
 };
 
 export const ONE_ROUND = { implementer: [fixNumber(1)], reviewer: [approve()] };
-export const GIVES_UP = { implementer: [{ say: 'NEEDS-HUMAN: the issue contradicts the README' }], reviewer: [] };
+/** One round with red gates, and then a turn that makes no round. */
+export const GIVES_UP = { implementer: [breakSum(), { say: 'NEEDS-HUMAN: the issue contradicts the README' }] };
 
 /** Starts a run in this process, and resolves once its reviewer is thinking. `finish` lets it merge. */
 export async function runUntilReview(world) {
