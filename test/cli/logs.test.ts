@@ -55,7 +55,7 @@ test('it takes whatever the run took, and whatever status shows', async () => {
   };
   for (const [argument, name] of Object.entries(names))
     expect(JSON.parse((await world.cli('logs', argument, '--json')).stdout).name, argument).toBe(name);
-  expect((await world.cli('logs', '21', '--round', '1')).stdout).toMatch(/not led to a commit.*implementer-1\.prompt/s);
+  expect((await world.cli('logs', '21', '--round', '2')).stdout).toMatch(/not led to a commit.*implementer-1\.prompt/s);
 });
 
 test('what it cannot tell is refused with a remedy', async () => {
