@@ -90,10 +90,17 @@ function guardFile(
   if (isEnvFile(file) && path.basename(file).startsWith('.env') && !ENV_TEMPLATE.test(file) && !isLifted(file)) {
     return `${file} is a file for secrets. Take it out of the change; name new variables in .env.example.`;
   }
+  if (path.basename(file) === '.gitattributes' && addsFilter(after.text, before?.text ?? '') && !isLifted(file)) {
+    return `${file} sets a new filter, which would hide what files hold from the review. Take that line out.`;
+  }
   if (CONFLICT_MARKER.test(after.text) && !CONFLICT_MARKER.test(before?.text ?? '')) {
     return `${file} still has conflict markers. Resolve the conflict, keeping the intent of both sides.`;
   }
   return undefined;
+}
+
+function addsFilter(after: string, before: string): boolean {
+  return after.split('\n').some((line) => /\sfilter=/.test(line) && !before.split('\n').includes(line));
 }
 
 function protection({ protect, unprotect }: GuardRules, baseLinks: Links): Matcher {

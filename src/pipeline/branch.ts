@@ -4,9 +4,14 @@ import { short } from '../archive/story.ts';
 import type { Pull } from '../forge/forge.ts';
 import { Refusal } from '../support/errors.ts';
 import { clip } from '../support/text.ts';
-import { violationsIn } from './checkup.ts';
 import { visibleText } from './issue-text.ts';
 import { handOff, positionOf, type Run } from './run.ts';
+
+const PUSH_REMEDIES: [RegExp, string][] = [
+  [/workflow/i, 'Use a token that may write workflows'],
+  [/checked out/, 'Switch your checkout to another branch'],
+  [/stale info/, 'Somebody else has just pushed to it. Leave their commit there'],
+];
 
 /** Starts on the latest base, or brings it in between rounds. A round that is under way finishes on its own base. */
 export async function catchUp(run: Run, base: string): Promise<void> {
@@ -62,8 +67,8 @@ export async function adoptBranch(run: Run, pull: Pull | undefined): Promise<End
   if (isSpent) return run.record({ type: 'inherited', commits: [head] });
 
   const { commit, conflicts } = await store.merge(old.work, head, `Merge ${run.branch}`);
-  const known = await violationsIn(run, { base: old.base, commit: old.work });
-  const added = (await violationsIn(run, { base: old.base, commit })).filter(
+  const known = await run.violations({ base: old.base, commit: old.work });
+  const added = (await run.violations({ base: old.base, commit })).filter(
     (text) => !known.includes(text) && !/conflict markers/.test(text),
   );
   // An implementer would be told to undo these, and a person's commit is never overwritten.
@@ -123,10 +128,8 @@ export async function push(run: Run, commit: string): Promise<string | undefined
   }
   const refusal = await origin.push(run.branch, commit, pushed);
   if (!refusal) return run.record({ type: 'pushed', commit });
-  const remedy = /workflow/i.test(refusal)
-    ? 'Use a token that may write workflows, and run again.'
-    : 'Lift the rule that it names, and run again.';
-  return `The push to ${run.branch} was refused. ${remedy}\n${refusal}`;
+  const [, remedy] = PUSH_REMEDIES.find(([cause]) => cause.test(refusal)) ?? [];
+  return `The push to ${run.branch} was refused. ${remedy ?? 'Lift the rule that it names'}, and run again.\n${refusal}`;
 }
 
 function describeConflicts(files: string[]): string {

@@ -3,13 +3,12 @@ import { lastReviewed, type Round, type RunState } from '../archive/state.ts';
 import { describeFinding, findingsOf } from '../judge/score.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
-import { issueText } from './issue-text.ts';
 import type { Run } from './run.ts';
 
 const LONGEST_POINTS = 60_000;
 
-export function contextFor({ issue, rules }: Run, agent: string, round: number): object {
-  const { text, caveats } = issueText(issue);
+export function contextFor({ brief, rules }: Run, agent: string, round: number): object {
+  const { text, caveats } = brief;
   return { round, program: rules.program, instructions: rules.instructions.get(agent), issue: fenced(text), caveats };
 }
 

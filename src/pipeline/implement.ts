@@ -8,7 +8,6 @@ import { defuse } from '../support/markdown.ts';
 import { clip, oneLine } from '../support/text.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { contextFor, openPoints } from './briefing.ts';
-import { violationsIn } from './checkup.ts';
 import { positionOf, type Run } from './run.ts';
 
 const GIVES_UP = /(?:^|\n)[\s*_`>#]*NEEDS-HUMAN[*_`]*:[\s*_]*(.*)$/;
@@ -49,7 +48,7 @@ export async function implement(run: Run): Promise<string | undefined> {
     `Round ${round}: ${defuse(oneLine(run.issue.title, 200))}\n\nImplemented by ${agent}.`,
   );
   // The guards learn of a secret in the change here, in time to mask it in the reply.
-  await violationsIn(run, { base, commit });
+  await run.violations({ base, commit });
   const reason = GIVES_UP.exec(reply)?.[1];
   if (reason === undefined)
     await run.record({ type: 'implemented', round, agent, commit, tree, reply: clip(reply, LONGEST_REPLY), spent });

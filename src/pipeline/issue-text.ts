@@ -13,8 +13,13 @@ const INVISIBLE = /(?!(?<=[^\p{ASCII}\p{DI}])(?:\u200C|\u200D|\uFE0F))(?![\t\n])
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 const IMAGE = /!\[[^\]\n]*\][([]|<(?:img|video)\s|\/user-attachments\/assets\//i;
 
-/** The issue as agents read it, and what they and the log should know is missing from it. */
-export function issueText({ title, body, comments }: Issue): { text: string; caveats: string[] } {
+export interface IssueText {
+  text: string;
+  /** What agents and the log should know is missing from it. */
+  caveats: string[];
+}
+
+export function issueText({ title, body, comments }: Issue): IssueText {
   const discussion = comments.map(({ author, body }) => `Comment by ${author}:\n\n${visibleText(body)}`).join('\n\n');
   const parts = [
     `# ${withoutInvisibles(title)}`,

@@ -8,7 +8,8 @@ import type { Project } from '../config/project.ts';
 import type { Rules } from '../config/rules.ts';
 import type { Settings } from '../config/schema.ts';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
-import type { ChangedFile } from '../judge/change.ts';
+import type { Examiner } from '../workspace/examiner.ts';
+import type { IssueText } from './issue-text.ts';
 import type { Target } from './target.ts';
 
 export interface RunOptions {
@@ -34,19 +35,19 @@ export interface RunOptions {
 }
 
 /** What setup hands to the other phases. Only `state` changes, and only through `record`. */
-export interface Run extends TurnContext {
+export interface Run extends TurnContext, Examiner {
   readonly options: RunOptions;
   readonly settings: Settings;
   readonly rules: Rules;
   readonly forge: Forge;
   readonly repository: Repository;
   readonly issue: Issue;
+  /** The issue as agents read it. */
+  readonly brief: IssueText;
   readonly branch: string;
   readonly archive: Archive;
   readonly state: RunState;
   record(event: RunEvent): Promise<undefined>;
-  /** The whole change from `base` to `commit`. */
-  change(revision: { base: string; commit: string }): Promise<ChangedFile[]>;
 }
 
 export function positionOf({ state }: Run): Position {

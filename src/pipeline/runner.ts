@@ -21,7 +21,9 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
   await archive.load().catch((error) => (options.restart ? undefined : Promise.reject(error)));
 
   let ending = archive.state.ending;
-  if (ending?.outcome !== 'merged' || options.restart) {
+  if (ending?.outcome === 'merged' && !options.restart) {
+    ending = { ...ending, note: `${ending.note}, in an earlier run. --restart runs the issue again.` };
+  } else {
     ending = await runPhases(options, archive).catch((error): Ending => {
       if (signal.aborted) return { outcome: 'interrupted', note: 'Run the same command again to carry on.' };
       if (!archive.isOpened) throw error;

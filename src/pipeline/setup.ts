@@ -1,6 +1,5 @@
 // Phase 1: everything that can be known to fail is found here, before a turn is paid for.
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
 import { askThroughAcpx } from '../agents/acpx.ts';
 import { Budget } from '../agents/budget.ts';
 import { agentsInUse } from '../agents/profiles.ts';
@@ -12,7 +11,7 @@ import { originForge } from '../forge/choose.ts';
 import type { Forge, Issue } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { Refusal } from '../support/errors.ts';
-import { readChange } from '../workspace/diff.ts';
+import { examiner } from '../workspace/examiner.ts';
 import { runBaseline } from '../workspace/gates.ts';
 import { Sandbox } from '../workspace/sandbox.ts';
 import { UserGit } from '../workspace/user-git.ts';
@@ -53,17 +52,16 @@ export async function setUp(options: RunOptions, archive: Archive): Promise<Run>
   const review =
     repository.reviewRequired &&
     `${baseBranch} requires a person's review, so the run will end with an open pull request.`;
-  for (const text of [unavailable, review, ...issueText(issue).caveats])
-    if (text) await archive.record({ type: 'noted', text });
+  const brief = issueText(issue);
+  for (const text of [unavailable, review, ...brief.caveats]) if (text) await archive.record({ type: 'noted', text });
 
   const workspace = await Workspace.open({ name, project, user, sandbox, signal, remote: () => forge.remote() });
   const budget = options.budget ?? new Budget(settings.budget);
   budget.spending.push(...archive.state.spending);
-  const change: Run['change'] = memoize(({ base, commit }) => readChange(workspace.store.git, base, commit), {
-    getCacheKey: ({ base, commit }) => base + commit,
-  });
   return {
-    ...{ options, settings, rules, forge, repository, issue, branch, archive, workspace, budget, change },
+    ...{ options, settings, rules, forge, repository, issue, branch, archive, workspace, budget },
+    ...examiner(workspace.store, { ...settings, secrets: rules.secrets }),
+    brief,
     state: archive.state,
     ask: options.ask ?? askThroughAcpx,
     record: (event) => archive.record(event),
@@ -75,7 +73,7 @@ export async function setUp(options: RunOptions, archive: Archive): Promise<Run>
 export async function findStartingPoint(run: Run): Promise<Ending | undefined> {
   const { state, workspace, forge } = run;
   const pull = await forge.findPull(run.branch);
-  const isOurs = pull && (state.pull?.number === pull.number || state.replaceable.includes(pull.head));
+  const isOurs = pull && (state.pull?.number === pull.number || state.position?.work === pull.head);
   if (pull?.state === 'merged' && (isOurs || !run.issue.open) && !run.options.restart && !state.mergeCommit) {
     await run.record({ type: 'merged', commit: pull.mergeCommit ?? pull.head });
   }

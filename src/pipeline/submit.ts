@@ -26,7 +26,7 @@ export async function submit(run: Run): Promise<Ending | undefined> {
     if (base !== positionOf(run).base) {
       if (++moves > MOST_BASE_MOVES) break;
       await retestOn(run, base, round);
-      if (!state.approved) return undefined;
+      if (!state.approved || state.mergeCommit) return undefined;
     }
     const commit = positionOf(run).work;
     const refusal = await push(run, commit);
@@ -55,8 +55,10 @@ export async function submit(run: Run): Promise<Ending | undefined> {
 export async function closeUp(run: Run): Promise<Ending> {
   const { state, forge, branch, workspace } = run;
   if (isHostedIssue(run)) await forge.closeIssue(run.issue.id);
-  const head = await workspace.origin.head(branch);
-  if (head && (!state.replaceable.includes(head) || (await workspace.origin.push(branch, undefined, head)))) {
+  // A hand-off leaves the branch in the user's repository too.
+  for (const place of forge.kind === 'local' ? [workspace.origin] : [workspace.origin, workspace.home]) {
+    const head = await place.head(branch);
+    if (!head || (state.replaceable.includes(head) && !(await place.push(branch, undefined, head)))) continue;
     await run.record({
       type: 'noted',
       text: `${branch} was not deleted: it is protected, checked out or has someone else's commits.`,
@@ -78,6 +80,8 @@ async function takeTurnToMerge(run: Run): Promise<Disposable> {
 async function retestOn(run: Run, base: string, round: Round): Promise<void> {
   const { position, feedback } = await bringIn(run, base);
   if (feedback) return run.record({ type: 'sent_back', position, feedback });
+  const wasMergedByHand = (await run.change({ base, commit: position.work })).length === 0;
+  if (wasMergedByHand) return run.record({ type: 'merged', commit: base });
   await run.record({ type: 'waiting', what: `the gates on the moved base ${short(base)}` });
   const logDir = run.archive.roundFile(round.number, `base-${short(base)}`);
   const gates = await runGates(run.workspace, { base, commit: position.work }, logDir);

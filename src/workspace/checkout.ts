@@ -22,6 +22,7 @@ export class Checkout {
   readonly dir: string;
   /** The paths of the submodules, as `dependencies` last found them. */
   submodules: string[] = [];
+  private commit = '';
   private readonly store: Store;
   private readonly excluded: string[];
 
@@ -49,10 +50,16 @@ export class Checkout {
   /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */
   async reset(commit: string, base: string, remote: Git): Promise<void> {
     fs.mkdirSync(this.dir, { recursive: true });
-    await this.git(remote).text(['read-tree', '--reset', '-u', commit]);
+    this.commit = commit;
+    await this.revert(remote);
     const made = new Set(this.installation?.made);
     this.remove((await this.untracked()).filter((file) => !made.has(file)));
     this.renewGitDir(commit, base);
+  }
+
+  /** Puts the tracked files back as the last reset left them. */
+  async revert(remote: Git): Promise<void> {
+    await this.git(remote).text(['read-tree', '--reset', '-u', this.commit]);
   }
 
   /** The tree of the files as they are now, less what is ignored and what setup made. */
@@ -65,16 +72,8 @@ export class Checkout {
     // An edited .gitignore outranks our list, and must not let a copied secret in.
     const made = this.installation?.made ?? [];
     if (made.length > 0) {
-      const remove = [
-        'rm',
-        '-rq',
-        '--cached',
-        '--force',
-        '--ignore-unmatch',
-        '--pathspec-from-file=-',
-        '--pathspec-file-nul',
-      ];
-      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(remove, made.join('\0'));
+      const unstage = ['reset', '--quiet', this.commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
+      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, made.join('\0'));
     }
     return git.text(['write-tree']);
   }
@@ -96,12 +95,17 @@ export class Checkout {
     return this.git().list(['ls-files', '-z', '--others', '--directory']);
   }
 
+  /** Never over a file of the commit's own. */
+  copyIn(file: string, from: string): void {
+    const target = path.join(this.dir, file);
+    if (!this.holds(path.dirname(target)) || fs.lstatSync(target, { throwIfNoEntry: false })) return;
+    fs.cpSync(path.join(from, file), target, { recursive: true, dereference: true });
+  }
+
   remove(files: string[]): void {
     for (const file of files) {
       const full = path.resolve(this.dir, file);
-      // Through a link, the path could lead out of the checkout.
-      if (fs.existsSync(path.dirname(full)) && this.holds(path.dirname(full)))
-        fs.rmSync(full, { recursive: true, force: true });
+      if (this.holds(path.dirname(full))) fs.rmSync(full, { recursive: true, force: true });
     }
   }
 
@@ -114,7 +118,9 @@ export class Checkout {
     await this.dissolveRepositories(git);
   }
 
+  /** Through a link, a path could lead out of the checkout. */
   private holds(folder: string): boolean {
+    if (!fs.existsSync(folder)) return this.holds(path.dirname(folder));
     return `${fs.realpathSync(folder)}/`.startsWith(`${fs.realpathSync(this.dir)}/`);
   }
 

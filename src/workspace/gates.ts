@@ -20,7 +20,10 @@ export async function runGatesOnce(
   const results: GateResult[] = [];
   for (const name of gates) {
     const command = workspace.commands[name];
-    if (command) results.push(await workspace.runGate(checkout, name, command, path.join(logDir, `${name}.log`)));
+    if (!command) continue;
+    // A linter that fixes what it finds must not be what makes the tests pass.
+    if (results.length > 0) await workspace.revert(checkout);
+    results.push(await workspace.runGate(checkout, name, command, path.join(logDir, `${name}.log`)));
     if (failedGate(results)) break;
   }
   return results;

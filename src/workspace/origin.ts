@@ -1,5 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import pRetry from 'p-retry';
+import type { Settings } from '../config/schema.ts';
 import { Fault, Refusal } from '../support/errors.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
@@ -11,16 +13,23 @@ export interface Remote {
 }
 
 const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$FORGE_TOKEN"; }; f';
+const MOST_RETRIES = 5;
+const PASSING =
+  /(?:HTTP|error:) (?:5\d\d|429)|RPC failed|hung up|early EOF|Empty reply|Connection (?:reset|closed|timed out)|Could not resolve host|(?:Failed|Couldn't) (?:to )?connect/i;
+const UNAUTHORIZED = /Authentication failed|could not read Username|Permission denied \(|(?:HTTP|error:) 40[13]/;
+const REJECTED = /! \[(?:remote )?rejected\]/;
 
-/** Moves branches between the store and another repository. */
+/** Moves branches between the store and another repository. Every transfer is safe to repeat. */
 export class Origin {
   private readonly store: Store;
   private readonly remote: () => Promise<Remote>;
+  private readonly retry: Settings['retry'];
   private readonly signal: AbortSignal;
 
-  constructor(store: Store, remote: () => Promise<Remote>, signal: AbortSignal) {
+  constructor(store: Store, remote: () => Promise<Remote>, retry: Settings['retry'], signal: AbortSignal) {
     this.store = store;
     this.remote = remote;
+    this.retry = retry;
     this.signal = signal;
   }
 
@@ -38,10 +47,11 @@ export class Origin {
   }
 
   async head(branch: string): Promise<string | undefined> {
-    const listed = await (await this.git()).text(['ls-remote', 'origin', `refs/heads/${branch}`]);
+    const ref = `refs/heads/${branch}`;
+    const listed = await this.reach((git) => git.text(['ls-remote', 'origin', ref]));
     return listed
       .split('\n')
-      .find((line) => line.endsWith(`\trefs/heads/${branch}`))
+      .find((line) => line.endsWith(`\t${ref}`))
       ?.split('\t')[0];
   }
 
@@ -49,9 +59,8 @@ export class Origin {
   async fetch(branch: string, options: { wholeHistory?: boolean } = {}): Promise<string> {
     const deepen = options.wholeHistory && fs.existsSync(path.join(this.store.dir, 'shallow'));
     const flags = ['--verbose', '--no-tags', '--no-recurse-submodules', deepen ? '--unshallow' : '--update-shallow'];
-    await (await this.git()).transfer(
-      ['fetch', ...flags, 'origin', `+refs/heads/${branch}:refs/fetched/head`],
-      this.signal,
+    await this.reach((git) =>
+      git.transfer(['fetch', ...flags, 'origin', `+refs/heads/${branch}:refs/fetched/head`], this.signal),
     );
     return this.store.git.text(['rev-parse', 'refs/fetched/head']);
   }
@@ -61,34 +70,52 @@ export class Origin {
    * Gives the remote's reason if it turns the push down.
    */
   async push(branch: string, commit: string | undefined, expected: string | undefined): Promise<string | undefined> {
-    const git = await this.git();
-    if (commit) await this.pushLargeFiles(git, commit);
     const ref = `refs/heads/${branch}`;
     try {
-      await git.transfer(
-        ['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`],
-        this.signal,
-      );
+      await this.reach(async (git) => {
+        if (commit) await this.pushLargeFiles(git, commit);
+        await git.transfer(
+          ['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`],
+          this.signal,
+        );
+      });
       return undefined;
     } catch (error) {
-      if (error instanceof Fault && /! \[(?:remote )?rejected\]/.test(error.message)) return error.message;
-      throw error;
+      if (!(error instanceof Fault && REJECTED.test(error.message))) throw error;
+      // A push whose answer was lost is turned down the second time, because the first one took effect.
+      return (await this.head(branch)) === commit ? undefined : error.message;
     }
   }
 
   /** Asks to push without pushing. An API cannot always tell what a token may do, and knows nothing of SSH keys. */
   async provePush(commit: string, branch: string): Promise<void> {
-    const { ok, stderr } = await (await this.git()).attempt([
-      'push',
-      '--dry-run',
-      'origin',
-      `+${commit}:refs/heads/${branch}`,
-    ]);
-    if (!ok)
-      throw new Refusal(
-        `Git may not push to origin: ${stderr}`,
-        'Give the token or SSH key write access to the repository.',
+    await this.reach((git) => git.text(['push', '--dry-run', 'origin', `+${commit}:refs/heads/${branch}`])).catch(
+      (error: Error) => {
+        if (PASSING.test(error.message)) throw error;
+        throw new Refusal(
+          `Git may not push to origin. ${error.message}`,
+          'Give the token or SSH key write access to the repository.',
+        );
+      },
+    );
+  }
+
+  private async reach<Result>(action: (git: Git) => Promise<Result>): Promise<Result> {
+    try {
+      return await pRetry(async () => action(await this.git()), {
+        retries: Math.min(this.retry.retries, MOST_RETRIES),
+        minTimeout: this.retry.minDelay,
+        maxTimeout: this.retry.maxDelay,
+        signal: this.signal,
+        shouldRetry: ({ error }) => PASSING.test(error.message) && !UNAUTHORIZED.test(error.message),
+      });
+    } catch (error) {
+      if (!(error instanceof Fault && UNAUTHORIZED.test(error.message))) throw error;
+      throw new Fault(
+        error.message,
+        'The token or SSH key has expired or lacks access. Renew it and run the same command again; the work so far is kept.',
       );
+    }
   }
 
   /** Git LFS does this in a hook, and we run none. */

@@ -13,8 +13,7 @@ export class Store {
   private constructor(dir: string, user: UserGit) {
     this.dir = dir;
     this.user = user;
-    // Large files are named by their content, so the user's copies can serve both repositories.
-    this.git = user.git.with({ GIT_DIR: dir }, dir).configured([['lfs.storage', path.join(user.commonDir, 'lfs')]]);
+    this.git = user.git.with({ GIT_DIR: dir }, dir);
   }
 
   static async open(dir: string, user: UserGit, signal: AbortSignal): Promise<Store> {
@@ -23,6 +22,9 @@ export class Store {
       fs.rmSync(unfinished, { recursive: true, force: true });
       const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
       await git.transfer(['clone', '--bare', '--origin', 'origin', '--', git.cwd, unfinished], signal);
+      // LFS objects are named by their content, so the user's copies can serve both repositories.
+      const largeFiles = path.join(user.commonDir, 'lfs');
+      if (fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
       fs.renameSync(unfinished, dir);
     }
     const store = new Store(dir, user);

@@ -51,8 +51,8 @@ export class Workspace {
     this.dir = dir;
     this.project = project;
     this.store = store;
-    this.origin = new Origin(store, remote, signal);
-    this.home = new Origin(store, async () => ({ url: project.root }), signal);
+    this.origin = new Origin(store, remote, project.settings.retry, signal);
+    this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
     this.signal = signal;
     this.sandbox = sandbox;
   }
@@ -104,7 +104,7 @@ export class Workspace {
     checkout.installation = undefined;
     checkout.remove(await checkout.untracked());
     await copySubmodules(checkout, revision.base, this.store, await this.origin.git());
-    this.copyIn(checkout);
+    for (const file of settings.copy) checkout.copyIn(file, root);
     const log = path.join(logDir, `setup-${path.basename(checkout.dir)}.log`);
     const result = this.commands.setup ? await this.runGate(checkout, 'setup', this.commands.setup, log) : undefined;
     const failed = result?.status === 'failed';
@@ -112,6 +112,11 @@ export class Workspace {
     // Setup may have rewritten a tracked file, such as a lockfile.
     await this.reset(checkout, revision);
     return failed ? result : undefined;
+  }
+
+  /** Undoes what a command did to tracked files, and keeps what it built. */
+  async revert(checkout: Checkout): Promise<void> {
+    await checkout.revert(await this.origin.git());
   }
 
   async runGate(checkout: Checkout, name: string, command: string, log: string): Promise<GateResult> {
@@ -150,17 +155,6 @@ export class Workspace {
       return await runProcess({ ...job, command: command ?? job.command, env, cwd: checkout.dir, signal: this.signal });
     } finally {
       this.store.restoreConfig();
-    }
-  }
-
-  private copyIn(checkout: Checkout): void {
-    for (const file of this.project.settings.copy) {
-      // What the commit itself holds is never overwritten.
-      if (fs.lstatSync(path.join(checkout.dir, file), { throwIfNoEntry: false })) continue;
-      fs.cpSync(path.join(this.project.root, file), path.join(checkout.dir, file), {
-        recursive: true,
-        dereference: true,
-      });
     }
   }
 

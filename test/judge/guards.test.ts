@@ -108,6 +108,12 @@ test('size counts growth over the whole change, but not lockfiles or renames', a
   expect(await violations([changed('a', sized('a', 5000), null), added('b', sized('a', 5000))])).toEqual([]);
 });
 
+test('a new filter is refused, since LFS would store a pointer in place of the code', async () => {
+  const lfs = '*.png filter=lfs\n';
+  expect(await violations(changed('.gitattributes', lfs, `${lfs}*.js filter=lfs\n`))).toHaveLength(1);
+  expect(await violations(changed('.gitattributes', lfs, `${lfs}*.sh eol=lf\n`))).toEqual([]);
+});
+
 test('our conflict markers are refused, and a fixture of conflicts is not', async () => {
   expect(await violations(added('a', `<<<<<<< ${'a'.repeat(40)}\n`))).toHaveLength(1);
   expect(await violations(added('a', '<<<<<<< HEAD\n=======\n>>>>>>> theirs\n'))).toEqual([]);

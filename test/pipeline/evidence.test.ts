@@ -51,7 +51,12 @@ test('an ignored file cannot be what makes the gates pass', async () => {
   expect(await playOnce(step)).toMatchObject({ outcome: 'gate_failed', reason: expect.stringContaining('ignored.js') });
 });
 
-test('nor can one that an earlier run of the gates left', async () => {
+test('a gate that rewrites tracked files does not decide what the next one sees', async () => {
+  const config = { gates: { lint: 'git show base:calc.js >> calc.js', test: 'node check.js' } };
+  expect(await playOnce(breakSum(), { config })).toMatchObject({ outcome: 'gate_failed' });
+});
+
+test('what one run of the gates leaves behind is gone before the next', async () => {
   const world = await createWorld({
     config: { gates: { test: 'test ! -e ignored.txt && touch ignored.txt && node check.js' } },
   });

@@ -151,6 +151,24 @@ test('a pull request that a person merged is recognised', async () => {
   expect(world.calls).toHaveLength(4);
 });
 
+test('so is a local branch that the user merged by hand', async () => {
+  const world = await createWorld();
+  await world.run(twoRounds, { merge: false });
+  world.git('merge', '--no-ff', '--no-edit', 'autoresearch/issue-21');
+  const theirs = world.git('rev-parse', 'trunk');
+  expect((await world.run(twoRounds)).outcome).toBe('merged');
+  expect(world.git('rev-parse', 'trunk')).toBe(theirs);
+});
+
+test('a reopened issue that is restarted does not take the old pull request for its own', async () => {
+  const world = await createWorld({ github: {} });
+  await world.run(twoRounds);
+  world.github.issues[0].state = 'open';
+  await world.run({ implementer: [{ failure: { kind: 'login', detail: 'none' } }] }, { restart: true });
+  await world.run({ implementer: [{ write: { 'MORE.md': '' } }], reviewer: [approve({ changesBehavior: false })] });
+  expect(world.github.pulls).toMatchObject([{ merged: true }, { merged: true }]);
+});
+
 test('one run for an issue, and different issues side by side', async () => {
   const others = Object.fromEntries([22, 23].map((id) => [`.autoresearch/issues/${id}.md`, `# Note ${id}`]));
   const world = await createWorld({ files: others });
