@@ -5,9 +5,10 @@ import { describeFinding, findingsOf, formatScore } from '../judge/score.ts';
 import { defuse, fenced, inline } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import type { Recorded } from './events.ts';
+import { evidenceOf } from './round-story.ts';
 import { describeSpending } from './spending.ts';
 import type { Round, RunState } from './state.ts';
-import { describeEnding, describeEvidence, describeGates, narrate } from './story.ts';
+import { describeEnding, describeGates, narrate } from './story.ts';
 
 export function renderLog(state: RunState, events: Recorded[]): string {
   const trend = state.rounds
@@ -39,18 +40,14 @@ export function scoreTable(rounds: Round[]): string {
 }
 
 /** The round's gates, review, evidence and open findings. */
-export function roundDetails({ checkup, verdicts, evidence, decision }: Round): string {
+export function roundDetails(round: Round): string {
+  const { checkup, verdicts, decision } = round;
   const verdict = verdicts.at(-1);
   const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
   const otherReasons = decision?.reasons.filter((reason) => !findings.includes(reason)) ?? [];
   return paragraphs(
     verdict && `**Review.** ${inline(verdict.summary, 3000)}`,
-    bullets([
-      ...(checkup?.gates.length ? [`Gates: ${describeGates(checkup.gates)}.`] : []),
-      ...(evidence ? describeEvidence(evidence) : []),
-      ...(evidence?.proof === 'waived' ? [`Reason for the waiver: ${verdict?.proofWaived}`] : []),
-      ...(evidence?.accepted ?? []).map(({ file, reason }) => `Accepted test change, ${file}: ${reason}`),
-    ]),
+    bullets([...(checkup?.gates.length ? [`Gates: ${describeGates(checkup.gates)}.`] : []), ...evidenceOf(round)]),
     findings.length > 0 && `**Open findings**\n\n${bullets(findings)}`,
     otherReasons.length > 0 && `**Why it did not pass**\n\n${quoted(otherReasons.join('\n'))}`,
   );

@@ -55,16 +55,16 @@ export async function adoptBranch(run: Run, pull: Pull | undefined): Promise<End
   const { replaceable, rounds, position } = run.state;
   const lostItsWork = rounds.length > 0 && position?.work === position?.base;
   if (!pushed || (replaceable.includes(pushed) && !lostItsWork)) return undefined;
+  const head = await origin.fetch(run.branch, { wholeHistory: true });
+  const old = positionOf(run);
+  const isSpent = (pull?.state === 'merged' && pull.head === head) || (await store.contains(old.base, head));
+  if (isSpent) return run.record({ type: 'inherited', commits: [head] });
   if (run.options.restart) {
     throw new Refusal(
       `${run.branch} has commits that this machine did not make.`,
       'Rename or delete that branch, or run without --restart to continue from it.',
     );
   }
-  const head = await origin.fetch(run.branch, { wholeHistory: true });
-  const old = positionOf(run);
-  const isSpent = (pull?.state === 'merged' && pull.head === head) || (await store.contains(old.base, head));
-  if (isSpent) return run.record({ type: 'inherited', commits: [head] });
 
   const { commit, conflicts } = await store.merge(old.work, head, `Merge ${run.branch}`);
   const known = await run.violations({ base: old.base, commit: old.work });

@@ -1,6 +1,5 @@
 // Issue text is untrusted: agents get what a person reading the issue would see, and nothing that hides from them.
-import { fromMarkdown } from 'mdast-util-from-markdown';
-import { visit } from 'unist-util-visit';
+import MarkdownIt from 'markdown-it';
 import type { Issue } from '../forge/forge.ts';
 import { clip } from '../support/text.ts';
 
@@ -11,6 +10,8 @@ const TAG_CHARACTERS = /[\u{E0000}-\u{E0FFF}]/gu;
 /** Joiners after a non-ASCII character are spelling in Persian, Indic scripts and emoji. */
 const INVISIBLE = /(?!(?<=[^\p{ASCII}\p{DI}])(?:\u200C|\u200D|\uFE0F))(?![\t\n])[\p{DI}\p{Cc}]/gu;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
+/** Within a paragraph, whichever starts first wins. */
+const CODE_OR_COMMENT = /\\`|(?<!`)(`+)(?!`)[\s\S]{1,5000}?(?<!`)\1(?!`)|<!--[\s\S]*?(?:-->|$)/g;
 const IMAGE = /!\[[^\]\n]*\][([]|<(?:img|video)\s|\/user-attachments\/assets\//i;
 
 export interface IssueText {
@@ -41,24 +42,51 @@ export function withoutInvisibles(text: string): string {
 
 export function visibleText(markdown: string): string {
   const source = markdown.replace(/\r\n?/g, '\n').replace(TAG_CHARACTERS, '');
-  if (!/<!--|\]:/.test(source) && withoutInvisibles(source) === source) return source;
-  const tree = fromMarkdown(source);
-  const referenced = new Set<string>();
-  visit(tree, (node) => {
-    if (node.type === 'linkReference' || node.type === 'imageReference') referenced.add(node.identifier);
-  });
+  const lines = source.split(/(?<=\n)/);
+  const lowered = source.toLowerCase();
+  const parser = new MarkdownIt({ html: true });
+  parser.core.ruler.enableOnly('block');
   let text = '';
   let copiedTo = 0;
-  visit(tree, (node) => {
-    const isCode = node.type === 'code' || node.type === 'inlineCode';
-    // `[//]: # (text)` is the other way to write a comment.
-    const isUnusedDefinition = node.type === 'definition' && !referenced.has(node.identifier);
-    if (!isCode && !isUnusedDefinition && node.type !== 'html') return;
-    const [start = 0, end = 0] = [node.position?.start.offset, node.position?.end.offset];
-    const own = source.slice(start, end);
-    text += withoutInvisibles(source.slice(copiedTo, start));
-    if (!isUnusedDefinition) text += isCode ? own : withoutInvisibles(own.replace(COMMENT, ''));
-    copiedTo = end;
-  });
-  return text + withoutInvisibles(source.slice(copiedTo));
+  for (const { type, map, meta } of parser.parse(source, {})) {
+    if (
+      !map ||
+      map[0] < copiedTo ||
+      !['fence', 'code_block', 'html_block', 'inline', 'tr_open', 'reference_definition'].includes(type)
+    )
+      continue;
+    text += withoutInvisibles(lines.slice(copiedTo, map[0]).join(''));
+    copiedTo = type === 'html_block' ? endOfHtml(lines, ...map) : map[1];
+    const block = lines.slice(map[0], copiedTo).join('');
+    if (type === 'fence' || type === 'code_block') text += block;
+    else if (type === 'html_block') text += withoutInvisibles(block.replace(COMMENT, ''));
+    else if (type !== 'reference_definition') text += visibleProse(block);
+    // A definition that no link uses, as in `[//]: # (text)`, is the other way to write a comment.
+    else if (
+      lowered.split(`[${String(meta?.label).toLowerCase()}]`, 3).length > 2 &&
+      !/^\W*\[[^\]]*\]:\s*(?:#|<>)\s/.test(block)
+    )
+      text += withoutInvisibles(block);
+  }
+  return text + withoutInvisibles(lines.slice(copiedTo).join(''));
+}
+
+/** A blank line ends a block of HTML, but a browser hides all up to the end of a comment that the block left open. */
+function endOfHtml(lines: string[], start: number, end: number): number {
+  const block = lines.slice(start, end).join('');
+  if (block.lastIndexOf('<!--') <= block.lastIndexOf('-->')) return end;
+  return lines.findIndex((line, index) => index >= end && line.includes('-->')) + 1 || lines.length;
+}
+
+function visibleProse(block: string): string {
+  let text = '';
+  let copiedTo = 0;
+  for (const { 0: found, index } of block.matchAll(CODE_OR_COMMENT)) {
+    const isComment = found.startsWith('<!--');
+    text += withoutInvisibles(block.slice(copiedTo, index));
+    // In a paragraph, a comment that is never closed is shown as it is.
+    if (!isComment || !found.endsWith('-->')) text += isComment ? withoutInvisibles(found) : found;
+    copiedTo = index + found.length;
+  }
+  return text + withoutInvisibles(block.slice(copiedTo));
 }

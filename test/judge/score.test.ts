@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decide } from '../../src/judge/decision.ts';
+import { DIMENSIONS } from '../../src/judge/dimensions.ts';
 import { formatScore } from '../../src/judge/score.ts';
-import { DIMENSIONS, SEVERITIES } from '../../src/judge/verdict.ts';
+import { SEVERITIES } from '../../src/judge/verdict.ts';
 
 const SEED = { seed: 20_261, numRuns: 500 };
 const RULES = {
