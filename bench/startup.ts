@@ -26,7 +26,7 @@ const env = { PATH: `${path.dirname(process.execPath)}${path.delimiter}${process
 const [runSh, main] = [bundled('run.sh'), bundled('dist/main.js')];
 
 function execute([program, ...args]: string[]): string {
-  return execFileSync(program as string, args, { cwd: scratch, env, encoding: 'utf8' });
+  return execFileSync(program as string, args, { cwd: scratch, env, encoding: 'utf8', stdio: 'pipe' });
 }
 
 /** A project whose archived runs are copies of one journal. */

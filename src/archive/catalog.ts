@@ -44,7 +44,7 @@ export async function isLive({ dir, name, shelved }: Entry): Promise<boolean> {
 export function filesIn(dir: string): string[] {
   const entries = fs.existsSync(dir) ? fs.readdirSync(dir, { recursive: true, withFileTypes: true }) : [];
   return entries
-    .filter((entry) => entry.isFile())
+    .filter((entry) => entry.isFile() && !entry.name.endsWith('.new'))
     .map((entry) => path.relative(dir, path.join(entry.parentPath, entry.name)))
     .sort((a, b) => stepOf(a) - stepOf(b) || a.localeCompare(b, 'en', { numeric: true }));
 }

@@ -26,6 +26,8 @@ export interface Overview extends Entry {
   /** What a running one waits for; otherwise why it ended. */
   note: string;
   title: string;
+  /** The issue's address, or its file. */
+  url?: string | undefined;
   /** The latest round or experiment to have begun. */
   round?: number | undefined;
   /** Of the last reviewed round. */
@@ -100,6 +102,7 @@ function readRun(entry: Entry, events: Recorded[]): Reading {
   const overview: Overview = {
     ...commonTo(entry, state, events),
     title: state.opened?.issue.title.trim() ?? '',
+    url: state.opened?.issue.url,
     score: lastReviewed(state)?.decision?.score,
     pullRequest: state.pull?.number ? state.pull.url : undefined,
   };

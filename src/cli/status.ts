@@ -13,7 +13,7 @@ import {
 } from '../archive/overview.ts';
 import { section } from '../archive/round-story.ts';
 import { formatUsd } from '../archive/spending.ts';
-import { findRoot, unmovedLogsDir } from '../config/root.ts';
+import { findRoot, plainLogsDir } from '../config/root.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
 import type { Flags } from './context.ts';
@@ -27,7 +27,7 @@ const AS_WRITTEN: JournalFormat<never> = { version: FORMAT_VERSION, schema: { pa
 export async function status(flags: Flags): Promise<number> {
   rememberSecretsIn(process.env);
   const logsDir =
-    unmovedLogsDir(findRoot(flags.project ?? '.'), process.env) ??
+    plainLogsDir(findRoot(flags.project ?? '.'), process.env) ??
     (await import('./context.ts')).projectFrom(flags).logsDir;
   const readings = await readArchives(listArchives(logsDir), { issue: AS_WRITTEN, optimize: AS_WRITTEN });
   const overviews = readings.map(({ overview }) => overview);

@@ -21,10 +21,14 @@ export function configFiles(root: string): string[] {
   );
 }
 
-/** The default logsDir, or nothing if a variable or the config file may have moved it. */
-export function unmovedLogsDir(root: string, env: NodeJS.ProcessEnv): string | undefined {
-  const mentionsIt = (file: string): boolean => /^(?![ \t]*#).*logsDir/m.test(readText(path.join(root, file)));
-  if (env.AUTORESEARCH_LOGS_DIR || configFiles(root).some(mentionsIt)) return undefined;
-  const standard = /^logsDir: (\S+)/m.exec(readBundled('config/default.yaml'))?.[1];
-  return standard && path.join(root, standard);
+/** logsDir, where the setting that wins is a plain path on a line of its own. Anything else takes a YAML parser. */
+export function plainLogsDir(root: string, env: NodeJS.ProcessEnv): string | undefined {
+  const layers = [
+    readBundled('config/default.yaml'),
+    ...configFiles(root).map((file) => readText(path.join(root, file))),
+    env.AUTORESEARCH_LOGS_DIR ? `logsDir: ${env.AUTORESEARCH_LOGS_DIR}` : '',
+  ];
+  const mentions = layers.join('\n').match(/^(?![ \t]*#).*logsDir.*/gm);
+  const plain = /^logsDir: (?!null$)([\w./-]+)$/i.exec(mentions?.at(-1) ?? '')?.[1];
+  return plain && path.resolve(root, plain);
 }

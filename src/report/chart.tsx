@@ -34,7 +34,8 @@ export function Chart({ label, points, line, rule, spans = [], legend }: ChartPr
   const up = scaleLinear([Math.min(...ys), Math.max(...ys)], [floor, MARGIN.top]).nice(4);
   const left = (x: number): string => `${round(across(x), 2)}%`;
   const top = (y: number): number => round(up(y), 1);
-  const tickText = up.tickFormat(4, Math.max(...ys.map(Math.abs)) >= 1e4 ? '~s' : undefined);
+  const largest = Math.max(...ys.map(Math.abs));
+  const tickText = up.tickFormat(4, largest >= 1e4 || (largest > 0 && largest < 0.01) ? '~s' : '~f');
   return (
     <figure class="chart">
       <svg role="img" aria-label={label} width="100%" height={HEIGHT}>

@@ -1,7 +1,8 @@
 // The first page: what needs a person and why, what merged, and then the figures.
+import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
 import { labelOf } from '../archive/catalog.ts';
-import { describeResult, needsPerson, type Overview, type Reading } from '../archive/overview.ts';
+import { type Condition, describeResult, needsPerson, type Overview, type Reading } from '../archive/overview.ts';
 import { formatUsd } from '../archive/spending.ts';
 import { count, oneLine } from '../support/text.ts';
 import { Agents } from './agents.tsx';
@@ -19,8 +20,9 @@ import {
   WebLink,
 } from './parts.tsx';
 
-const MOST_WAITING = 20;
-const MOST_MERGED = 5;
+const MOST_ITEMS = 20;
+const FEWEST_DONE = 3;
+const DAY = 24 * 3_600_000;
 const MOST_ROWS = 2000;
 
 interface ListProps {
@@ -30,9 +32,9 @@ interface ListProps {
 }
 
 export function Home({ readings, paged }: ListProps): VNode {
+  const inState = (state: Condition): Reading[] => readings.filter(({ overview }) => overview.state === state);
   const waiting = readings.filter(({ overview }) => needsPerson(overview));
-  const running = readings.filter(({ overview }) => overview.state === 'running');
-  const merged = readings.filter(({ overview }) => overview.state === 'merged');
+  const [running, merged, optimized] = [inState('running'), inState('merged'), inState('finished')];
   if (readings.length === 0) {
     return (
       <div class="home">
@@ -45,20 +47,32 @@ export function Home({ readings, paged }: ListProps): VNode {
   }
   return (
     <div class="home">
-      <h1>{headline(merged.length, waiting.length, running.length)}</h1>
+      <h1>{headline(merged.filter(isRecent).length, waiting.length, running.length)}</h1>
       <Totals readings={readings} />
-      <Group heading="Needs you" readings={waiting} limit={MOST_WAITING} paged={paged} />
-      <Group heading="Running" readings={running} limit={MOST_WAITING} paged={paged} />
-      <Group heading="Merged" readings={merged} limit={MOST_MERGED} paged={paged} />
+      <Group heading="Needs you" readings={waiting} limit={MOST_ITEMS} paged={paged} />
+      <Group heading="Running" readings={running} limit={MOST_ITEMS} paged={paged} />
+      <Group heading="Merged" readings={merged} limit={roomFor(merged)} paged={paged} />
+      <Group heading="Optimized" readings={optimized} limit={roomFor(optimized)} paged={paged} />
       <Agents readings={readings} />
       <AllRuns readings={readings} paged={paged} />
     </div>
   );
 }
 
+function isRecent({ overview }: Reading): boolean {
+  return Date.now() - Date.parse(overview.updatedAt ?? '') < DAY;
+}
+
+/** Of what is done, the last day's is news. */
+function roomFor(done: Reading[]): number {
+  return clamp(done.filter(isRecent).length, FEWEST_DONE, MOST_ITEMS);
+}
+
 function headline(merged: number, waiting: number, running: number): string {
   const needs = waiting === 0 ? 'Nothing needs you.' : `${waiting} ${waiting === 1 ? 'needs' : 'need'} you.`;
-  return [merged > 0 && `${merged} merged.`, needs, running > 0 && `${running} running.`].filter(Boolean).join(' ');
+  return [merged > 0 && `${merged} merged in the last day.`, needs, running > 0 && `${running} running.`]
+    .filter(Boolean)
+    .join(' ');
 }
 
 function Totals({ readings }: { readings: Reading[] }): VNode {

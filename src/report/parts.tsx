@@ -9,7 +9,6 @@ import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
 
 const LONGEST_TEXT = 6000;
-const ADDRESS = /(https?:\/\/[^\s<>"]*[^\s<>".,;:)])/;
 
 const TONES: Record<string, string[]> = {
   good: ['merged', 'finished', 'passed', 'keep'],
@@ -37,7 +36,7 @@ export function StateBadge({ overview }: { overview: Overview }): VNode {
 
 /** Only the web is linked, whatever a forge or a file's path gave as the address. */
 export function WebLink({ url, children }: { url: string | undefined; children: string }): VNode | null {
-  return url && ADDRESS.exec(url)?.index === 0 ? <a href={mask(url)}>{children}</a> : null;
+  return url && /^https?:\/\//.test(url) ? <a href={mask(url)}>{children}</a> : null;
 }
 
 export function Time({ at }: { at: string | undefined }): VNode | null {
@@ -147,6 +146,7 @@ export function Page(props: { overview: Overview; isAlone: boolean; children: Co
       <p class="line">
         <StateBadge overview={overview} />
         <Time at={overview.updatedAt} />
+        <WebLink url={overview.url}>Issue</WebLink>
         <WebLink url={overview.pullRequest}>Pull request</WebLink>
       </p>
       <p class="note">{noteOf(overview)}</p>

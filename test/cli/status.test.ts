@@ -3,6 +3,8 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { openProject } from '../../src/config/project.ts';
+import { plainLogsDir } from '../../src/config/root.ts';
 import { lock } from '../../src/support/lock.ts';
 import {
   copyArchive,
@@ -14,7 +16,7 @@ import {
   writeCampaign,
 } from '../report/archives.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
-import { createWorld, scratchDir } from '../support/world.ts';
+import { createWorld, scratchDir, writeFiles } from '../support/world.ts';
 
 const listed = async (world) => JSON.parse((await world.cli('status', '--json')).stdout);
 const statesIn = async (world) => Object.fromEntries((await listed(world)).map(({ name, state }) => [name, state]));
@@ -133,6 +135,22 @@ test('it finds a logsDir that the config or a variable moved', async () => {
   expect(await statesIn(world)).toEqual({});
   world.env.AUTORESEARCH_LOGS_DIR = '../elsewhere';
   expect(await statesIn(world)).toEqual({ 'issue-21': 'merged' });
+});
+
+test.each([
+  ['threshold: 9\n# logsDir: unused\n', undefined, true],
+  ['threshold: 9\r\nlogsDir: ../logs\r\n', undefined, true],
+  [Buffer.from('\ufefflogsDir: /var/logs', 'utf16le'), undefined, true],
+  ['logsDir: "my logs"\n', 'other', true],
+  ['logsDir: logs\n', '~/logs', false],
+  ['logsDir: logs # for now\n', undefined, false],
+  ['logsDir:\n  logs\n', undefined, false],
+  ['logsDir: null\n', undefined, false],
+  ['logsDir: logs\nsetup: |\n  logsDir: x\n', undefined, false],
+])('the quick reading of logsDir agrees with the settings, or leaves it to them: %j', (config, variable, isPlain) => {
+  const [root, env] = [scratchDir(), { AUTORESEARCH_LOGS_DIR: variable }];
+  writeFiles(root, { '.git/HEAD': '', '.autoresearch/config.yaml': config });
+  expect(plainLogsDir(root, env)).toBe(isPlain ? openProject(root, env).logsDir : undefined);
 });
 
 test('it loads neither zod nor yaml, which would double its start', async () => {

@@ -34,7 +34,7 @@ test('the first screen says what needs a person and what merged, and the keyboar
   copyArchive(world, 'issue-1', (journal) => `damaged\n${journal}`);
   const { page, trouble } = await open(world);
   expect(await page.locator('main').innerText()).toMatch(
-    /^1 merged\. 2 need you\..*50%.*\$1\.75.*Needs you.*Round down.*contradicts the README.*is damaged.*Merged.*Add half/s,
+    /^1 merged in the last day\. 2 need you\..*50%.*\$1\.75.*Needs you.*Round down.*contradicts the README.*is damaged.*Merged.*Add half/s,
   );
 
   const tabTo = async (text) => {

@@ -20,9 +20,11 @@ test('the command writes every run, or one, and says what to do when there is no
   expect(world.git('status', '--porcelain')).toBe('');
 
   await world.run(ONE_ROUND);
-  copyArchive(world, 'issue-2', (journal) => journal.replace('Add half', 'Add third'));
+  copyArchive(world, 'issue-2', (journal) =>
+    journal.replace('Add half', 'Add third').replaceAll(/"at":"\d+/g, '"at":"2001'),
+  );
   expect((await world.cli('report')).stdout).toMatch(/^file:\/\/.*a%20project\/\.autoresearch\/logs\/report\.html$/m);
-  expect(world.log('report.html')).toContain('Add third');
+  expect(world.log('report.html')).toMatch(/1 merged in the last day.*Add half.*Add third/s);
   const { stdout } = await world.cli('report', '#21', '--json');
   expect(fs.readFileSync(JSON.parse(stdout).report, 'utf8')).not.toContain('Add third');
   expect(await world.cli('report', '3')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('no run of') });
@@ -69,7 +71,7 @@ test('a thousand runs with long transcripts are all listed, and those that need 
   writeFiles(path.join(original, 'round-1'), Object.fromEntries(transcripts));
   for (const id of range(100, 1100)) fs.symlinkSync(original, path.join(logsOf(world), `issue-${id}`));
   const html = await reportOf(world);
-  expect(html).toContain('1001 merged. 1 needs you.');
+  expect(html.includes('1001 merged in the last day. 1 needs you.')).toBe(true);
   expect(html).toContain('<article id="issue-5000"');
   expect(html).toMatch(/Cut: \d+ of 1003 runs have their details here/);
   expect(html).toContain('Cut, to keep the report small');
