@@ -28,18 +28,13 @@ function writePrograms(dir, programs) {
 /** This source with its dependencies in place, and stand-ins for the two actions that action.yml uses. */
 function offlineActions(dir) {
   const own = path.join(dir, 'own');
-  for (const name of ['action.yml', 'run.sh', 'package.json', 'program.md', 'scripts', 'config', 'src'])
+  for (const name of ['action.yml', 'run.sh', 'package.json', 'program.md', 'scripts', 'config', 'src', 'tsconfig.json'])
     fs.cpSync(name, path.join(own, name), { recursive: true });
   fs.symlinkSync(fs.realpathSync('node_modules'), path.join(own, 'node_modules'));
+  const upload = `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`;
   writeFiles(dir, {
     'setup-node/action.yml': composite(`echo "${path.dirname(process.execPath)}" >> "$GITHUB_PATH"`),
-    'upload-artifact/action.yml': composite(
-      `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`,
-      {
-        name: {},
-        path: {},
-      },
-    ),
+    'upload-artifact/action.yml': composite(upload, { name: {}, path: {} }),
   });
   const used = parse(read('action.yml')).runs.steps.flatMap(({ uses }) => uses ?? []);
   const places = [`${ADDRESS}=${own}`, ...used.map((name) => `${name}=${dir}/${name.split(/[/@]/)[1]}`)];
@@ -95,6 +90,7 @@ testWith('act', 'bwrap')('a label ends in a hand-off, and labelling again merges
   expect(first.exitCode).not.toBe(0);
   expect(first.all).not.toContain('Run Main actions/setup-node');
   expect(read(`${first.artifact}/issue-21/log.md`)).toContain('Needs a person');
+  expect(read(`${first.artifact}/report.html`)).toContain('a minor correctness problem');
   expect(read(`${first.artifact}/issue-21/round-1/test.log`)).toContain('sandboxed=yes');
 
   // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
