@@ -1,6 +1,6 @@
 // Runners are thrown away. The work survives on the pushed branch, and what is left to fix in our comment.
 import { difference, union } from 'es-toolkit';
-import { fromMarkdown } from 'mdast-util-from-markdown';
+import MarkdownIt from 'markdown-it';
 import type { Feedback } from '../archive/events.ts';
 import { lastReviewed, type RunState } from '../archive/state.ts';
 import { paragraphs } from '../archive/summary.ts';
@@ -45,8 +45,8 @@ export function writeCarryOver({ text, commentIds = [] }: Feedback): string {
 
 /** Parsed as Markdown, so that a look-alike inside text that the comment quotes is only text. */
 export function readCarryOver(comment: string): Feedback {
-  const blocks = fromMarkdown(comment.replace(/\r\n?/g, '\n')).children;
-  const [text = ''] = blocks.flatMap((block) => (block.type === 'code' && block.lang === LANGUAGE ? block.value : []));
-  const [ids] = blocks.flatMap((block) => (block.type === 'html' && ANSWERED.exec(block.value)?.[1]) || []);
+  const blocks = new MarkdownIt({ html: true }).parse(comment, {}).filter(({ level }) => level === 0);
+  const text = blocks.find(({ type, info }) => type === 'fence' && info === LANGUAGE)?.content.trimEnd() ?? '';
+  const [ids] = blocks.flatMap(({ type, content }) => (type === 'html_block' && ANSWERED.exec(content)?.[1]) || []);
   return { cause: 'earlier_run', text: clip(withoutInvisibles(text), LONGEST_TEXT), commentIds: ids?.split(',') ?? [] };
 }

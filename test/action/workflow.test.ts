@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { fromMarkdown } from 'mdast-util-from-markdown';
+import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import which from 'which';
 import { parse, stringify } from 'yaml';
@@ -28,7 +28,16 @@ function writePrograms(dir, programs) {
 /** This source with its dependencies in place, and stand-ins for the two actions that action.yml uses. */
 function offlineActions(dir) {
   const own = path.join(dir, 'own');
-  for (const name of ['action.yml', 'run.sh', 'package.json', 'program.md', 'scripts', 'config', 'src', 'tsconfig.json'])
+  for (const name of [
+    'action.yml',
+    'run.sh',
+    'package.json',
+    'program.md',
+    'scripts',
+    'config',
+    'src',
+    'tsconfig.json',
+  ])
     fs.cpSync(name, path.join(own, name), { recursive: true });
   fs.symlinkSync(fs.realpathSync('node_modules'), path.join(own, 'node_modules'));
   const upload = `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`;
@@ -141,9 +150,10 @@ test.each([
   expect((await execa(which.sync('bash'), ['scripts/set-up-sandbox.sh'], options)).stdout).toMatch(asked);
 });
 
-const documented = fromMarkdown(read('docs/backlog.md') + read('docs/action.md'))
-  .children.filter(({ lang, value }) => lang === 'yaml' && /^jobs:/m.test(value))
-  .map(({ value }) => value);
+const documented = new MarkdownIt()
+  .parse(read('docs/backlog.md') + read('docs/action.md'), {})
+  .filter(({ info, content }) => info === 'yaml' && /^jobs:/m.test(content))
+  .map(({ content }) => content);
 
 testWith('actionlint')("the template, the documented workflows and this repository's own pass actionlint", async () => {
   const dir = scratchDir();
