@@ -64,7 +64,8 @@ export function needsPerson({ state, shelved }: Overview): boolean {
 }
 
 export function describeNote({ state, note }: Overview): string {
-  return state === 'running' ? `Waiting for ${note}.` : note;
+  if (state !== 'running') return note;
+  return note ? `Waiting for ${note}.` : 'Between two steps.';
 }
 
 /** A run's score, or how far a campaign has moved its metric. */
@@ -84,17 +85,21 @@ export async function readArchive(entry: Entry, formats: Formats): Promise<Readi
     // It may have ended well between the reading and the question.
     const second = read();
     if (second.overview.state !== 'running') return second;
-    const note = `Its process ended without warning, while waiting for ${second.overview.note}.${
-      entry.shelved ? '' : '\nRun the same command again to carry on.'
-    }`;
-    return { ...second, overview: { ...second.overview, state: 'killed', note } };
+    return { ...second, overview: asKilled(second.overview) };
   } catch (error) {
+    // The fold trusts the order of events, and trips where one is missing.
     const isIncoherent = error instanceof TypeError;
     const note = isIncoherent
       ? `${file} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
       : explain(error);
     return { overview: { ...entry, state: 'unreadable', note, title: '' } };
   }
+}
+
+function asKilled(overview: Overview): Overview {
+  const when = overview.note && `, while waiting for ${overview.note}`;
+  const remedy = overview.shelved ? '' : '\nRun the same command again to carry on.';
+  return { ...overview, state: 'killed', note: `Its process ended without warning${when}.${remedy}` };
 }
 
 function readRun(entry: Entry, events: Recorded[]): Reading {
@@ -137,7 +142,7 @@ function commonTo(
   return {
     ...entry,
     state: ending?.outcome ?? 'running',
-    note: (ending?.note ?? waitingFor ?? 'its next step').trim(),
+    note: (ending?.note ?? waitingFor ?? '').trim(),
     round: rounds.at(-1),
     tokens,
     usd,

@@ -56,7 +56,11 @@ function showStory(reading: RunReading, { json }: Flags): void {
 /** Ends once no process holds the run, or nobody reads the output any more. */
 async function follow(entry: Entry, { json }: Flags): Promise<void> {
   let told: Recorded[] = [];
-  while (process.stdout.writable) {
+  let hasReader = true;
+  process.stdout.once('error', () => {
+    hasReader = false;
+  });
+  while (hasReader) {
     // Asked before reading, so that the last reading has all that the run wrote.
     const wasLive = await isLive(entry);
     const reading = await read(entry);

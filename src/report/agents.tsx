@@ -4,7 +4,7 @@ import { formatUsd } from '../archive/spending.ts';
 import { type AgentRecord, agentRecords, formatShare } from './figures.ts';
 import { duration, Table } from './parts.tsx';
 
-const COST_COLUMNS: string[] = ['>Failed attempts', '>Time a round', '>Cost a round'];
+const COST_COLUMNS: string[] = ['>Failed attempts', '>Time per round', '>Cost per round'];
 
 export function Agents({ readings }: { readings: Reading[] }): VNode | null {
   const runs = readings.flatMap(({ run }) => run ?? []);
@@ -26,7 +26,7 @@ export function Agents({ readings }: { readings: Reading[] }): VNode | null {
       />
       <Table
         label="Agents as reviewers"
-        columns={['As reviewer', '>Rounds', '>Findings a round', '>Overruled', '>Mean score', ...COST_COLUMNS]}
+        columns={['As reviewer', '>Rounds', '>Findings per round', '>Overruled', '>Mean score', ...COST_COLUMNS]}
         rows={reviewers.map((own) => [
           ...[own.agent, own.rounds, own.findingsPerReview?.toFixed(1), formatShare(own.overruled)],
           ...[own.meanScore?.toFixed(2), ...costCells(own)],

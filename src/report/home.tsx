@@ -8,6 +8,7 @@ import { count, oneLine } from '../support/text.ts';
 import { Agents } from './agents.tsx';
 import { formatShare, mergeFigures } from './figures.ts';
 import {
+  type Figure,
   Figures,
   LeftOut,
   noteOf,
@@ -78,15 +79,11 @@ function headline(merged: number, waiting: number, running: number): string {
 function Totals({ readings }: { readings: Reading[] }): VNode {
   const { merged, roundsPerMerge } = mergeFigures(readings);
   const spending = readings.flatMap(({ run, campaign }) => (run?.state ?? campaign)?.spending ?? []);
-  return (
-    <Figures
-      figures={[
-        ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'ended run')}`],
-        ['Rounds to merge', roundsPerMerge?.toFixed(1), 'on average'],
-        ...spendingFigures(spending),
-      ]}
-    />
-  );
+  const merging: Figure[] = [
+    ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'run')}`],
+    ['Rounds', roundsPerMerge?.toFixed(1), 'per merge'],
+  ];
+  return <Figures figures={[...(merged.whole > 0 ? merging : []), ...spendingFigures(spending)]} />;
 }
 
 function Group({ heading, readings, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {

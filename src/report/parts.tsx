@@ -69,7 +69,7 @@ export function spendingFigures(spending: Total[]): Figure[] {
   ];
 }
 
-type Figure = [label: string, value: string | number | undefined, remark?: string];
+export type Figure = [label: string, value: string | number | undefined, remark?: string];
 
 export function Figures({ figures }: { figures: Figure[] }): VNode {
   return (

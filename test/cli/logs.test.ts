@@ -92,6 +92,14 @@ test('--follow prints each event once, and ends with the run', async () => {
   expect(exitCode).toBe(0);
 });
 
+test('--follow ends when its pipe is closed', async () => {
+  const world = await createWorld();
+  await runUntilReview(world);
+  const follower = world.cli('logs', '21', '--follow');
+  follower.stdout.destroy();
+  expect((await follower).exitCode).toBe(0);
+});
+
 test('--follow ends when the run is killed, and says so', async () => {
   const world = await createWorld();
   const run = world.script({ implementer: [{ hang: true }] }).cli('21');
