@@ -1,32 +1,31 @@
-import { bundled } from '../support/package.ts';
 import { Output } from '../workspace/output.ts';
 import type { Answer, Request } from './agent.ts';
-import { launchOf, scriptOf } from './profiles.ts';
+import { acpxCommand, chooseMode, launchOf } from './launch.ts';
 import { Session } from './session.ts';
 
 /** One `acpx exec`. */
-export async function askThroughAcpx({
-  agent,
-  role,
-  round,
-  prompt,
-  workspace,
-  checkout,
-  ...request
-}: Request): Promise<Answer> {
-  const launch = launchOf(workspace.project, agent, role);
+export async function askThroughAcpx(request: Request): Promise<Answer> {
+  const { agent, role, round, prompt, workspace, checkout } = request;
+  using launch = await launchOf(workspace, checkout, agent);
+  const { profile, model } = launch;
+  const { mode, failure } = await chooseMode(launch, role);
+  if (failure) return { message: '', failure };
+
   const timeout = workspace.project.settings.timeouts.agent;
   const command = [
-    ...[process.execPath, scriptOf('acpx', 'dist/cli.js'), '--cwd', checkout.dir, '--format', 'json', '--json-strict'],
-    // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
-    ...['--agent', launch.command, '--mcp-config', bundled('config/no-mcp-servers.json')],
+    ...acpxCommand(launch, profile.command),
     // acpx does not count start-up, so our own deadline comes first. Its limit ends an agent that outlives us.
-    ...['--timeout', String(Math.ceil(timeout / 1000)), launch.approval],
-    ...(launch.model ? ['--model', launch.model] : []),
-    ...['exec', ...(launch.mode ? ['--config-option', `mode=${launch.mode}`] : []), '--file', '-'],
+    ...['--timeout', String(Math.ceil(timeout / 1000))],
+    role === 'reviewer' ? '--approve-reads' : '--approve-all',
+    ...(model && profile.modelByFlag ? ['--model', model] : []),
+    ...['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'],
   ];
   using transcript = new Output(request.transcriptFile);
-  const session = new Session((text) => transcript.write(text), request.onActivity);
+  const relative = (text: string): string => text.replaceAll(`${checkout.dir}/`, '');
+  const session = new Session(
+    (text) => transcript.write(relative(text)),
+    (title) => request.onActivity(relative(title)),
+  );
   const job = {
     command,
     env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },

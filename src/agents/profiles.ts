@@ -1,92 +1,79 @@
-// How each agent is started and confined.
+// Which agents there are, and what each may do in each role.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { createAgentRegistry } from 'acpx/agent-registry';
 import { constantCase, uniq } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import type { Role } from '../archive/spending.ts';
-import { homeOf, type Project } from '../config/project.ts';
 import type { Settings } from '../config/schema.ts';
 import { Refusal } from '../support/errors.ts';
 import { allowedEnvironment } from '../workspace/environment.ts';
-import type { Access } from '../workspace/sandbox.ts';
+import { claudeLogin } from './claude.ts';
+import { codexLogin } from './codex.ts';
+import type { Login, LoginRequest } from './login.ts';
 
-interface Permissions {
-  /** The agent's own mode. The default modes of Codex and Claude both write without asking. */
-  mode?: string;
-  /** How acpx answers whatever the agent does ask. */
-  approval: '--approve-all' | '--approve-reads';
-}
-
-interface Profile {
-  adapter?: string;
-  writing: Permissions;
-  reviewing: Permissions;
+export interface Profile {
+  /** The command line that starts it as an ACP agent. */
+  command: string;
+  /** The agent's own modes. The default modes of Codex and Claude both write without asking. */
+  modes?: { sandboxed: string; unsandboxed: string; reviewing: string };
+  /** An agent that confines its own commands: the arguments that try this out, and the mode that does without. */
+  ownSandbox?: { test: string; offMode: string };
+  /** Arguments that make it say whether it has a login, for an agent that opens a session without one. */
+  loginTest?: string;
+  /** Whether acpx is to select the model. It refuses names that the agent does not list. */
+  modelByFlag?: boolean;
   variables: string[];
-  /** Under the home folder. */
-  state: string[];
-  login: string;
-  environment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  login(request: LoginRequest): Promise<Login>;
+  loginRemedy: string;
 }
 
-const CODEX: Profile = {
-  adapter: '@agentclientprotocol/codex-acp',
-  writing: { mode: 'agent-full-access', approval: '--approve-all' },
-  reviewing: { mode: 'read-only', approval: '--approve-reads' },
-  variables: ['OPENAI_*', 'CODEX_*'],
-  state: ['.codex'],
-  login: 'Log in with `codex login`, or set OPENAI_API_KEY.',
-  environment: (env) => (env.OPENAI_API_KEY ? { DEFAULT_AUTH_REQUEST: '{"methodId":"api-key"}' } : {}),
-};
-
-const CLAUDE: Profile = {
-  adapter: '@agentclientprotocol/claude-agent-acp',
-  writing: { mode: 'default', approval: '--approve-all' },
-  reviewing: { mode: 'default', approval: '--approve-reads' },
-  variables: ['ANTHROPIC_*', 'CLAUDE_*'],
-  state: ['.claude', '.claude.json'],
-  login: 'Log in with `claude /login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.',
-  environment: () => ({ CLAUDE_CODE_MAX_RETRIES: '0' }),
-};
-
-const PLAIN: Profile = {
-  writing: { approval: '--approve-all' },
-  reviewing: { approval: '--approve-reads' },
-  variables: ['{OPENAI,ANTHROPIC,GEMINI,OPENROUTER}_{API_KEY,BASE_URL}'],
-  state: [],
-  login: 'Log in with that agent, and list any variable that it needs under agents.<name>.env.',
-  environment: () => ({}),
-};
-
-const BUILT_IN = new Map<string, Profile>([
-  ['codex', CODEX],
-  ['claude', CLAUDE],
+const BUILT_IN = new Map<string, Omit<Profile, 'command'> & { adapter: string }>([
+  [
+    'codex',
+    {
+      adapter: '@agentclientprotocol/codex-acp',
+      modes: { sandboxed: 'agent-full-access', unsandboxed: 'workspace-write', reviewing: 'read-only' },
+      ownSandbox: { test: 'cli sandbox -- true', offMode: 'agent-full-access' },
+      variables: ['OPENAI_*', 'CODEX_*'],
+      login: codexLogin,
+      loginRemedy: 'Log in with `codex login`, or set OPENAI_API_KEY.',
+    },
+  ],
+  [
+    'claude',
+    {
+      adapter: '@agentclientprotocol/claude-agent-acp',
+      modes: { sandboxed: 'default', unsandboxed: 'default', reviewing: 'default' },
+      loginTest: '--cli auth status',
+      variables: ['ANTHROPIC_*', 'CLAUDE_*'],
+      login: claudeLogin,
+      loginRemedy: 'Log in with `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.',
+    },
+  ],
 ]);
 
-export interface Launch extends Permissions {
-  command: string;
-  model: string | undefined;
-  env: NodeJS.ProcessEnv;
-  access: Access;
-}
-
-export function launchOf(project: Project, agent: string, role: Role): Launch {
-  const own = project.settings.agents[agent];
-  const profile = profileOf(project.settings, agent);
-  const env = allowedEnvironment(project, [...profile.variables, ...(own?.env ?? [])]);
-  const state = profile.state.map((file) => path.join(homeOf(env), file));
-  fs.mkdirSync(state[0] ?? homeOf(env), { recursive: true });
+/** Throws a Refusal for an agent that cannot be started. */
+export function profileOf(settings: Settings, agent: string): Profile {
+  const command = settings.agents[agent]?.command;
+  const builtIn = BUILT_IN.get(agent);
+  if (builtIn && !command)
+    return { ...builtIn, command: quote([process.execPath, scriptOf(builtIn.adapter, 'dist/index.js')]) };
   return {
-    ...(role === 'reviewer' ? profile.reviewing : profile.writing),
-    command: own?.command ?? quote([process.execPath, scriptOf(profile.adapter as string, 'dist/index.js')]),
-    model: project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || own?.model,
-    env: { ...env, ...profile.environment(env) },
-    access: { writable: state },
+    command: command ?? installedCommand(agent),
+    modelByFlag: true,
+    variables: builtIn?.variables ?? [`${constantCase(agent)}_*`],
+    login: async ({ project, variables }) => ({
+      env: allowedEnvironment(project, variables),
+      access: { writable: [], readable: [] },
+    }),
+    loginRemedy: `Log in with that agent, and list any variable that it needs under agents.${agent}.env.`,
   };
 }
 
 export function loginRemedy(settings: Settings, agent: string): string {
-  return profileOf(settings, agent).login;
+  return profileOf(settings, agent).loginRemedy;
 }
 
 export function agentFor({ rotation, roles }: Settings, role: Role, round: number): string {
@@ -94,12 +81,17 @@ export function agentFor({ rotation, roles }: Settings, role: Role, round: numbe
   return fixed ?? (rotation[(round - (role === 'reviewer' ? 0 : 1)) % rotation.length] as string);
 }
 
-/** The agents that will get a turn. Throws a Refusal for one that cannot be started. */
-export function agentsInUse(settings: Settings): string[] {
+/** The agents that will get a turn. */
+export function agentNames(settings: Settings): string[] {
   const rounds = settings.rotation.map((_, index) => index + 1);
-  const names = uniq(
+  return uniq(
     rounds.flatMap((round) => [agentFor(settings, 'implementer', round), agentFor(settings, 'reviewer', round)]),
   );
+}
+
+/** The same, but throws a Refusal for one that cannot be started. */
+export function agentsInUse(settings: Settings): string[] {
+  const names = agentNames(settings);
   for (const name of names) profileOf(settings, name);
   return names;
 }
@@ -111,11 +103,15 @@ export function scriptOf(packageName: string, script: string): string {
   return fs.realpathSync(found);
 }
 
-function profileOf(settings: Settings, agent: string): Profile {
-  const profile = settings.agents[agent]?.command ? PLAIN : BUILT_IN.get(agent);
-  if (profile) return profile;
-  throw new Refusal(
-    `There is no agent named ${agent}.`,
-    `Use codex or claude, or set agents.${agent}.command to the command line that starts it as an ACP agent.`,
-  );
+/** Only what is installed: acpx itself would fetch some agents with npx, in a checkout whose .npmrc says from where. */
+function installedCommand(agent: string): string {
+  const registry = createAgentRegistry({ resolvePackageRoot: () => undefined });
+  const known = registry.list().filter((name) => registry.inspect(name));
+  const launch = known.includes(agent) ? registry.inspect(agent)?.launch : undefined;
+  if (launch?.kind === 'installed') return quote(launch.argv);
+  const byHand = `set agents.${agent}.command to the command line that starts it as an ACP agent.`;
+  if (!launch)
+    throw new Refusal(`There is no agent named ${agent}.`, `Use one of ${known.sort().join(', ')}, or ${byHand}`);
+  const missing = launch.requirements.map(({ name }) => name).join(' and ');
+  throw new Refusal(`The agent ${agent} needs ${missing}, which is not on PATH.`, `Install it, or ${byHand}`);
 }

@@ -6,23 +6,35 @@ function maybe<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
   return schema.optional().catch(undefined);
 }
 
-const updateSchema = z.object({
-  sessionUpdate: z.string(),
-  messageId: maybe(z.string()),
-  content: maybe(z.object({ text: z.string() })),
+const diffSchema = z.object({ path: maybe(z.string()), newText: maybe(z.string()) });
+
+const toolCallSchema = z.object({
+  toolCallId: maybe(z.string()),
   title: maybe(z.string()),
   status: maybe(z.string()),
   rawInput: z.unknown().optional(),
   rawOutput: z.unknown().optional(),
+});
+
+const updateSchema = toolCallSchema.extend({
+  sessionUpdate: z.string(),
+  messageId: maybe(z.string()),
+  /** A piece of a message, or a tool call's edits. */
+  content: maybe(z.union([z.object({ text: z.string() }), z.array(diffSchema)])),
   cost: maybe(z.object({ amount: z.number(), currency: z.literal('USD') })),
-  _meta: maybe(z.object({ codex: z.object({ threadStatus: z.object({ type: z.string() }) }) })),
+  _meta: maybe(
+    z.object({
+      codex: maybe(z.object({ threadStatus: z.object({ type: z.string() }) })),
+      terminal_output_delta: maybe(z.object({ data: z.string() })),
+    }),
+  ),
 });
 
 const errorSchema = z.object({
   code: z.number(),
   message: z.string(),
   data: maybe(
-    z.object({ errorKind: maybe(z.string()), codexErrorInfo: z.unknown().optional(), acpxCode: maybe(z.string()) }),
+    z.object({ message: maybe(z.string()), errorKind: maybe(z.string()), codexErrorInfo: maybe(z.string()) }),
   ),
 });
 
@@ -35,7 +47,7 @@ const usageSchema = z.object({
 const lineSchema = z.object({
   id: z.unknown().optional(),
   method: maybe(z.string()),
-  params: maybe(z.object({ update: maybe(updateSchema), toolCall: maybe(z.object({ title: maybe(z.string()) })) })),
+  params: maybe(z.object({ update: maybe(updateSchema), toolCall: maybe(toolCallSchema) })),
   result: maybe(z.object({ stopReason: z.string(), usage: maybe(usageSchema) })),
   error: maybe(errorSchema),
 });

@@ -5,57 +5,35 @@ import which from 'which';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
 import { Refusal } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
+import { oneLine } from '../support/text.ts';
+import { openCaches, secretPaths } from './sandbox-paths.ts';
 
-/** By the tool that uses them, under the home folder. */
-const CACHES: Record<string, string[]> = {
-  sh: ['.cache'],
-  npm: ['.npm'],
-  pnpm: ['.local/share/pnpm/store'],
-  yarn: ['.yarn/berry'],
-  bun: ['.bun/install/cache'],
-  go: ['go/pkg'],
-  uv: ['.local/share/uv/python'],
-  cargo: ['.cargo/registry', '.cargo/git'],
-  java: ['.m2', '.gradle'],
-};
-const CACHE_VARIABLES = [
-  'XDG_CACHE_HOME',
-  'GOCACHE',
-  'GOMODCACHE',
-  'GRADLE_USER_HOME',
-  'UV_CACHE_DIR',
-  'npm_config_cache',
-];
-const CREDENTIALS = [
-  '.ssh',
-  '.gnupg',
-  '.netrc',
-  '.git-credentials',
-  '.git-credential-cache',
-  '.cache/git/credential',
-  '.local/share/keyrings',
-];
-const CREDENTIALS_IN_CONFIG = ['gh', 'hub', 'tea', 'git/credentials'];
-/** The desktop's keyring answers under /run/user, and Docker can mount any folder. */
-const SOCKETS = ['/run/user', '/run/docker.sock'];
-const AGENT_LOGINS = ['.codex', '.claude', '.claude.json'];
 /** Codex's own sandbox starts inside ours only for a user other than root. */
 const STAND_IN_FOR_ROOT = '1000';
+/** Not /tmp itself: Codex drops its helper programs when its home lies in TMPDIR. */
+const TMPDIR = '/tmp/sandbox';
 
-/** What one command may do beyond reading the machine. */
+export const SANDBOX_REMEDY: string =
+  'Install bubblewrap (Linux only) and allow unprivileged user namespaces; docs/agents.md shows how.';
+
+/** What one command may do beyond reading the machine. Either list can open a path that is hidden from others. */
 export interface Access {
   writable: string[];
-  /** Stays read-only, although it lies inside something writable. */
-  readOnly?: string[];
+  readable?: string[];
 }
+
+/** A hidden folder is empty, and what a command writes there is gone when it ends. */
+type Rule = 'hidden' | 'readable' | 'writable';
 
 export class Sandbox {
   private readonly bwrap: string;
   private readonly project: Project;
+  private readonly caches: string[];
 
   private constructor(bwrap: string, project: Project) {
     this.bwrap = bwrap;
     this.project = project;
+    this.caches = openCaches(project);
   }
 
   /** The sandbox, or for `auto` the reason that there is none. */
@@ -67,98 +45,57 @@ export class Sandbox {
     if (!problem) return { sandbox };
     if (project.settings.sandbox === 'auto')
       return { unavailable: `No sandbox (${problem}): agents and gates run with your user's rights.` };
-    throw new Refusal(
-      `The sandbox is required, but ${problem}.`,
-      'Install bubblewrap (Linux only) and allow unprivileged user namespaces, or set sandbox: auto.',
-    );
+    throw new Refusal(`The sandbox is required, but ${problem}.`, `${SANDBOX_REMEDY} Or set sandbox: auto.`);
   }
 
-  /** `readable` is bound again where the private /tmp would hide it; `secret` is hidden. */
+  /** `readable` stays read-only and in sight wherever it lies; `secret` is hidden. */
   wrap(command: string[], access: Access, paths: { readable: string[]; secret: string[] }): string[] {
     const { env, root, settings } = this.project;
-    const home = homeOf(env);
-    const chosen = settings.sandboxWritable.map((file) => resolvePath(root, env, file));
-    const needed = [
-      home,
-      bundled(),
-      path.dirname(process.execPath),
-      ...(env.PATH ?? '').split(path.delimiter),
-      ...paths.readable,
-    ];
-    const opened = existing([...access.writable, ...chosen]);
-    const hidden = existing([...this.credentials(), ...paths.secret]).filter((file) => !opened.includes(file));
-    const bind = (flag: string, files: string[]): string[] => files.flatMap((file) => [flag, file, file]);
+    const programs = [bundled(), path.dirname(process.execPath), ...(env.PATH ?? '').split(path.delimiter)];
+    // Inside a cache, an earlier command could have put a link to any place where such a path was.
+    const isOutsideCaches = (file: string): boolean => !this.caches.some((cache) => file.startsWith(`${cache}/`));
     return [
       this.bwrap,
-      ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--tmpfs', '/tmp'],
-      ...[
-        '--unshare-pid',
-        '--unshare-ipc',
-        '--unshare-user',
-        '--die-with-parent',
-        '--cap-drop',
-        'ALL',
-        '--setenv',
-        'TMPDIR',
-        '/tmp',
-      ],
+      ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'],
       ...(process.getuid?.() === 0 ? ['--uid', STAND_IN_FOR_ROOT, '--gid', STAND_IN_FOR_ROOT] : []),
-      ...bind(
-        '--ro-bind',
-        existing(needed).filter((file) => file.startsWith('/tmp/')),
-      ),
-      ...bind('--bind', [...existing(this.caches()), ...opened]),
-      ...bind('--ro-bind', existing(access.readOnly ?? [])),
-      ...hidden.flatMap((file) =>
-        fs.statSync(file).isDirectory() ? ['--tmpfs', file] : ['--ro-bind', '/dev/null', file],
-      ),
+      ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+      ...mounts([
+        ['readable', [homeOf(env), ...programs.filter(isOutsideCaches), ...paths.readable]],
+        ['writable', this.caches.filter(isOutsideCaches)],
+        ['hidden', ['/tmp', ...secretPaths(this.project), ...paths.secret]],
+        ['readable', access.readable ?? []],
+        ['writable', [...access.writable, ...settings.sandboxWritable.map((file) => resolvePath(root, env, file))]],
+      ]),
+      ...['--dir', TMPDIR, '--setenv', 'TMPDIR', TMPDIR],
       '--',
       ...command,
     ];
   }
 
   private async probe(): Promise<string | undefined> {
-    this.createCaches();
     const [file = '', ...args] = this.wrap(['/bin/sh', '-c', ':'], { writable: [] }, { readable: [], secret: [] });
     const { failed, stderr } = await execa(file, args, { cwd: '/', reject: false, timeout: 30_000 });
-    return failed ? `bubblewrap cannot start: ${stderr.trim()}` : undefined;
-  }
-
-  /** A tool cannot create its cache once the home folder is read-only. */
-  private createCaches(): void {
-    const { env } = this.project;
-    for (const [tool, folders] of Object.entries(CACHES)) {
-      if (!which.sync(tool, { nothrow: true, path: env.PATH })) continue;
-      for (const folder of folders) fs.mkdirSync(path.join(homeOf(env), folder), { recursive: true });
-    }
-  }
-
-  private caches(): string[] {
-    const { env } = this.project;
-    const inHome = Object.values(CACHES).flatMap((folders) => folders.map((folder) => path.join(homeOf(env), folder)));
-    return [
-      ...inHome,
-      ...CACHE_VARIABLES.flatMap((name) => env[name] ?? []),
-      ...(env.GOPATH ? [`${env.GOPATH}/pkg`] : []),
-    ];
-  }
-
-  private credentials(): string[] {
-    const { env } = this.project;
-    const configHome = env.XDG_CONFIG_HOME || path.join(homeOf(env), '.config');
-    return [
-      ...[...CREDENTIALS, ...AGENT_LOGINS].map((file) => path.join(homeOf(env), file)),
-      ...CREDENTIALS_IN_CONFIG.map((file) => path.join(configHome, file)),
-      // An Actions runner keeps each step's script and git's credentials in RUNNER_TEMP.
-      ...['GH_CONFIG_DIR', 'SSH_AUTH_SOCK', 'RUNNER_TEMP', 'CODEX_HOME', 'CLAUDE_CONFIG_DIR'].flatMap(
-        (name) => env[name] ?? [],
-      ),
-      ...SOCKETS,
-    ].filter((file) => !file.startsWith('/tmp/') || file.startsWith(`${homeOf(env)}/`));
+    return failed ? `bubblewrap cannot start: ${oneLine(stderr)}` : undefined;
   }
 }
 
-/** Bubblewrap mounts only onto real paths. */
-function existing(files: string[]): string[] {
-  return [...new Set(files.filter((file) => file && fs.existsSync(file)).map((file) => fs.realpathSync(file)))];
+/** The rule for the longer path wins, and for the same path the later rule. */
+function mounts(rules: [Rule, string[]][]): string[] {
+  const byTarget = new Map<string, { rule: Rule; source: string }>();
+  for (const [rule, files] of rules) {
+    for (const file of files.filter((own) => path.isAbsolute(own) && fs.existsSync(own))) {
+      // Bubblewrap mounts only onto real paths. A link in a hidden folder is gone, so its file takes its place.
+      const source = fs.realpathSync(file);
+      const folder = fs.realpathSync(path.dirname(file));
+      const target = byTarget.get(folder)?.rule === 'hidden' ? path.join(folder, path.basename(file)) : source;
+      if (source !== '/') for (const place of [source, target]) byTarget.set(place, { rule, source });
+    }
+  }
+  return [...byTarget]
+    .sort(([a], [b]) => a.length - b.length)
+    .flatMap(([target, { rule, source }]) => {
+      if (rule === 'hidden')
+        return fs.statSync(source).isDirectory() ? ['--tmpfs', target] : ['--ro-bind', '/dev/null', target];
+      return [rule === 'writable' ? '--bind' : '--ro-bind', source, target];
+    });
 }

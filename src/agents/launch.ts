@@ -1,0 +1,83 @@
+// How one agent is started for one role: its mode, environment and paths.
+import fs from 'node:fs';
+import path from 'node:path';
+import { constantCase } from 'es-toolkit';
+import { parse } from 'shell-quote';
+import type { Role } from '../archive/spending.ts';
+import { bundled } from '../support/package.ts';
+import { digest, oneLine } from '../support/text.ts';
+import type { Checkout } from '../workspace/checkout.ts';
+import { createFolder, stateOf } from '../workspace/sandbox-paths.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Failure } from './agent.ts';
+import type { Login } from './login.ts';
+import { type Profile, profileOf, scriptOf } from './profiles.ts';
+
+export const START_DEADLINE: number = 120_000;
+
+export interface Launch extends Omit<Login, 'held'>, Disposable {
+  workspace: Workspace;
+  checkout: Checkout;
+  profile: Profile;
+  model: string | undefined;
+}
+
+export async function launchOf(workspace: Workspace, checkout: Checkout, agent: string): Promise<Launch> {
+  const { project } = workspace;
+  const own = project.settings.agents[agent];
+  const profile = profileOf(project.settings, agent);
+  const model = project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || own?.model;
+  const variables = [...profile.variables, ...(own?.env ?? [])];
+  const sandboxName = workspace.sandbox && digest(checkout.dir).slice(0, 16);
+  const { env, access, held } = await profile.login({ project, variables, model, sandboxName });
+  const state = stateOf(project, agent);
+  if (workspace.sandbox) state.forEach(createFolder);
+  // Bound again, in case they lie under the sandbox's private /tmp.
+  const programs = [acpxScript(), ...parse(profile.command)].flatMap((word) =>
+    typeof word === 'string' && path.isAbsolute(word) && fs.statSync(word, { throwIfNoEntry: false })?.isFile()
+      ? word.replace(/(\/node_modules)\/.*/, '$1')
+      : [],
+  );
+  return {
+    ...{ workspace, checkout, profile, model, env },
+    access: { writable: [...access.writable, ...state], readable: [...access.readable, ...programs] },
+    [Symbol.dispose]: () => held?.[Symbol.dispose](),
+  };
+}
+
+/** acpx, up to its subcommand. */
+export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
+  return [
+    ...[process.execPath, acpxScript(), '--cwd', checkout.dir, '--format', 'json', '--json-strict'],
+    // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
+    ...['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')],
+  ];
+}
+
+/** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */
+export async function chooseMode(launch: Launch, role: Role): Promise<{ mode?: string; failure?: Failure }> {
+  const { workspace, profile } = launch;
+  const mode = profile.modes?.[role === 'reviewer' ? 'reviewing' : workspace.sandbox ? 'sandboxed' : 'unsandboxed'];
+  if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return { mode };
+  const problem = await selfTest(launch, profile.ownSandbox.test);
+  if (!problem) return { mode };
+  if (workspace.project.settings.sandbox === 'off') return { mode: profile.ownSandbox.offMode };
+  return { failure: { kind: 'environment', detail: problem } };
+}
+
+/** Runs the agent's program with these arguments, and gives its complaint if it fails. */
+export async function selfTest(launch: Launch, args: string): Promise<string | undefined> {
+  const { workspace, checkout, profile, env, access } = launch;
+  let output = '';
+  const keep = (lines: string): void => {
+    output = (output + lines).slice(-500);
+  };
+  const command = ['/bin/sh', '-c', `${profile.command} ${args}`];
+  const job = { command, env, timeout: START_DEADLINE, onStdout: keep, onStderr: keep };
+  const { code } = await workspace.run(checkout, job, access);
+  return code === 0 ? undefined : oneLine(output) || `exit ${code ?? 'by signal'}`;
+}
+
+function acpxScript(): string {
+  return scriptOf('acpx', 'dist/cli.js');
+}

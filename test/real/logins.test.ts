@@ -1,0 +1,178 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { describe, expect } from 'vitest';
+import { testWith } from '../support/needs.ts';
+import { codexConfig, createRealWorld, KEYS, subscriptions, TOKENS } from '../support/real.ts';
+import { writeFiles } from '../support/world.ts';
+
+const test = testWith('bwrap');
+const inHome = (world, file) => path.join(world.env.HOME, file);
+
+async function firstRequest(world, agent) {
+  const { failure, requests } = await world.turn(agent);
+  expect(failure).toBeUndefined();
+  return requests[0];
+}
+
+describe('codex', () => {
+  test('OPENAI_API_KEY goes to OPENAI_BASE_URL, and is saved nowhere', async () => {
+    const world = await createRealWorld({ config: { sandbox: 'off', agents: { codex: { model: 'gpt-5.4' } } } });
+    expect(await firstRequest(world, 'codex')).toMatchObject({
+      model: 'gpt-5.4',
+      headers: { authorization: `Bearer ${KEYS.OPENAI_API_KEY}` },
+    });
+    expect(fs.existsSync(inHome(world, '.codex/auth.json'))).toBe(false);
+  });
+
+  test('a key is enough on a machine where Codex has never run', async () => {
+    const world = await createRealWorld({ env: { CODEX_API_KEY: 'dummy-codex-key' } });
+    fs.rmSync(inHome(world, '.codex'), { recursive: true });
+    // The default model is offered tools that the script does not know, so it gets the answer for side requests.
+    expect(await world.turn('codex')).toMatchObject({ failure: undefined, message: '{"title":"A session"}' });
+  });
+
+  test('a subscription is neither displaced nor overwritten by OPENAI_API_KEY', async () => {
+    const world = await createRealWorld();
+    const files = subscriptions(world.model);
+    writeFiles(world.env.HOME, files);
+    expect(await firstRequest(world, 'codex')).toMatchObject({
+      url: '/subscription/responses',
+      headers: { authorization: `Bearer ${TOKENS.codex}` },
+    });
+    expect(fs.readFileSync(inHome(world, '.codex/auth.json'), 'utf8')).toBe(files['.codex/auth.json']);
+  });
+
+  test("a subscription's token is not sent to OPENAI_BASE_URL", async () => {
+    const world = await createRealWorld();
+    writeFiles(world.env.HOME, { ...subscriptions(world.model), '.codex/config.toml': codexConfig() });
+    const { failure, requests } = await world.turn('codex');
+    expect(failure).toMatchObject({ kind: 'api' });
+    expect(requests).toEqual([]);
+    expect(world.model.refused).toContain('chatgpt.com:443');
+  });
+
+  test('a login in CODEX_HOME, with a linked config.toml, keeps its renewed token', async () => {
+    const world = await createRealWorld({ env: { AGENT_MODEL: 'not-this', AGENT_MODEL_CODEX: 'an-unlisted-model' } });
+    const files = subscriptions(world.model, { expired: true });
+    writeFiles(world.env.HOME, {
+      'work/auth.json': files['.codex/auth.json'],
+      'dotfiles/codex.toml': files['.codex/config.toml'],
+    });
+    fs.symlinkSync('../dotfiles/codex.toml', inHome(world, 'work/config.toml'));
+    world.env.CODEX_HOME = inHome(world, 'work');
+    world.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${world.model.url}/oauth/token`;
+    world.model.renewed = { access_token: TOKENS.codex, refresh_token: 'the-next-refresh-token' };
+    expect(await firstRequest(world, 'codex')).toMatchObject({
+      model: 'an-unlisted-model',
+      headers: { authorization: `Bearer ${TOKENS.codex}` },
+    });
+    expect(fs.readFileSync(inHome(world, 'work/auth.json'), 'utf8')).toContain('the-next-refresh-token');
+  });
+});
+
+describe('claude', () => {
+  const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
+
+  test('a subscription in HOME, whose token is masked if the agent prints it', async () => {
+    const world = await createRealWorld({ env: { AGENT_MODEL: 'haiku' } });
+    writeFiles(world.env.HOME, subscriptions(world.model));
+    const steps = [{ shell: 'cat ~/.claude/.credentials.json' }, { say: 'Done.' }];
+    const { requests, transcript } = await world.turn('claude', 'implementer', steps);
+    expect(requests[0]).toMatchObject({ ...bearer(TOKENS.claude), model: expect.stringContaining('claude-haiku') });
+    expect(transcript).toContain('"accessToken":"***"');
+  });
+
+  testWith('bwrap', 'openssl')('an expired subscription is renewed in place', async () => {
+    const world = await createRealWorld({ env: {} });
+    writeFiles(world.env.HOME, subscriptions(world.model, { expired: true }));
+    const [key, cert] = ['key.pem', 'cert.pem'].map((file) => inHome(world, file));
+    const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=DNS:platform.claude.com'];
+    await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
+    world.env.NODE_EXTRA_CA_CERTS = cert;
+    world.model.certificate = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+    world.model.renewed = {
+      ...{ access_token: 'the-next-access-token', refresh_token: 'the-next-refresh-token' },
+      ...{ expires_in: 3600, scope: 'user:inference user:profile' },
+    };
+    expect(await firstRequest(world, 'claude')).toMatchObject(bearer('the-next-access-token'));
+    expect(fs.readFileSync(inHome(world, '.claude/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
+  });
+
+  test('a subscription in CLAUDE_CONFIG_DIR', async () => {
+    const world = await createRealWorld({ env: {}, config: { agents: { claude: { model: 'an-unlisted-model' } } } });
+    writeFiles(world.env.HOME, { 'work/.credentials.json': subscriptions(world.model)['.claude/.credentials.json'] });
+    world.env.CLAUDE_CONFIG_DIR = inHome(world, 'work');
+    expect(await firstRequest(world, 'claude')).toMatchObject({ ...bearer(TOKENS.claude), model: 'an-unlisted-model' });
+  });
+
+  test('a Console login in ~/.claude.json', async () => {
+    const account = JSON.stringify({ primaryApiKey: 'dummy-console-key' });
+    const world = await createRealWorld({ env: {}, home: { '.claude.json': account } });
+    expect(await firstRequest(world, 'claude')).toMatchObject({ headers: { 'x-api-key': 'dummy-console-key' } });
+  });
+
+  test('CLAUDE_CODE_OAUTH_TOKEN', async () => {
+    const world = await createRealWorld({ env: { CLAUDE_CODE_OAUTH_TOKEN: 'dummy-oauth-token' } });
+    expect(await firstRequest(world, 'claude')).toMatchObject(bearer('dummy-oauth-token'));
+  });
+
+  test("apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
+    const world = await createRealWorld({ env: {} });
+    const settings = {
+      apiKeyHelper: 'cat ~/.gnupg/key',
+      env: { ANTHROPIC_BASE_URL: `${world.model.url}/gateway` },
+      model: 'from-settings',
+      permissions: { allow: ['Write'] },
+    };
+    writeFiles(world.env.HOME, { '.claude/settings.json': JSON.stringify(settings), '.gnupg/key': 'helper-key\n' });
+    const { requests, results } = await world.turn('claude', 'reviewer', [{ create: ['a.txt', 'a'] }, { say: 'No.' }]);
+    expect(requests[0]).toMatchObject({
+      url: expect.stringMatching(/^\/gateway\//),
+      model: 'from-settings',
+      headers: { 'x-api-key': 'helper-key' },
+    });
+    expect(results[0]).toContain('refused');
+  });
+
+  test('Bedrock, with credentials in ~/.aws', async () => {
+    const world = await createRealWorld({
+      env: {
+        CLAUDE_CODE_USE_BEDROCK: '1',
+        AWS_REGION: 'eu-west-1',
+        AWS_PROFILE: 'work',
+        AWS_EC2_METADATA_DISABLED: 'true',
+      },
+      home: { '.aws/credentials': '[work]\naws_access_key_id = DUMMYID\naws_secret_access_key = dummy\n' },
+    });
+    world.env.ANTHROPIC_BEDROCK_BASE_URL = world.model.url;
+    // The scripted model does not speak Bedrock's framing, so only the request is checked.
+    world.model.fault = { status: 500 };
+    const { requests } = await world.turn('claude');
+    expect(requests[0].headers.authorization).toMatch(/Credential=DUMMYID\/\d+\/eu-west-1\/bedrock/);
+  });
+
+  test('Vertex, through a gateway that signs in for it', async () => {
+    const env = { CLAUDE_CODE_USE_VERTEX: '1', CLAUDE_CODE_SKIP_VERTEX_AUTH: '1', CLOUD_ML_REGION: 'europe-west1' };
+    const world = await createRealWorld({ env: { ...env, ANTHROPIC_VERTEX_PROJECT_ID: 'demo' } });
+    world.env.ANTHROPIC_VERTEX_BASE_URL = `${world.model.url}/v1`;
+    expect((await firstRequest(world, 'claude')).url).toContain('/projects/demo/locations/europe-west1/');
+  });
+});
+
+for (const [agent, own, others] of [
+  ['codex', KEYS.OPENAI_API_KEY, [KEYS.ANTHROPIC_API_KEY, TOKENS.claude]],
+  ['claude', KEYS.ANTHROPIC_API_KEY, [KEYS.OPENAI_API_KEY, TOKENS.codex]],
+])
+  test(`${agent} reaches its model through a proxy, and sees nothing of the other agent's logins`, async () => {
+    const urls = { OPENAI_BASE_URL: 'http://model.invalid/v1', ANTHROPIC_BASE_URL: 'http://model.invalid' };
+    const world = await createRealWorld({ env: { ...KEYS, ...urls } });
+    const file = agent === 'codex' ? '.claude/.credentials.json' : '.codex/auth.json';
+    writeFiles(world.env.HOME, { [file]: subscriptions(world.model)[file] });
+    const steps = [{ shell: `printenv | grep API_KEY; cat ~/${file}` }, { say: 'Done.' }];
+    const { requests, results } = await world.turn(agent, 'implementer', steps);
+    expect(requests[0].url).toMatch(/^http:\/\/model\.invalid\//);
+    expect(JSON.stringify(requests[0].headers)).toContain(own);
+    expect(results[0]).toContain('No such file');
+    for (const secret of others) expect(results[0]).not.toContain(secret);
+  });

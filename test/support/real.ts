@@ -1,0 +1,95 @@
+// A world whose agents are the real Codex and Claude Code, with a scratch home, dummy keys and a scripted model.
+import fs from 'node:fs';
+import path from 'node:path';
+import { askThroughAcpx } from '../../src/agents/acpx.ts';
+import { Sandbox } from '../../src/workspace/sandbox.ts';
+import { UserGit } from '../../src/workspace/user-git.ts';
+import { Workspace } from '../../src/workspace/workspace.ts';
+import { startModel } from './model.ts';
+import { createWorld, writeFiles } from './world.ts';
+
+export const AGENTS = ['codex', 'claude'];
+export const KEYS = { OPENAI_API_KEY: 'dummy-openai-key', ANTHROPIC_API_KEY: 'dummy-anthropic-key' };
+
+/** Codex offers its newest models other tools than those in the script, and compresses what a subscription sends. */
+export const codexConfig = (lines = '') =>
+  `model = "gpt-5.5"\nanalytics.enabled = false\nfeatures = { plugins = false, apps = false, enable_request_compression = false }\n${lines}\n`;
+
+const jwt = (claims) =>
+  ['{}', JSON.stringify(claims), 'x'].map((part) => Buffer.from(part).toString('base64url')).join('.');
+const ACCOUNT = { 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'account' } };
+const FAR_OFF = 4_000_000_000;
+export const TOKENS = { codex: jwt({ ...ACCOUNT, exp: FAR_OFF }), claude: 'dummy-claude-subscription' };
+
+/** The files that `codex login` and `claude auth login` leave in the home folder, with made-up tokens. */
+export function subscriptions(model, { expired = false } = {}) {
+  const tokens = {
+    id_token: jwt(ACCOUNT),
+    access_token: expired ? jwt({ ...ACCOUNT, exp: 1 }) : TOKENS.codex,
+    refresh_token: 'dummy-refresh-token',
+    account_id: 'account',
+  };
+  const claudeAiOauth = {
+    accessToken: TOKENS.claude,
+    refreshToken: 'dummy-refresh-token',
+    expiresAt: expired ? 1 : FAR_OFF * 1000,
+    scopes: ['user:inference', 'user:profile'],
+    subscriptionType: 'max',
+  };
+  return {
+    '.codex/auth.json': JSON.stringify({ auth_mode: 'chatgpt', tokens, last_refresh: new Date(Date.now() - 60_000) }),
+    '.codex/config.toml': codexConfig(
+      `openai_base_url = "${model.url}/subscription"\nchatgpt_base_url = "${model.url}/backend-api"`,
+    ),
+    '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }),
+  };
+}
+
+/** The steps of an implementer that writes these files. */
+export function writing(files, ...more) {
+  const commands = Object.entries(files).map(
+    ([file, text]) => `mkdir -p ${path.dirname(file)} && printf %s ${btoa(text)} | base64 -d > ${file}`,
+  );
+  return [{ shell: commands.join('\n') }, ...more, { say: 'Done.' }];
+}
+
+export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...options } = {}) {
+  const model = await startModel();
+  const world = await createWorld({
+    ...options,
+    config: { agents: {}, sandbox: 'required', timeouts: { agent: '90s', settle: '0s' }, ...config },
+  });
+  const proxies = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, model.url]);
+  Object.assign(world.env, Object.fromEntries(proxies), {
+    NO_PROXY: '127.0.0.1',
+    no_proxy: '127.0.0.1',
+    OPENAI_BASE_URL: `${model.url}/v1`,
+    ANTHROPIC_BASE_URL: model.url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    ...env,
+  });
+  writeFiles(world.env.HOME, { '.codex/config.toml': codexConfig(), ...home });
+  return Object.assign(world, { model, turn: (...what) => turn(world, ...what) });
+}
+
+export async function openWorkspace(world) {
+  const project = world.project();
+  const [user, { sandbox }] = await Promise.all([UserGit.open(project), Sandbox.open(project)]);
+  const remote = async () => ({ url: world.root });
+  return Workspace.open({ name: 'test', project, user, sandbox, remote, signal: new AbortController().signal });
+}
+
+/** One attempt at a turn on the project's last commit plus `files`, with what the model was sent. */
+async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' }], files = {}) {
+  const workspace = await openWorkspace(world);
+  const checkout = workspace.checkout(role);
+  await workspace.reset(checkout, { commit: world.git('rev-parse', 'HEAD'), base: world.base });
+  writeFiles(checkout.dir, files);
+  const transcriptFile = path.join(world.scratch, 'transcript.md');
+  Object.assign(world.model, { script: () => steps, requests: [] });
+  const request = { agent, role, round: 1, prompt: 'Go on.', workspace, checkout, transcriptFile, onActivity() {} };
+  const answer = await askThroughAcpx(request);
+  const { requests } = world.model;
+  const transcript = fs.existsSync(transcriptFile) ? fs.readFileSync(transcriptFile, 'utf8') : '';
+  return { ...answer, requests, results: requests.at(-1)?.results, transcript, dir: checkout.dir };
+}
