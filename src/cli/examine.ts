@@ -1,0 +1,148 @@
+// What `doctor` checks: the steps of a run's setup, going on past a failure wherever that makes sense.
+import path from 'node:path';
+import { probeAgent } from '../agents/probe.ts';
+import { agentNames } from '../agents/profiles.ts';
+import { createLogsDir, lockFile } from '../archive/layout.ts';
+import { GATES, requireTestCommand } from '../config/detect.ts';
+import type { Project } from '../config/project.ts';
+import { originForge } from '../forge/choose.ts';
+import type { Forge, Repository } from '../forge/forge.ts';
+import { LocalForge } from '../forge/local.ts';
+import { ISSUES_DIR } from '../forge/local-issues.ts';
+import { failedGate } from '../judge/decision.ts';
+import { branchOf } from '../pipeline/run.ts';
+import { explain, Fault } from '../support/errors.ts';
+import { waitForLock } from '../support/lock.ts';
+import { runBaseline } from '../workspace/gates.ts';
+import { SANDBOX_REMEDY, Sandbox } from '../workspace/sandbox.ts';
+import { UserGit } from '../workspace/user-git.ts';
+import { Workspace } from '../workspace/workspace.ts';
+import { type Flags, projectFrom } from './context.ts';
+
+const NAME = 'doctor';
+
+export interface Diagnosis {
+  name: string;
+  status: 'ok' | 'warning' | 'failed' | 'skipped';
+  detail: string;
+  fix?: string;
+}
+
+/** A `fix` makes it a warning. */
+type Result = Pick<Diagnosis, 'detail' | 'fix'>;
+/** Reports one check, and gives its result unless it threw. */
+type Check = <Found extends Result>(name: string, attempt: () => Found | Promise<Found>) => Promise<Found | undefined>;
+
+export async function examine(flags: Flags, signal: AbortSignal, tell: (found: Diagnosis) => void): Promise<void> {
+  const check: Check = async (name, attempt) => {
+    try {
+      const found = await attempt();
+      tell({ name, status: found.fix ? 'warning' : 'ok', detail: found.detail, fix: found.fix });
+      return found;
+    } catch (error) {
+      const fault = error instanceof Fault ? error : new Fault(explain(error), 'Correct this and run again.');
+      tell({ name, status: 'failed', detail: fault.message, fix: fault.remedy });
+      return undefined;
+    }
+  };
+  await check('node', checkNode);
+  const { project } = (await check('project', () => checkProject(flags))) ?? {};
+  const git = project && (await check('git', () => checkGit(project)));
+  const confined = project && (await check('sandbox', () => checkSandbox(project)));
+  if (!project || !git || !confined)
+    return tell({ name: 'the rest', status: 'skipped', detail: 'Agents, forge and gates need the above.' });
+
+  createLogsDir(project.logsDir);
+  using _lock = await waitForLock(lockFile(project.logsDir, NAME), signal);
+  const { user } = git;
+  const hosted = user.config.has('remote.origin.url');
+  const reached = await check('forge', async () =>
+    checkForge(hosted ? await originForge(project, user, signal) : new LocalForge(user)),
+  );
+  const forge = reached?.forge ?? new LocalForge(user);
+  const remote: Forge['remote'] = () => forge.remote();
+  try {
+    const workspace = await Workspace.open({ name: NAME, project, user, sandbox: confined.sandbox, signal, remote });
+    const pushed = hosted && reached ? await check('push', () => checkPush(workspace, reached.repository)) : undefined;
+    if (reached) await check('merging', () => checkMerging(project, forge, reached.repository));
+    for (const agent of agentNames(project.settings))
+      await check(agent, async () => ({ detail: await probeAgent(workspace, agent) }));
+    // Where origin is out of reach, the user's own commit stands in for the base.
+    await check('gates', async () => checkGates(workspace, pushed?.base ?? (await ownBase(workspace))));
+  } catch (error) {
+    await check('workspace', () => Promise.reject(error));
+  } finally {
+    await Workspace.remove(project, NAME);
+  }
+}
+
+function checkNode(): Result {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major * 100 + minor < 2019) throw new Fault(`${process.version} is too old.`, 'Install Node.js 22 or 24.');
+  return { detail: process.version };
+}
+
+function checkProject(flags: Flags): Result & { project: Project } {
+  const project = projectFrom(flags);
+  return { project, detail: project.root };
+}
+
+async function checkGit(project: Project): Promise<Result & { user: UserGit }> {
+  const user = await UserGit.open(project).catch((error) => {
+    throw /ENOENT/.test(explain(error)) ? new Fault('git is not on PATH.', 'Install git 2.38 or newer.') : error;
+  });
+  if (!(await user.git.succeeds(['rev-parse', '--verify', 'HEAD'])))
+    throw new Fault('The repository has no commit yet.', 'Commit the project first.');
+  return { user, detail: await user.git.text(['version']) };
+}
+
+async function checkSandbox(project: Project): Promise<Result & { sandbox?: Sandbox }> {
+  const { sandbox, unavailable } = await Sandbox.open(project);
+  if (sandbox) return { sandbox, detail: 'Agents, setup and gates run under bubblewrap.' };
+  if (unavailable) return { detail: unavailable, fix: SANDBOX_REMEDY };
+  return { detail: "Off: agents and gates run with your user's rights.", fix: 'Set sandbox: auto.' };
+}
+
+async function checkForge(forge: Forge): Promise<Result & { forge: Forge; repository: Repository }> {
+  const repository = await forge.inspect();
+  const detail =
+    forge.kind === 'local'
+      ? `No remote named origin, so issues are read from ${ISSUES_DIR}.`
+      : `The token can write to the ${forge.kind === 'github' ? 'GitHub' : 'Gitea'} repository and read its checks.`;
+  return { forge, repository, detail };
+}
+
+async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Promise<Result & { base: string }> {
+  const base = await origin.fetch(baseBranch);
+  await origin.provePush(base, branchOf(NAME));
+  return { base, detail: 'Git can fetch from origin and push to it.' };
+}
+
+function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Result {
+  const { baseBranch, requiredChecks, reviewRequired } = repository;
+  if (forge.kind === 'local' && settings.checks === 'required')
+    throw new Fault('The setting checks is required, but there is no forge to run any.', 'Set checks: auto.');
+  const checks = requiredChecks.length > 0 ? `, once these checks pass: ${requiredChecks.join(', ')}` : '';
+  if (!reviewRequired) return { detail: `Changes merge into ${baseBranch}${checks}.` };
+  return {
+    detail: `${baseBranch} requires a person's review, so each run will end with an open pull request.`,
+    fix: 'Approve it and run the same command again, or drop that rule to merge unattended.',
+  };
+}
+
+function ownBase({ store }: Workspace): Promise<string> {
+  return store.user.git.text(['rev-parse', 'HEAD']);
+}
+
+async function checkGates(workspace: Workspace, base: string): Promise<Result> {
+  await workspace.findCommands(base);
+  requireTestCommand(workspace.commands);
+  const { gates, cached } = await runBaseline(workspace, base, path.join(workspace.project.logsDir, NAME));
+  const red = failedGate(gates) ?? gates.find(({ status }) => status === 'flaky');
+  if (red) {
+    const fix = red.status === 'flaky' ? 'Make that test reliable.' : 'None, if making it pass is the task.';
+    return { detail: `\`${red.command}\` ${red.status === 'flaky' ? 'is flaky' : 'fails'} on the base.`, fix };
+  }
+  const commands = GATES.flatMap((gate) => workspace.commands[gate] || []).map((command) => `\`${command}\``);
+  return { detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.` };
+}
