@@ -5,6 +5,7 @@ import type { RunState } from '../archive/state.ts';
 import { describeEnding } from '../archive/story.ts';
 import { bullets, paragraphs, quoted, scoreTable } from '../archive/summary.ts';
 import { inline } from '../support/markdown.ts';
+import { mask } from '../support/mask.ts';
 import { clip } from '../support/text.ts';
 import { writeCarryOver } from './carry-over.ts';
 import type { Job } from './request.ts';
@@ -29,7 +30,7 @@ export function renderComment(job: Job, state: RunState, carryOver: Feedback, en
   const links = [`[Job and archive](${job.url})`, ...(state.pull ? [`[Pull request](${state.pull.url})`] : [])];
   return paragraphs(
     '### autoresearch',
-    ending ? quoted(clip(describeEnding(ending), 4000)) : describeProgress(state),
+    headline(state, ending),
     waitsToMerge && job.usesDefaultToken && DEFAULT_TOKEN,
     ending && needsPerson(ending) && nextStep,
     scoreTable(state.rounds.slice(-50)),
@@ -39,6 +40,10 @@ export function renderComment(job: Job, state: RunState, carryOver: Feedback, en
   );
 }
 
-function describeProgress({ waitingFor }: RunState): string {
+function headline({ waitingFor, mergeCommit }: RunState, ending: Ending | undefined): string {
+  if (ending?.outcome === 'merged') return `Merged as ${mergeCommit}.`;
+  if (ending?.outcome === 'pr_open') return 'The pull request is ready to merge.';
+  // Masked before it is cut, because half a secret is no longer recognized.
+  if (ending) return quoted(clip(mask(describeEnding(ending)), 4000));
   return waitingFor ? `Running: waiting for ${inline(waitingFor)}.` : 'Running.';
 }

@@ -29,6 +29,8 @@ test('findings survive an edit in the browser, which changes the line endings', 
 test('the comment holds no secret, mentions nobody and fits the limit', () => {
   const text = `Ask @maintainer for ${TOKEN_SHAPED}`;
   expect(comment(text, text)).not.toMatch(new RegExp(`@maintainer|${TOKEN_SHAPED}`));
+  const ending = { outcome: 'aborted', note: `${TOKEN_SHAPED} `.repeat(500) };
+  expect(renderComment(JOB, fold([]), { text: '' }, ending)).not.toMatch(/ghp_|a1B2/);
   const ids = Array.from({ length: 5000 }, (_, index) => `comment-${1e10 + index}`);
   for (const huge of ['`'.repeat(10_000), '#1'.repeat(100_000)])
     expect(comment(huge, huge.slice(0, 4000), ids).length).toBeLessThan(BODY_LIMIT - 10_000);
