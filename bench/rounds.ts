@@ -1,0 +1,125 @@
+// What a run costs beyond its agents and tests: npx tsx bench/rounds.ts [overhead|scale|prompts|output]…
+import fs from 'node:fs';
+import path from 'node:path';
+import { median, range, sumBy } from 'es-toolkit';
+import { scriptOf } from '../src/agents/profiles.ts';
+import { RUN_JOURNAL } from '../src/archive/events.ts';
+import { readJournal } from '../src/archive/journal.ts';
+import { journalFile } from '../src/archive/layout.ts';
+import { fold } from '../src/archive/state.ts';
+import { bundled } from '../src/support/package.ts';
+import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
+
+function projectWith(
+  issue: string,
+  files: Record<string, string> = {},
+  test: string = 'npm test',
+): Promise<BenchProject> {
+  const own = {
+    'package.json': '{ "scripts": { "test": "node --test test/*.js" } }',
+    'test/start.test.js': "require('node:assert').ok(require('../package.json'));\n",
+    '.autoresearch/issues/1.md': `# Add half\n\n${issue}\n`,
+  };
+  return createProject('rounds-agent.mjs', { ...own, ...files }, { setup: false, gates: { test }, stallRounds: 10 });
+}
+
+const archiveOf = ({ root }: BenchProject): string => path.join(root, '.autoresearch/logs/issue-1');
+
+async function runForMemory(project: BenchProject): Promise<{ megabytes: number; seconds: number }> {
+  const { stdout, durationMs } = await project.run([
+    'node',
+    '--require',
+    bundled('bench/peak-memory.cjs'),
+    bundled('dist/main.js'),
+    '1',
+  ]);
+  return { megabytes: Number(stdout.split('\n').at(-1)), seconds: durationMs / 1000 };
+}
+
+/** A three-round run against its floor: the same six turns through bare acpx, and five runs of the tests. */
+async function overhead(): Promise<void> {
+  const ratios: number[] = [];
+  for (const _ of range(5)) {
+    using project = await projectWith('Pass in round 3.');
+    const { durationMs } = await project.run([RUN_SH, '1']);
+    const acpx = [
+      'node',
+      scriptOf('acpx', 'dist/cli.js'),
+      '--format',
+      'json',
+      '--approve-all',
+      '--agent',
+      project.agent,
+      'exec',
+      '--file',
+      '-',
+    ];
+    let floor = 0;
+    for (const turn of range(6)) {
+      const env = { AUTORESEARCH_ROLE: turn % 2 ? 'reviewer' : 'implementer', AUTORESEARCH_ROUND: '1' };
+      floor += (await project.run(acpx, { input: 'Go.', env })).durationMs;
+      if (turn < 5) floor += (await project.run(['npm', 'test'])).durationMs;
+    }
+    console.log(`run ${(durationMs / 1000).toFixed(2)} s, floor ${(floor / 1000).toFixed(2)} s`);
+    ratios.push(durationMs / floor);
+  }
+  report('A three-round run over its floor, median of 5', median(ratios), { atMost: 1.35 });
+}
+
+async function measureScale(size: number): Promise<{ own: number; megabytes: number }> {
+  const files = range(size).map((n) => [
+    `src/${n % 50}/${Math.floor(n / 1000)}/${n}.js`,
+    `exports.n = ${n};\n`.repeat(20),
+  ]);
+  using project = await projectWith('Pass in round 6.', Object.fromEntries(files));
+  const { megabytes, seconds } = await runForMemory(project);
+  const { rounds, spending } = fold(readJournal(journalFile(archiveOf(project)), RUN_JOURNAL));
+  const ownSeconds = rounds.slice(1, -1).map(({ number, decidedAt, checkup }, before) => {
+    const elapsed = (Date.parse(decidedAt ?? '') - Date.parse(rounds[before]?.decidedAt ?? '')) / 1000;
+    const others = [...spending.filter((spent) => spent.round === number), ...(checkup?.gates ?? [])];
+    return elapsed - sumBy(others, (other) => other.seconds);
+  });
+  const own = median(ownSeconds);
+  console.log(
+    `${size} files: ${own.toFixed(2)} s of our own a round, ${megabytes.toFixed(0)} MB, ${seconds.toFixed(0)} s in all`,
+  );
+  return { own, megabytes };
+}
+
+/** A round's time, less its turns and gates. */
+async function scale(): Promise<void> {
+  const [small, large] = [await measureScale(5000), await measureScale(50_000)];
+  report('Our own seconds a round at 50,000 files, median of rounds 2 to 5', large.own, { atMost: 2 });
+  report('Time at ten times the files', large.own / small.own, { atMost: 10 });
+  report('Memory at ten times the files', large.megabytes / small.megabytes, { atMost: 10 });
+}
+
+async function prompts(): Promise<void> {
+  using project = await projectWith('Pass in round 10.');
+  await project.run([RUN_SH, '1']);
+  for (const role of ['implementer', 'reviewer']) {
+    const size = (round: number): number =>
+      fs.statSync(path.join(archiveOf(project), `round-${round}/${role}-1.prompt.md`)).size;
+    report(`The ${role}'s prompt in round 10 over round 2`, size(10) / size(2), { atMost: 1.5 });
+  }
+}
+
+async function output(): Promise<void> {
+  const flood =
+    'if [ -e half.js ]; then head -c 1000000000 < <(yes "a line of output from a very talkative test"); fi; npm test';
+  const floods = [
+    ['a gate', 'test.log', () => projectWith('Pass in round 1.', {}, flood)],
+    ['an agent', 'implementer-1.transcript.md', () => projectWith('Pass in round 1. Print 1000 MB.')],
+  ] as const;
+  for (const [source, record, create] of floods) {
+    using project = await create();
+    const { megabytes } = await runForMemory(project);
+    if (fs.statSync(path.join(archiveOf(project), 'round-1', record)).size < 1e9)
+      throw new Error(`${record} lacks the output`);
+    report(`Peak MB with 1 GB of output from ${source}`, megabytes, { atMost: 200 });
+  }
+}
+
+const chosen = process.argv.slice(2);
+for (const bench of [overhead, scale, prompts, output])
+  if (chosen.length === 0 || chosen.includes(bench.name)) await bench();

@@ -1,0 +1,36 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { testWith } from '../support/needs.ts';
+import { RUN_SH, scratchDir } from '../support/world.ts';
+
+const inside = (cwd) => ({
+  cwd,
+  env: { PATH: process.env.PATH, HOME: cwd, TERM: 'xterm' },
+  extendEnv: false,
+  stdin: 'ignore',
+});
+
+test('the demo merges in three rounds, through a link to run.sh, in plain lines', async () => {
+  const dir = scratchDir();
+  fs.symlinkSync(path.relative(dir, RUN_SH), path.join(dir, 'link'));
+  const { stdout, stderr } = await execa('./link', ['demo'], inside(dir));
+
+  expect(stdout).toMatch(/scripted[\s\S]*gate_failed[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/);
+  expect(stdout).not.toContain('\x1b');
+  expect(stderr).toBe('');
+  const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
+  expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
+  const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
+  expect(median([2, 10, 33])).toBe(10);
+});
+
+testWith('script')('a terminal gets live progress', async () => {
+  const { stdout } = await execa(
+    'script',
+    ['-qec', `stty cols 140 rows 40; '${RUN_SH}' demo`, '/dev/null'],
+    inside(scratchDir()),
+  );
+  expect(stdout).toMatch(/\[0:\d\d\] scripted-., the implementer of round \d: Edit /);
+});

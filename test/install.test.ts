@@ -1,0 +1,50 @@
+// Installs the last commit as a user would, outside the checkout. This needs the npm registry.
+import fs from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect } from 'vitest';
+import which from 'which';
+import { approve, fix } from './support/calc.ts';
+import { testWith } from './support/needs.ts';
+import { createWorld, scratchDir } from './support/world.ts';
+
+const NODES = ['node20', 'node24'];
+const SLOW = { timeout: 600_000 };
+
+async function cloneOfProject() {
+  const dir = path.join(scratchDir(), 'source');
+  await execa('git', ['clone', '--quiet', '.', dir]);
+  return dir;
+}
+
+async function expectToWork(source) {
+  const prefix = scratchDir();
+  await execa('npm', ['install', '--global', '--prefer-offline', '--prefix', prefix, source], { cwd: prefix });
+  for (const node of NODES) {
+    const world = await createWorld({ github: {} });
+    world.script({ implementer: [fix()], reviewer: [approve()] });
+    const bin = scratchDir();
+    fs.symlinkSync(which.sync(node), path.join(bin, 'node'));
+    const run = execa({
+      env: { ...world.env, PATH: `${bin}:${prefix}/bin:${world.env.PATH}` },
+      extendEnv: false,
+      cwd: world.root,
+    });
+    expect((await run`node --version`).stdout).toContain(node.replace('node', 'v'));
+    expect((await run({ cwd: world.scratch })`autoresearch demo`).stdout).toContain('Merged');
+    await run`autoresearch 21`;
+    expect(world.github.pulls).toMatchObject([{ merged: true }]);
+    expect((await run`autoresearch report`).stdout).toContain('report.html');
+  }
+}
+
+testWith(...NODES)('installed from npm pack, it runs the demo and an issue on Node 20 and 24', SLOW, async () => {
+  const cwd = await cloneOfProject();
+  fs.symlinkSync(path.resolve('node_modules'), path.join(cwd, 'node_modules'));
+  const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
+  await expectToWork(path.join(cwd, stdout.split('\n').at(-1)));
+});
+
+testWith(...NODES)('and so it does from a git URL', SLOW, async () => {
+  await expectToWork(`git+file://${await cloneOfProject()}`);
+});
