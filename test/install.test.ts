@@ -19,7 +19,9 @@ async function cloneOfProject() {
 
 async function expectToWork(source) {
   const prefix = scratchDir();
-  await execa('npm', ['install', '--global', '--prefer-offline', '--prefix', prefix, source], { cwd: prefix });
+  await execa('npm', ['install', '--global', '--install-links', '--prefer-offline', '--prefix', prefix, source], {
+    cwd: prefix,
+  });
   for (const node of NODES) {
     const world = await createWorld({ github: {} });
     world.script({ implementer: [fix()], reviewer: [approve()] });
