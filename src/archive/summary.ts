@@ -54,7 +54,7 @@ export function roundDetails(round: Round): string {
 }
 
 export function quoted(text: string): string {
-  return fenced(defuse(clip(text, 8000)));
+  return fenced(clip(defuse(text), 8000));
 }
 
 export function bullets(lines: string[]): string {

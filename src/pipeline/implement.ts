@@ -5,6 +5,7 @@ import { GATES } from '../config/detect.ts';
 import { AGENT_SETTINGS } from '../judge/guards.ts';
 import { matcher } from '../support/globs.ts';
 import { defuse } from '../support/markdown.ts';
+import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
 import type { Checkout } from '../workspace/checkout.ts';
 import { contextFor, openPoints } from './briefing.ts';
@@ -51,8 +52,16 @@ export async function implement(run: Run): Promise<string | undefined> {
   await run.violations({ base, commit });
   const reason = GIVES_UP.exec(reply)?.[1];
   if (reason === undefined)
-    await run.record({ type: 'implemented', round, agent, commit, tree, reply: clip(reply, LONGEST_REPLY), spent });
-  else await run.record({ type: 'gave_up', commit, reason: oneLine(reason) || 'no reason given', spent });
+    await run.record({
+      type: 'implemented',
+      round,
+      agent,
+      commit,
+      tree,
+      reply: clip(mask(reply), LONGEST_REPLY),
+      spent,
+    });
+  else await run.record({ type: 'gave_up', commit, reason: oneLine(mask(reason)) || 'no reason given', spent });
   return undefined;
 }
 

@@ -18,6 +18,7 @@ export async function savePull(run: Run, round: Round, waitsBecause?: string): P
   const body = paragraphs(
     closingLine(run),
     standingOf(run, round),
+    run.options.proposal && `**Measurements**\n\n${quoted(run.options.proposal.reply)}`,
     waitsBecause &&
       `**Why it waits for a person**\n\n${quoted([waitsBecause, ...state.feedback.map(({ text }) => text)].join('\n'))}`,
     scoreTable(state.rounds.slice(-50)),
@@ -33,7 +34,8 @@ export async function savePull(run: Run, round: Round, waitsBecause?: string): P
 
 export function mergeMessage(run: Run, round: Round, pull: Pull): CommitMessage {
   const title = pull.number > 0 ? `${titleOf(run)} (#${pull.number})` : titleOf(run);
-  return { title, body: paragraphs(closingLine(run), standingOf(run, round)).trim() };
+  const measurements = defuse(run.options.proposal?.reply ?? '');
+  return { title, body: paragraphs(closingLine(run), standingOf(run, round), measurements).trim() };
 }
 
 /** Whether the forge knows the issue by this number. A local number must not close a hosted issue once it is pushed. */

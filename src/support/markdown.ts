@@ -10,7 +10,7 @@ export function defuse(text: string): string {
 
 /** Text from an issue or an agent, as one line of Markdown that shows exactly those characters. */
 export function inline(text: string, limit?: number): string {
-  return defuse(oneLine(text, limit)).replace(/[\\`*_[\]<>|&~$]/g, '\\$&');
+  return oneLine(defuse(text), limit).replace(/[\\`*_[\]<>|&~$]/g, '\\$&');
 }
 
 /** A code block that its content cannot close. */

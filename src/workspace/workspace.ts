@@ -150,7 +150,9 @@ export class Workspace {
     const paths = { readable: [this.dir, this.project.root], secret: [path.join(commonDir, 'config')] };
     const command = this.sandbox?.wrap(job.command, { ...access, writable: [checkout.dir, ...access.writable] }, paths);
     const venv = path.join(checkout.dir, '.venv/bin');
-    const env = fs.existsSync(venv) ? { ...job.env, PATH: `${venv}${path.delimiter}${job.env.PATH}` } : job.env;
+    const env = checkout.installation?.made.includes('.venv/')
+      ? { ...job.env, PATH: `${venv}${path.delimiter}${job.env.PATH}` }
+      : job.env;
     try {
       return await runProcess({ ...job, command: command ?? job.command, env, cwd: checkout.dir, signal: this.signal });
     } finally {
