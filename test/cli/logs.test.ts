@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { copyArchive, GIVES_UP, ONE_ROUND, runUntilReview, THREE_ROUNDS } from '../report/archives.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -104,6 +104,8 @@ test('--follow ends when the run is killed, and says so', async () => {
   const world = await createWorld();
   const run = world.script({ implementer: [{ hang: true }] }).cli('21');
   await vi.waitFor(() => expect(world.scriptedCalls('implementer')).toHaveLength(1), { timeout: 60_000 });
+  // The killed run cannot end its agent.
+  onTestFinished(() => void process.kill(world.scriptedCalls('implementer')[0].pid));
   const { follower } = await following(world, 'codex is the implementer');
   run.kill('SIGKILL');
   expect((await follower).stdout).toMatch(/Killed\n.*while waiting for codex, the implementer of round 1/);
