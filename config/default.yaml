@@ -30,4 +30,7 @@ sandbox: auto
 sandboxWritable: []
 env: { pass: [] }
 
+optimize:
+  { scope: [], offLimits: [], constraints: [], evidence: default, harnessTimeout: 20m, plateau: 5, allowZero: false }
+
 logsDir: .autoresearch/logs

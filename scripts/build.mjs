@@ -14,7 +14,7 @@ const directAddon = {
 };
 
 await build({
-  entryPoints: { main: 'src/cli/main.ts' },
+  entryPoints: { main: 'src/cli/main.ts', opencode: 'src/opencode/plugin.ts', 'opencode-step': 'src/opencode/step.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

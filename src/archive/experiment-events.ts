@@ -4,7 +4,6 @@ import { prose } from '../judge/verdict.ts';
 import { event, spentSchema, turnEventSchema } from './events.ts';
 import { FORMAT_VERSION, type JournalFormat } from './journal.ts';
 
-/** What the user asked for. A later start without flags takes it from here. */
 const planSchema = z.object({
   goal: prose,
   harness: z.string(),
@@ -16,6 +15,8 @@ const planSchema = z.object({
   constraints: z.array(z.string()),
   evidence: z.enum(['long', 'default', 'short', 'single']),
   iterations: z.number().optional(),
+  /** In milliseconds, from this start. */
+  time: z.number().optional(),
 });
 
 /** What a keep or a discard rests on: a metric that repeats exactly, interleaved pairs of runs, or one reading. */
@@ -24,6 +25,8 @@ const confidenceSchema = z.object({
   pairs: z.number().optional(),
   /** The rank statistic of the pairs; above 0 favors the experiment. */
   z: z.number().optional(),
+  /** The pairs were held to the short preset's lower bar. */
+  short: z.boolean().optional(),
 });
 
 /** Medians of the harness's runs on one commit, and the hints of its last run. */
@@ -48,13 +51,20 @@ const outcomeSchema = z.object({
 });
 
 const endingSchema = z.object({
-  outcome: z.enum(['finished', 'aborted', 'interrupted', 'refused']),
+  outcome: z.enum(['finished', 'needs_human', 'aborted', 'interrupted', 'refused']),
   note: prose,
 });
 
 const eventSchema = z.discriminatedUnion('type', [
   ...turnEventSchema.options,
-  event('opened', { format: z.number(), name: z.string(), branch: z.string(), plan: planSchema }),
+  event('opened', {
+    format: z.number(),
+    name: z.string(),
+    branch: z.string(),
+    plan: planSchema,
+    /** The part of the plan that came from flags, which later starts need not repeat. */
+    given: planSchema.partial().optional(),
+  }),
   /** Starts a segment. Metrics compare only within one. */
   event('baselined', {
     commit: z.string(),
@@ -62,17 +72,27 @@ const eventSchema = z.discriminatedUnion('type', [
     fingerprint: z.string(),
     metricName: z.string(),
     direction: planSchema.shape.direction,
+    /** How the harness printed its metrics. Later runs must print them the same way. */
+    form: z.enum(['metric_line', 'json', 'summary', 'last_line', 'lone_number']).optional(),
+    units: z.record(z.string(), z.string()).optional(),
+    /** The harness's files as the user's checkout had them, committed or not. */
+    harnessFiles: z.array(z.object({ path: z.string(), mode: z.string(), blob: z.string() })).optional(),
     measured: measuredSchema,
     confidence: confidenceSchema,
     runs: z.number(),
   }),
   event('proposed', { ...proposalSchema.shape, spent: spentSchema.optional() }),
-  event('judged', outcomeSchema.shape),
+  /** In an agent's own session, the measuring and the conclusion are separate steps. */
+  event('assessed', { outcome: outcomeSchema }),
+  /** `commit` is the one on the branch, for a keep. */
+  event('judged', { ...outcomeSchema.shape, commit: z.string().optional(), description: prose.optional() }),
   event('notes_saved', { text: prose }),
   event('ended', endingSchema.shape),
 ]);
 
 export type Plan = z.infer<typeof planSchema>;
+export type Given = NonNullable<Extract<CampaignEvent, { type: 'opened' }>['given']>;
+export type Baseline = Extract<CampaignEvent, { type: 'baselined' }>;
 export type Confidence = z.infer<typeof confidenceSchema>;
 export type Measured = z.infer<typeof measuredSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;

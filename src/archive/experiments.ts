@@ -1,6 +1,15 @@
 // A campaign is all the experiments under one name, across restarts. Its state is its journal, folded.
 import path from 'node:path';
-import type { CampaignEnding, CampaignEvent, Confidence, Measured, Outcome, Proposal } from './experiment-events.ts';
+import type {
+  Baseline,
+  CampaignEnding,
+  CampaignEvent,
+  Confidence,
+  Given,
+  Measured,
+  Outcome,
+  Proposal,
+} from './experiment-events.ts';
 import type { Stamped } from './journal.ts';
 import type { Spent } from './spending.ts';
 
@@ -8,19 +17,21 @@ export type Experiment = Stamped<Proposal & Outcome>;
 
 /** The experiments that share a harness, a metric and a direction. */
 export interface Segment {
-  baseline: Stamped<Extract<CampaignEvent, { type: 'baselined' }>>;
+  baseline: Stamped<Baseline>;
   experiments: Experiment[];
   /** The last keep, or else the baseline. */
   best: { commit: string; measured: Measured };
 }
 
 export interface Campaign {
-  opened?: Extract<CampaignEvent, { type: 'opened' }>;
+  opened?: Stamped<Extract<CampaignEvent, { type: 'opened' }>>;
+  /** The flags of each start that was not refused, the latest last. */
+  given: Given[];
   segments: Segment[];
   /** Experiments judged, in all segments. */
   iterations: number;
   /** Its turn is over, and it is not judged yet. */
-  pending?: Proposal | undefined;
+  pending?: (Proposal & { outcome?: Outcome }) | undefined;
   /** The ideas that agents leave for each other. */
   notes: string;
   spending: Spent[];
@@ -35,13 +46,9 @@ export function campaignDir(logsDir: string, name: string): string {
 }
 
 export function foldCampaign(events: Stamped<CampaignEvent>[]): Campaign {
-  const campaign = emptyCampaign();
+  const campaign: Campaign = { given: [], segments: [], iterations: 0, notes: '', spending: [] };
   for (const event of events) applyToCampaign(campaign, event);
   return campaign;
-}
-
-export function emptyCampaign(): Campaign {
-  return { segments: [], iterations: 0, notes: '', spending: [] };
 }
 
 export function applyToCampaign(campaign: Campaign, event: Stamped<CampaignEvent>): void {
@@ -52,6 +59,7 @@ export function applyToCampaign(campaign: Campaign, event: Stamped<CampaignEvent
   switch (event.type) {
     case 'opened':
       campaign.opened = event;
+      campaign.given.push(event.given ?? {});
       campaign.ending = undefined;
       break;
     case 'baselined':
@@ -61,13 +69,16 @@ export function applyToCampaign(campaign: Campaign, event: Stamped<CampaignEvent
     case 'proposed':
       campaign.pending = event;
       break;
+    case 'assessed':
+      campaign.pending = { ...(campaign.pending as Proposal), outcome: event.outcome };
+      break;
     case 'judged': {
       const segment = campaign.segments.at(-1) as Segment;
-      const proposal = campaign.pending as Proposal;
-      segment.experiments.push({ ...proposal, ...event });
-      if (event.status === 'keep' && event.measured)
-        segment.best = { commit: proposal.commit, measured: event.measured };
-      campaign.iterations = proposal.iteration;
+      const { iteration, agent, ...draft } = campaign.pending as Proposal;
+      const { commit = draft.commit, description = draft.description } = event;
+      segment.experiments.push({ ...event, iteration, agent, commit, description });
+      if (event.status === 'keep' && event.measured) segment.best = { commit, measured: event.measured };
+      campaign.iterations = iteration;
       campaign.pending = undefined;
       break;
     }
@@ -76,6 +87,7 @@ export function applyToCampaign(campaign: Campaign, event: Stamped<CampaignEvent
       break;
     case 'ended':
       campaign.ending = { outcome: event.outcome, note: event.note };
+      if (event.outcome === 'refused') campaign.given.pop();
       break;
   }
 }
@@ -92,9 +104,9 @@ export function describeChange(from: number, to: number): string {
   return `${formatMetric(from)} → ${formatMetric(to)}${relative}`;
 }
 
-export function describeConfidence({ basis, pairs, z }: Confidence): string {
-  if (basis === 'pairs') return z === undefined ? 'noisy' : `z=${z.toFixed(2)} over ${pairs} pairs`;
-  return basis === 'exact' ? 'exact' : 'single reading, unconfirmed';
+export function describeConfidence({ basis, pairs, z, short }: Confidence): string {
+  if (basis !== 'pairs') return basis === 'exact' ? 'exact' : 'single reading, unconfirmed';
+  return z === undefined ? 'noisy' : `z=${z.toFixed(2)} over ${pairs} pairs${short ? ', short preset' : ''}`;
 }
 
 function waitingFor(event: CampaignEvent): string | undefined {

@@ -1,3 +1,95 @@
-export async function optimize(): Promise<number> {
-  throw new Error('optimize is not built yet');
+import path from 'node:path';
+import { readCampaign } from '../archive/campaign-archive.ts';
+import { describeSegment, narrateCampaign } from '../archive/experiment-story.ts';
+import { campaignDir } from '../archive/experiments.ts';
+import { describeSpending, totalByAgent } from '../archive/spending.ts';
+import { describeEnding } from '../archive/story.ts';
+import type { CampaignOptions } from '../optimize/lab.ts';
+import { type CampaignResult, runCampaign } from '../optimize/loop.ts';
+import { chooseName, layersOf, type Wishes } from '../optimize/plan.ts';
+import { submissionOf } from '../optimize/submission.ts';
+import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
+import { Progress } from './progress.ts';
+import { type RunFlags, resultAsJson, runWithProgress, watchRun } from './run.ts';
+import { print, printJson } from './terminal.ts';
+
+type OptimizeFlags = RunFlags & Omit<Wishes, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
+
+export async function optimize(goal: string | undefined, flags: OptimizeFlags): Promise<number> {
+  const wishes = { ...flags, goal, constraints: flags.constraint };
+  const project = projectFrom(flags, layersOf(wishes));
+  const signal = interruption();
+  const options = { project, wishes, signal, restart: flags.restart };
+  const result = (flags.submit && finishedBefore(options)) || (await watchCampaign(options, flags));
+  const isDue = flags.submit && result.outcome === 'finished';
+  const submission = isDue ? await submissionOf(project, result.campaign, result.archiveDir) : undefined;
+  if (!submission) {
+    const code = reportCampaign(result, flags);
+    if (isDue && !flags.json) print('No experiment was kept, so there is nothing to submit.');
+    return code;
+  }
+  if (!flags.json) print(`${summarize(result)}\n`);
+  const run = { project, signal, merge: flags.merge, ...submission };
+  const submitted = await (flags.json ? runWithProgress : watchRun)(run, flags);
+  if (flags.json) printJson({ ...campaignAsJson(result), submitted: resultAsJson(submitted) });
+  return EXIT_CODES[submitted.outcome];
+}
+
+export async function watchCampaign(options: CampaignOptions, flags: Flags): Promise<CampaignResult> {
+  using progress = new Progress(flags);
+  return await runCampaign({
+    ...options,
+    onActivity: (title) => progress.toolCall(title),
+    onEvent: (event, campaign) => {
+      const segment = campaign.segments.at(-1);
+      progress.show(campaign.waitingFor, segment ? describeSegment(segment) : '');
+      const line = narrateCampaign(event, campaign);
+      if (line) progress.line(line);
+    },
+  });
+}
+
+/** Prints the result, and gives the exit code. */
+export function reportCampaign(result: CampaignResult, flags: Flags): number {
+  if (flags.json) printJson(campaignAsJson(result));
+  else print(summarize(result));
+  return result.outcome === 'finished' ? 0 : EXIT_CODES[result.outcome];
+}
+
+/** `--submit` on a finished campaign, with no word on what to optimize, sends it as it is. */
+function finishedBefore({ project, wishes, restart }: CampaignOptions): CampaignResult | undefined {
+  const { harness, metric, direction, iterations, time } = wishes;
+  if (restart || (harness ?? metric ?? direction ?? iterations ?? time) !== undefined) return undefined;
+  const archiveDir = campaignDir(project.logsDir, chooseName(project, wishes));
+  const campaign = readCampaign(archiveDir);
+  return campaign.ending?.outcome === 'finished' ? { ...campaign.ending, campaign, archiveDir } : undefined;
+}
+
+function summarize({ outcome, note, campaign, archiveDir }: CampaignResult): string {
+  const segment = outcome === 'refused' ? undefined : campaign.segments.at(-1);
+  const parts = [
+    describeSpending(campaign.spending).join('\n'),
+    outcome === 'finished' ? note : describeEnding({ outcome, note }),
+    segment &&
+      `Result: ${describeSegment(segment)}\nBranch: ${campaign.opened?.branch}\nTable:  ${path.join(archiveDir, 'results.tsv')}`,
+  ];
+  return `\n${parts.filter(Boolean).join('\n\n')}`;
+}
+
+function campaignAsJson({ outcome, note, campaign, archiveDir }: CampaignResult): object {
+  const segment = campaign.segments.at(-1);
+  return {
+    name: campaign.opened?.name,
+    outcome,
+    note,
+    metric: segment?.baseline.metricName,
+    baseline: segment?.baseline.measured.metric,
+    best: segment?.best.measured.metric,
+    experiments: segment?.experiments.length,
+    kept: segment?.experiments.filter(({ status }) => status === 'keep').length,
+    branch: campaign.opened?.branch,
+    commit: segment?.best.commit,
+    spending: totalByAgent(campaign.spending),
+    archive: archiveDir,
+  };
 }

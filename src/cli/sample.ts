@@ -9,7 +9,7 @@ import { Git } from '../workspace/git.ts';
 import { UserGit } from '../workspace/user-git.ts';
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
-export async function createSample(name: string): Promise<Project> {
+export async function createSample(name: string, more: object = {}): Promise<Project> {
   const stamp = new Date().toISOString().replace(/\D/g, '').slice(0, 14);
   fs.mkdirSync('logs', { recursive: true });
   const logsDir = fs.mkdtempSync(path.resolve('logs', `demo-${stamp}-`));
@@ -22,6 +22,7 @@ export async function createSample(name: string): Promise<Project> {
     rotation: ['scripted-a', 'scripted-b'],
     agents: { 'scripted-a': { command }, 'scripted-b': { command } },
     logsDir: '..',
+    ...more,
   };
   fs.mkdirSync(path.join(root, '.autoresearch'), { recursive: true });
   fs.writeFileSync(path.join(root, '.autoresearch/config.yaml'), `${JSON.stringify(settings, null, 2)}\n`);

@@ -1,0 +1,13 @@
+// The process that carries out one tool call: a Call on standard input, a Reply on standard output.
+import { json } from 'node:stream/consumers';
+import { interruption } from '../cli/context.ts';
+import { explain } from '../support/errors.ts';
+import { mask } from '../support/mask.ts';
+import { takeStep } from './session-steps.ts';
+import type { Call, Reply } from './tools.ts';
+
+const call = (await json(process.stdin)) as Call;
+const reply = await takeStep(call, process.env, interruption()).catch(
+  (error): Reply => ({ text: `Error: ${explain(error)}` }),
+);
+process.stdout.write(JSON.stringify({ ...reply, text: mask(reply.text) }));

@@ -1,0 +1,58 @@
+// A campaign's result as an issue with a ready-made change, for the pipeline to review and merge.
+import path from 'node:path';
+import { uniq } from 'es-toolkit';
+import { describeSecondary } from '../archive/experiment-results.ts';
+import { describeSegment } from '../archive/experiment-story.ts';
+import type { Campaign, Segment } from '../archive/experiments.ts';
+import { saveRecord } from '../archive/layout.ts';
+import { short } from '../archive/story.ts';
+import type { Project } from '../config/project.ts';
+import type { RunOptions } from '../pipeline/run.ts';
+import { oneLine } from '../support/text.ts';
+import { UserGit } from '../workspace/user-git.ts';
+
+const MOST_KEEPS_LISTED = 15;
+
+type Submission = Pick<RunOptions, 'target' | 'issue' | 'proposal'>;
+
+/** Gives nothing if no experiment was kept. Without an origin, the local forge takes it. */
+export async function submissionOf(
+  project: Project,
+  { opened, segments }: Campaign,
+  archiveDir: string,
+): Promise<Submission | undefined> {
+  const improved = segments.filter((segment) => keepsOf(segment).length > 0);
+  if (!opened || improved.length === 0) return undefined;
+  const { name, branch, plan } = opened;
+  const measurements = [`Measured by \`${plan.harness}\`.`, ...improved.flatMap(measurementsOf)].join('\n');
+  const title = oneLine(plan.goal.split('\n')[0] ?? '', 200);
+  const body = `${plan.goal}\n\nThis is an optimization: results must stay the same, and the gain must not come from fitting the harness.\n\n${measurements}\n`;
+  const file = path.join(archiveDir, 'submission.md');
+  saveRecord(file, `# ${title}\n\n${body}`);
+  // With the commit in it, later keeps are a new submission and not one that has merged already.
+  const id = `optimize-${name}-${short((segments.at(-1) as Segment).best.commit)}`;
+  const hasOrigin = (await UserGit.open(project)).config.has('remote.origin.url');
+  const author = uniq(improved.flatMap(keepsOf).map(({ agent }) => agent)).join(' and ');
+  return {
+    target: { id, file: hasOrigin ? undefined : file },
+    issue: { id, title, body, url: file, open: true, labels: [], comments: [] },
+    proposal: { branch, author, reply: measurements },
+  };
+}
+
+function keepsOf({ experiments }: Segment): Segment['experiments'] {
+  return experiments.filter(({ status }) => status === 'keep');
+}
+
+function measurementsOf(segment: Segment): string[] {
+  const keeps = keepsOf(segment);
+  const [before, after] = [segment.baseline, segment.best].map(({ measured }) =>
+    oneLine(describeSecondary(measured), 300),
+  );
+  return [
+    `${describeSegment(segment)}.`,
+    ...(before ? [`Other metrics went from ${before} to ${after}.`] : []),
+    ...keeps.slice(0, MOST_KEEPS_LISTED).map(({ description, reason }) => `- ${description} ${reason}`),
+    ...(keeps.length > MOST_KEEPS_LISTED ? [`- and ${keeps.length - MOST_KEEPS_LISTED} more.`] : []),
+  ];
+}
