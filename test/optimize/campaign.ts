@@ -1,0 +1,40 @@
+// A world whose metric is the number in cost.txt.
+import { openProject } from '../../src/config/project.ts';
+import { runCampaign } from '../../src/optimize/loop.ts';
+import { layersOf } from '../../src/optimize/plan.ts';
+import { createWorld } from '../support/world.ts';
+
+export const WISHES = { goal: 'Lower the cost.', name: 't', direction: 'lower', scope: ['cost.txt', 'lib'] };
+
+/** An optimizer's step. */
+export const set = (cost, files = {}, more = {}) => ({
+  write: { 'cost.txt': `${cost}\n`, ...files },
+  say: `Set the cost to ${cost}.\nMore words.`,
+  ...more,
+});
+
+export async function createCampaign({ harness = 'cat cost.txt', files = {}, config = {}, ...more } = {}) {
+  const world = await createWorld({
+    files: { 'cost.txt': '100\n', 'score.sh': harness, ...files },
+    config: { gates: { test: 'test ! -e lib/broken' }, ...config },
+    ...more,
+  });
+  const resume = (steps, wishes = {}, options = {}) =>
+    runCampaign({
+      project: openProject(world.root, world.env, layersOf(wishes)),
+      wishes,
+      signal: new AbortController().signal,
+      ask: world.ask({ optimizer: steps }),
+      ...options,
+    });
+  const table = () => world.rows('optimize-t/results.tsv');
+  return Object.assign(world, {
+    /** With no wishes but these. */
+    resume,
+    optimize: (steps, wishes = {}, options = {}) =>
+      resume(steps, { ...WISHES, iterations: steps.length, ...wishes }, options),
+    table,
+    statuses: () => table().map((row) => row.status),
+    branch: () => world.git('branch', '--list', '--format=%(refname:short)', 'autoresearch/t-*'),
+  });
+}
