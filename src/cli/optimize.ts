@@ -8,9 +8,10 @@ import type { CampaignOptions } from '../optimize/lab.ts';
 import { type CampaignResult, runCampaign } from '../optimize/loop.ts';
 import { chooseName, layersOf, type Wishes } from '../optimize/plan.ts';
 import { submissionOf } from '../optimize/submission.ts';
+import { runIssue } from '../pipeline/runner.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
-import { type RunFlags, resultAsJson, runWithProgress, watchRun } from './run.ts';
+import { type RunFlags, resultAsJson, watchRun } from './run.ts';
 import { print, printJson } from './terminal.ts';
 
 type OptimizeFlags = RunFlags & Omit<Wishes, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
@@ -30,7 +31,7 @@ export async function optimize(goal: string | undefined, flags: OptimizeFlags): 
   }
   if (!flags.json) print(`${summarize(result)}\n`);
   const run = { project, signal, merge: flags.merge, ...submission };
-  const submitted = await (flags.json ? runWithProgress : watchRun)(run, flags);
+  const submitted = await (flags.json ? runIssue(run) : watchRun(run, flags));
   if (flags.json) printJson({ ...campaignAsJson(result), submitted: resultAsJson(submitted) });
   return EXIT_CODES[submitted.outcome];
 }
