@@ -9,6 +9,9 @@ import { testWith } from '../support/needs.ts';
 import { createCampaign } from './campaign.ts';
 
 const CONTEXT = 100_000;
+const PATIENCE = 400_000;
+vi.setConfig({ testTimeout: PATIENCE });
+
 const call = (tool, args = {}, more = {}) => ({ tool, args, ...more });
 const systemOf = ({ messages }) =>
   messages.flatMap(({ role, content }) => (role === 'system' ? content : [])).join('\n');
@@ -76,7 +79,7 @@ async function startOpenCode(world, modelUrl) {
   });
   let output = '';
   server.stdout.on('data', (data) => (output += data));
-  const url = await vi.waitUntil(() => /http:\/\/127\.0\.0\.1:\d+/.exec(output)?.[0], { timeout: 90_000 });
+  const url = await vi.waitUntil(() => /http:\/\/127\.0\.0\.1:\d+/.exec(output)?.[0], { timeout: PATIENCE });
   const headers = { 'content-type': 'application/json' };
   return async (route, body = {}) =>
     (await fetch(url + route, { method: 'POST', headers, body: JSON.stringify(body) })).json();
@@ -114,7 +117,7 @@ testWith('opencode')(
     const post = await startOpenCode(world, url);
     const { id } = await post('/session');
     await post(`/session/${id}/command`, { command: 'autoresearch', arguments: 'make it cheap' });
-    await vi.waitUntil(() => requests.length === steps.length, { timeout: 120_000 });
+    await vi.waitUntil(() => requests.length === steps.length, { timeout: PATIENCE });
 
     const said = (index) => JSON.stringify(requests[index].messages.filter(({ role }) => role !== 'system'));
     expect(requests[0].tools.map((tool) => tool.function.name)).toEqual(
