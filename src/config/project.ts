@@ -43,5 +43,3 @@ export function resolvePath(root: string, env: NodeJS.ProcessEnv, file: string):
     file.replace(/^~(?=\/|$)/, () => homeOf(env)),
   );
 }
-
-export { findRoot };

@@ -81,5 +81,3 @@ function knownKeys([section]: PropertyKey[]): string[] {
   const schema = found instanceof z.ZodRecord ? found.valueType : found;
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }
-
-export { configFiles };

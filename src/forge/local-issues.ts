@@ -13,7 +13,7 @@ const NUMBERED = /^(?:issue[-_ ]?)?0*(\d+)(?:[-_ .].*)?\.(?:md|markdown)$/i;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)?---[ \t]*(?:\n|$)/;
 /** Code blocks and comments are matched only to be passed over. */
 const HEADING =
-  /^(`{3,}|~{3,})[\s\S]*?^\1|<!--[\s\S]*?-->|^ {0,3}#{1,6}[ \t]+(?<atx>.+)$|^(?<setext>\S.*)\n(?:=+|-{3,})[ \t]*$/gm;
+  /^(`{3,}|~{3,})[\s\S]*?^\1|<!--[\s\S]*?-->|^ {0,3}#{1,6}[^\S\n]+(?<atx>.+)$|^(?<setext>\S.*)\n(?:=+|-{3,})[ \t]*$/gm;
 
 const frontMatterSchema = z.object({
   title: z.coerce.string().nullish(),

@@ -7,7 +7,7 @@ export function parseYaml(text: string, file: string): unknown {
   } catch (error) {
     throw new Refusal(
       `${file} is not valid YAML: ${explain(error).trimEnd()}`,
-      'Indent with spaces, and put quotes around a value that starts with * or holds ": ".',
+      'Use plain spaces, not tabs or no-break spaces, and put quotes around a value that starts with * or holds ": ".',
     );
   }
 }

@@ -16,6 +16,7 @@ test.each([
   ['UTF-16', Buffer.from('\uFEFF# Größe 大小\r\n\r\nThe body.', 'utf16le')],
   ['front matter', '---\n# not the title\nauthor: x\n---\n\n## Größe 大小 ##\nThe body.'],
   ['a title in the front matter', '---\ntitle: Größe 大小\n---\nThe body.'],
+  ['a no-break space, as copied from a page', '#\u00A0Größe 大小\n\nThe body.'],
   ['an underlined heading', '\n\nGröße 大小\n=====\n\nThe body.'],
 ])('an issue file: %s', (_, content) => {
   expect(read(content)).toMatchObject({ id: '7', title: 'Größe 大小', body: 'The body.', open: true });
