@@ -21,7 +21,7 @@ const PRESETS: Record<Exclude<Plan['evidence'], 'single'>, Preset> = {
 
 export const BASELINE_RUNS: Record<Plan['evidence'], number> = { long: 5, default: 5, short: 3, single: 1 };
 
-export interface Trial extends Pick<Plan, 'direction' | 'evidence'> {
+interface Trial extends Pick<Plan, 'direction' | 'evidence'> {
   /** One run of the harness. */
   read(side: Side): Promise<number>;
   /** The best's metric, as last measured. */

@@ -14,7 +14,7 @@ import { Printout, type Reading, type Wanted } from './printout.ts';
 /** The harness gave no number to believe. The message's first line stands alone. */
 export class Crash extends Error {}
 
-export interface Measurement {
+interface Measurement {
   command: string;
   wanted: Wanted;
   revisions: Record<Side, Revision>;
