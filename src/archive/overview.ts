@@ -43,7 +43,7 @@ export interface Overview extends Entry {
 export interface Reading {
   overview: Overview;
   run?: { state: RunState; events: Recorded[] };
-  campaign?: Campaign;
+  campaign?: { state: Campaign; events: Stamped<CampaignEvent>[] };
 }
 
 export interface Formats {
@@ -126,7 +126,7 @@ function readCampaign(entry: Entry, events: Stamped<CampaignEvent>[]): Reading {
       best: segment.best.measured.metric,
     },
   };
-  return { overview, campaign };
+  return { overview, campaign: { state: campaign, events } };
 }
 
 function commonTo(

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Entry, filesIn, isLive, labelOf } from '../archive/catalog.ts';
-import type { Recorded } from '../archive/events.ts';
+import { describeSegment, narrateCampaign } from '../archive/experiment-story.ts';
+import { applyToCampaign, foldCampaign } from '../archive/experiments.ts';
 import { JOURNALS } from '../archive/formats.ts';
 import { roundDir } from '../archive/layout.ts';
 import { CONDITIONS, describeNote, type Reading, readArchive } from '../archive/overview.ts';
@@ -23,7 +24,11 @@ interface LogsFlags extends Flags {
   follow?: boolean;
 }
 
-type RunReading = Required<Pick<Reading, 'overview' | 'run'>>;
+/** An event, and what there is to say about it. */
+interface Step {
+  event: { at: string };
+  text: string | undefined;
+}
 
 export async function logs(issue: string, flags: LogsFlags): Promise<number> {
   if (flags.round !== undefined && flags.follow)
@@ -35,27 +40,31 @@ export async function logs(issue: string, flags: LogsFlags): Promise<number> {
   return 0;
 }
 
-async function read(entry: Entry): Promise<RunReading> {
-  if (entry.kind === 'optimize') {
-    throw new Refusal(
-      `${entry.name} is a campaign of optimize, not a run on an issue.`,
-      `\`autoresearch report ${entry.name}\` charts it, and ${path.join(entry.dir, 'results.tsv')} lists its experiments.`,
-    );
-  }
-  const { overview, run } = await readArchive(entry, JOURNALS);
-  if (!run) throw new Refusal(`The run of ${labelOf(entry)} cannot be read.`, overview.note);
-  return { overview, run };
+async function read(entry: Entry): Promise<Reading> {
+  const reading = await readArchive(entry, JOURNALS);
+  const { state, note } = reading.overview;
+  if (state === 'unreadable') throw new Refusal(`The run of ${labelOf(entry)} cannot be read.`, note);
+  return reading;
 }
 
-function showStory(reading: RunReading, { json }: Flags): void {
-  const { overview, run } = reading;
-  if (json) printJson({ ...overview, rounds: run.state.rounds, events: run.events });
-  else print([...run.events.map(lineOf), closingOf(reading)].join('\n'));
+function stepsOf({ run, campaign }: Reading): Step[] {
+  if (run) return run.events.map((event) => ({ event, text: narrate(event) }));
+  const soFar = foldCampaign([]);
+  return (campaign?.events ?? []).map((event) => {
+    applyToCampaign(soFar, event);
+    return { event, text: narrateCampaign(event, soFar) };
+  });
+}
+
+function showStory(reading: Reading, { json }: Flags): void {
+  const { overview, run, campaign } = reading;
+  if (json) printJson({ ...overview, rounds: run?.state.rounds, events: (run ?? campaign)?.events });
+  else print([...linesOf(stepsOf(reading)), closingOf(reading)].join('\n'));
 }
 
 /** Ends once no process holds the run, or nobody reads the output any more. */
 async function follow(entry: Entry, { json }: Flags): Promise<void> {
-  let told: Recorded[] = [];
+  let told: Step[] = [];
   let hasReader = true;
   process.stdout.once('error', () => {
     hasReader = false;
@@ -64,19 +73,18 @@ async function follow(entry: Entry, { json }: Flags): Promise<void> {
     // Asked before reading, so that the last reading has all that the run wrote.
     const wasLive = await isLive(entry);
     const reading = await read(entry);
-    const { events } = reading.run;
-    const isRestarted = events[0]?.at !== told[0]?.at;
-    for (let index = isRestarted ? 0 : told.length; index < events.length; index += 1) {
-      if (json) printJson(events[index], 0);
-      else print(lineOf(events[index] as Recorded, index, events));
-    }
-    told = events;
+    const steps = stepsOf(reading);
+    if (steps[0]?.event.at !== told[0]?.event.at) told = []; // --restart began a new journal.
+    if (json) for (const { event } of steps.slice(told.length)) printJson(event, 0);
+    else for (const line of linesOf(steps).slice(linesOf(told).length)) print(line);
+    told = steps;
     if (!wasLive) return json ? printJson({ type: 'overview', ...reading.overview }, 0) : print(closingOf(reading));
     await sleep(POLL_MILLISECONDS);
   }
 }
 
-function showRound({ overview, run }: RunReading, argument: string, { json }: Flags): void {
+function showRound({ overview, run }: Reading, argument: string, { json }: Flags): void {
+  if (!run) throw new Refusal('A campaign has experiments, not rounds.', `Each has a folder in ${overview.dir}.`);
   const number = /^\d+$/.test(argument) ? Number(argument) : Number.NaN;
   const round = run.state.rounds.find((own) => own.number === number);
   const dir = roundDir(overview.dir, number);
@@ -94,19 +102,27 @@ function showRound({ overview, run }: RunReading, argument: string, { json }: Fl
 }
 
 /** In local time, with the date where it changes. */
-function lineOf(event: Recorded, index: number, events: Recorded[]): string {
-  const date = new Date(event.at);
-  const isNewDay = date.toDateString() !== new Date(events[index - 1]?.at ?? 0).toDateString();
-  return `${isNewDay ? `${date.toDateString()}\n` : ''}${date.toTimeString().slice(0, 8)}  ${oneLine(narrate(event))}`;
+function linesOf(steps: Step[]): string[] {
+  let day = '';
+  return steps.flatMap(({ event, text }) => {
+    if (!text) return [];
+    const date = new Date(event.at);
+    const heading = date.toDateString() === day ? [] : [date.toDateString()];
+    day = date.toDateString();
+    return [...heading, `${date.toTimeString().slice(0, 8)}  ${oneLine(text)}`];
+  });
 }
 
-function closingOf({ overview, run: { state } }: RunReading): string {
+function closingOf({ overview, run, campaign }: Reading): string {
   const parts = [
-    state.rounds.length > 0 && table(scoreRows(state.rounds)),
-    describeSpending(state.spending).join('\n'),
+    run?.state.rounds.length && table(scoreRows(run.state.rounds)),
+    campaign?.state.segments.map(describeSegment).join('\n'),
+    describeSpending((run ?? campaign)?.state.spending ?? []).join('\n'),
     section(CONDITIONS[overview.state], [describeNote(overview)]).trimEnd(),
     `Archive: ${overview.dir}`,
-    overview.round && `\`autoresearch logs ${labelOf(overview)} --round ${overview.round}\` shows a round in full.`,
+    run &&
+      overview.round &&
+      `\`autoresearch logs ${labelOf(overview)} --round ${overview.round}\` shows a round in full.`,
   ];
   return `\n${parts.filter(Boolean).join('\n\n')}`;
 }

@@ -1,11 +1,5 @@
 import type { VNode } from 'preact';
-import {
-  type Campaign,
-  describeChange,
-  describeConfidence,
-  formatMetric,
-  type Segment,
-} from '../archive/experiments.ts';
+import { type Campaign, describeChange, formatMetric, type Segment } from '../archive/experiments.ts';
 import { oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
 import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';
@@ -52,7 +46,7 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
     isMarked: status === 'keep',
     title: `${iteration}, ${status}: ${shown(oneLine(description, 100))}`,
   }));
-  const rows = latest.toReversed().map(({ iteration, status, measured, confidence, agent, description, reason }) => [
+  const rows = latest.toReversed().map(({ iteration, status, measured, agent, description, reason }) => [
     iteration,
     <Badge word={status} />,
     measured && formatMetric(measured.metric),
@@ -61,7 +55,6 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
       <br />
       <span class="remark">{shown(oneLine(reason.split('\n')[0] ?? '', 300))}</span>
     </span>,
-    confidence && describeConfidence(confidence),
     agent,
   ]);
   return (
@@ -76,11 +69,7 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
         rule={{ y: start, label: `baseline ${formatMetric(start)}` }}
         legend={{ marked: 'kept', plain: 'not kept', missing: 'not measured' }}
       />
-      <Table
-        label="Experiments"
-        columns={['No.', 'Status', '>Metric', 'Experiment', 'Evidence', 'Agent']}
-        rows={rows}
-      />
+      <Table label="Experiments" columns={['No.', 'Status', '>Metric', 'Experiment', 'Agent']} rows={rows} />
       <LeftOut of={experiments} limit={MOST_EXPERIMENTS} noun="experiments" />
     </section>
   );

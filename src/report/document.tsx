@@ -68,7 +68,7 @@ function pageOf({ overview, run, campaign }: Reading, allowance: number, isAlone
   return (
     <Page overview={overview} isAlone={isAlone}>
       {run && <RunPage {...run} dir={overview.dir} allowance={allowance} />}
-      {campaign && <CampaignPage campaign={campaign} />}
+      {campaign && <CampaignPage campaign={campaign.state} />}
     </Page>
   );
 }

@@ -78,7 +78,7 @@ function headline(merged: number, waiting: number, running: number): string {
 
 function Totals({ readings }: { readings: Reading[] }): VNode {
   const { merged, roundsPerMerge } = mergeFigures(readings);
-  const spending = readings.flatMap(({ run, campaign }) => (run?.state ?? campaign)?.spending ?? []);
+  const spending = readings.flatMap(({ run, campaign }) => (run ?? campaign)?.state.spending ?? []);
   const merging: Figure[] = [
     ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'run')}`],
     ['Rounds', roundsPerMerge?.toFixed(1), 'per merge'],

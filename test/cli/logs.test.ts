@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { copyArchive, GIVES_UP, ONE_ROUND, runUntilReview, THREE_ROUNDS } from '../report/archives.ts';
+import { copyArchive, GIVES_UP, ONE_ROUND, runUntilReview, THREE_ROUNDS, writeCampaign } from '../report/archives.ts';
 import { createWorld } from '../support/world.ts';
 
 /** Starts `logs 21 --follow`, and resolves once it has printed `text`. */
@@ -36,6 +36,18 @@ test('it tells the run in order, and one round in full', async () => {
       'utf8',
     ),
   ).toContain('+// attempt 3');
+});
+
+test('it tells a campaign too', async () => {
+  const world = await createWorld();
+  writeCampaign(world, [
+    ['discard', 104],
+    ['keep', 80],
+  ]);
+  const { stdout } = await world.cli('logs', 'optimize-start');
+  expect(stdout).toMatch(/Baseline.*Experiment 1 by codex.*discard.*Experiment 2.*keep.*ms 100 → 80.*Finished/s);
+  expect((await world.cli('logs', 'start', '--follow')).stdout).toBe(stdout);
+  expect(await world.cli('logs', 'start', '--round', '1')).toMatchObject({ exitCode: 2 });
 });
 
 test('it takes whatever the run took, and whatever status shows', async () => {
