@@ -11,12 +11,13 @@ import { total } from './spending.ts';
 import { fold, lastReviewed, type RunState } from './state.ts';
 import { ENDINGS } from './story.ts';
 
-export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'killed' | 'unreadable';
+export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'idle' | 'killed' | 'unreadable';
 
 export const CONDITIONS: Record<Condition, string> = {
   ...ENDINGS,
   finished: 'Finished',
   running: 'Running',
+  idle: 'Idle',
   killed: 'Killed',
   unreadable: 'Unreadable',
 };
@@ -60,7 +61,7 @@ export async function readArchives(entries: Entry[], formats: Formats): Promise<
 
 /** Whether it will stay as it is until a person does something. */
 export function needsPerson({ state, shelved }: Overview): boolean {
-  return !shelved && state !== 'merged' && state !== 'finished' && state !== 'running';
+  return !shelved && !['merged', 'finished', 'running', 'idle'].includes(state);
 }
 
 export function describeNote({ state, note }: Overview): string {
@@ -85,7 +86,7 @@ export async function readArchive(entry: Entry, formats: Formats): Promise<Readi
     // It may have ended well between the reading and the question.
     const second = read();
     if (second.overview.state !== 'running') return second;
-    return { ...second, overview: asKilled(second.overview) };
+    return { ...second, overview: withoutProcess(second.overview) };
   } catch (error) {
     // The fold trusts the order of events, and trips where one is missing.
     const isIncoherent = error instanceof TypeError;
@@ -96,7 +97,10 @@ export async function readArchive(entry: Entry, formats: Formats): Promise<Readi
   }
 }
 
-function asKilled(overview: Overview): Overview {
+function withoutProcess(overview: Overview): Overview {
+  // An agent's own session starts a process for each step of a campaign, and leaves none between them.
+  if (overview.kind === 'optimize' && !overview.note)
+    return { ...overview, state: 'idle', note: 'No step is under way, and it has not been ended.' };
   const when = overview.note && `, while waiting for ${overview.note}`;
   const remedy = overview.shelved ? '' : '\nRun the same command again to carry on.';
   return { ...overview, state: 'killed', note: `Its process ended without warning${when}.${remedy}` };

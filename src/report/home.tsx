@@ -33,9 +33,10 @@ interface ListProps {
 }
 
 export function Home({ readings, paged }: ListProps): VNode {
-  const inState = (state: Condition): Reading[] => readings.filter(({ overview }) => overview.state === state);
+  const inState = (...states: Condition[]): Reading[] =>
+    readings.filter(({ overview }) => states.includes(overview.state));
   const waiting = readings.filter(({ overview }) => needsPerson(overview));
-  const [running, merged, optimized] = [inState('running'), inState('merged'), inState('finished')];
+  const [running, merged, optimized] = [inState('running'), inState('merged'), inState('finished', 'idle')];
   if (readings.length === 0) {
     return (
       <div class="home">

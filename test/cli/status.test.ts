@@ -58,6 +58,16 @@ test('the same journal is a running run while its lock is held, and a killed one
   );
 });
 
+test('a campaign with no process is idle between steps, and killed within one', async () => {
+  const world = await createWorld();
+  writeCampaign(world, [['keep', 70]]);
+  const file = journalOf(world, 'optimize-start');
+  fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(/.*"ended".*\n/, ''));
+  expect(await statesIn(world)).toEqual({ 'optimize-start': 'idle' });
+  fs.appendFileSync(file, `${JSON.stringify({ at: new Date(), type: 'waiting', what: 'the harness' })}\n`);
+  expect(await statesIn(world)).toEqual({ 'optimize-start': 'killed' });
+});
+
 test('asking whether a lock is held never keeps anybody from taking it', async () => {
   const file = path.join(scratchDir(), 'lock');
   const ask = `
