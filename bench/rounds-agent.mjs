@@ -4,7 +4,7 @@ const { AUTORESEARCH_ROUND: round } = process.env;
 function implement(prompt) {
   const flood = Number(/Print (\d+) MB/.exec(prompt)?.[1] ?? 0);
   const text = `${'output '.repeat(1400)}\n`;
-  const update = { sessionUpdate: 'tool_call_update', toolCallId: 'flood', rawOutput: text };
+  const update = { sessionUpdate: 'tool_call_update', toolCallId: 'flood', status: 'completed', rawOutput: text };
   const line = `${JSON.stringify({ jsonrpc: '2.0', method: 'session/update', params: { sessionId: 'demo', update } })}\n`;
   return printTimes(line, Math.round((flood * 1e6) / text.length)).then(() => ({
     write: {

@@ -1,17 +1,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { isLockfile, SUBMODULE } from '../judge/change.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
 
 /** By-products of running a project, which no change should carry even if the project forgot to ignore them. */
 const LITTER = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/', '.DS_Store'];
-const MANIFEST =
-  /(?:[\t/](?:package\.json|\.npmrc|\.yarnrc\.yml|go\.mod|go\.work|pyproject\.toml|setup\.py|setup\.cfg|Pipfile|Cargo\.toml|pom\.xml|Gemfile|composer\.json)|requirements[^\t]*\.txt|\.gradle(?:\.kts)?|\.versions\.toml|pnpm-workspace\.yaml)$/;
-const MAYBE_LOCKFILE = /lock|\.sum$|shrinkwrap/;
 
-const installationSchema = z.object({ fingerprint: z.string(), made: z.array(z.string()) });
+const installationSchema = z.object({
+  fingerprint: z.string(),
+  made: z.array(z.string()),
+  submodules: z.array(z.string()),
+});
 export type Installation = z.infer<typeof installationSchema>;
 
 /**
@@ -20,8 +20,6 @@ export type Installation = z.infer<typeof installationSchema>;
  */
 export class Checkout {
   readonly dir: string;
-  /** The paths of the submodules, as `dependencies` last found them. */
-  submodules: string[] = [];
   private commit = '';
   private readonly store: Store;
   private readonly excluded: string[];
@@ -67,27 +65,15 @@ export class Checkout {
     fs.writeFileSync(`${this.dir}.exclude`, this.excludeFile());
     const git = this.git().configured([['core.excludesFile', `${this.dir}.exclude`]]);
     await this.dissolveRepositories(git);
-    this.remove(this.submodules.map((folder) => `${folder}/.git`));
+    const { made = [], submodules = [] } = this.installation ?? {};
+    this.remove(submodules.map((folder) => `${folder}/.git`));
     await git.text(['add', '--all']);
     // An edited .gitignore outranks our list, and must not let a copied secret in.
-    const made = this.installation?.made ?? [];
     if (made.length > 0) {
       const unstage = ['reset', '--quiet', this.commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
       await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, made.join('\0'));
     }
     return git.text(['write-tree']);
-  }
-
-  /** The index entries that decide what setup installs: manifests, lockfiles and submodules. */
-  async dependencies(): Promise<string[]> {
-    const entries = await this.git().list(['ls-files', '-z', '--stage']);
-    const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
-    const submodules = entries.filter((entry) => entry.startsWith(SUBMODULE));
-    this.submodules = submodules.map(pathOf);
-    const manifests = entries.filter(
-      (entry) => MANIFEST.test(entry) || (MAYBE_LOCKFILE.test(entry) && isLockfile(pathOf(entry))),
-    );
-    return [...manifests, ...submodules];
   }
 
   /** Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash. */

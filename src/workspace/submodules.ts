@@ -8,8 +8,14 @@ import type { Store } from './store.ts';
  * Fills a checkout's submodules with plain files. They are cloned in a repository that no agent is given, and from
  * the base's own list, so an agent can neither redirect one nor leave config in one for git to run.
  */
-export async function copySubmodules(checkout: Checkout, base: string, store: Store, remote: Git): Promise<void> {
-  if (checkout.submodules.length === 0) return;
+export async function copySubmodules(
+  checkout: Checkout,
+  folders: string[],
+  base: string,
+  store: Store,
+  remote: Git,
+): Promise<void> {
+  if (folders.length === 0) return;
   const source = `${checkout.dir}.submodules`;
   fs.rmSync(source, { recursive: true, force: true });
   fs.mkdirSync(source);
@@ -21,8 +27,8 @@ export async function copySubmodules(checkout: Checkout, base: string, store: St
   // Relative addresses count from the user's origin, even when the forge is local.
   const origin = store.user.config.get('remote.origin.url') ?? store.user.git.cwd;
   await git.configured([['remote.origin.url', origin]]).text(['submodule', 'update', '--init', '--recursive']);
-  checkout.remove(checkout.submodules);
-  for (const folder of checkout.submodules) {
+  checkout.remove(folders);
+  for (const folder of folders) {
     fs.cpSync(path.join(source, folder), path.join(checkout.dir, folder), {
       recursive: true,
       verbatimSymlinks: true,

@@ -9,6 +9,7 @@ import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { digest, readText, readTextIfAny } from '../support/text.ts';
 import { Checkout } from './checkout.ts';
+import { dependenciesOf } from './dependencies.ts';
 import { allowedEnvironment } from './environment.ts';
 import { Origin, type Remote } from './origin.ts';
 import { Output } from './output.ts';
@@ -96,21 +97,24 @@ export class Workspace {
 
   /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it failed. */
   async prepare(checkout: Checkout, revision: Revision, logDir: string): Promise<GateResult | undefined> {
-    await this.reset(checkout, revision);
+    const [{ entries, submodules }] = await Promise.all([
+      dependenciesOf(this.store.git, revision.commit),
+      this.reset(checkout, revision),
+    ]);
     const { root, settings } = this.project;
     const copies = settings.copy.map((file) => [file, fs.statSync(path.join(root, file)).mtimeMs]);
-    const fingerprint = digest(JSON.stringify([this.commands.setup, copies, await checkout.dependencies()]));
+    const fingerprint = digest(JSON.stringify([this.commands.setup, copies, entries]));
     if (checkout.installation?.fingerprint === fingerprint) return undefined;
     checkout.installation = undefined;
     checkout.remove(await checkout.untracked());
-    await copySubmodules(checkout, revision.base, this.store, await this.origin.git());
+    await copySubmodules(checkout, submodules, revision.base, this.store, await this.origin.git());
     for (const file of settings.copy) checkout.copyIn(file, root);
     const log = path.join(logDir, `setup-${path.basename(checkout.dir)}.log`);
     const result = this.commands.setup ? await this.runGate(checkout, 'setup', this.commands.setup, log) : undefined;
     const failed = result?.status === 'failed';
-    checkout.installation = { fingerprint: failed ? '' : fingerprint, made: await checkout.untracked() };
+    checkout.installation = { fingerprint: failed ? '' : fingerprint, made: await checkout.untracked(), submodules };
     // Setup may have rewritten a tracked file, such as a lockfile.
-    await this.reset(checkout, revision);
+    if (result) await this.reset(checkout, revision);
     return failed ? result : undefined;
   }
 
