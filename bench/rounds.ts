@@ -58,7 +58,7 @@ async function overhead(): Promise<void> {
     for (const turn of range(6)) {
       const env = { AUTORESEARCH_ROLE: turn % 2 ? 'reviewer' : 'implementer', AUTORESEARCH_ROUND: '1' };
       floor += (await project.run(acpx, { input: 'Go.', env })).durationMs;
-      if (turn < 5) floor += (await project.run(['npm', 'test'])).durationMs;
+      if (turn < 5) floor += (await project.run(['npm', 'test'], { env: { CI: 'true' } })).durationMs;
     }
     console.log(`run ${(durationMs / 1000).toFixed(2)} s, floor ${(floor / 1000).toFixed(2)} s`);
     ratios.push(durationMs / floor);

@@ -14,6 +14,8 @@ import type { Login } from './login.ts';
 import { type Profile, profileOf, scriptOf } from './profiles.ts';
 
 export const START_DEADLINE: number = 120_000;
+/** acpx queues all that we have not read yet in memory, and dies of it under a flood of output. */
+const WAIT_FOR_READER = 'data:text/javascript,process.stdout._handle.setBlocking(true)';
 
 export interface Launch extends Omit<Login, 'held'>, Disposable {
   workspace: Workspace;
@@ -48,7 +50,17 @@ export async function launchOf(workspace: Workspace, checkout: Checkout, agent: 
 /** acpx, up to its subcommand. */
 export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
   return [
-    ...[process.execPath, acpxScript(), '--cwd', checkout.dir, '--format', 'json', '--json-strict'],
+    ...[
+      process.execPath,
+      '--import',
+      WAIT_FOR_READER,
+      acpxScript(),
+      '--cwd',
+      checkout.dir,
+      '--format',
+      'json',
+      '--json-strict',
+    ],
     // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
     ...['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')],
   ];

@@ -1,14 +1,12 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
-import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { openPipes } from './pipe.ts';
 
 /** Every process that we start inherits this variable, which finds it again even after it left its process group. */
 const MARK = 'AUTORESEARCH_CHECKOUT';
 const GRACE = 3000;
-/** A longer line is passed on in pieces, so memory stays bounded. */
-const LONGEST_LINE = 8_000_000;
 
 export interface Job {
   command: string[];
@@ -29,42 +27,44 @@ export interface Exit {
 }
 
 /** When this settles, nothing that the command started is still running. Throws only when interrupted. */
-export async function runProcess({
-  command: [file = '', ...args],
-  cwd,
-  env,
-  input,
-  timeout,
-  signal,
-  ...job
-}: Job): Promise<Exit> {
+export async function runProcess(job: Job): Promise<Exit> {
+  const {
+    command: [file = '', ...args],
+    cwd,
+    env,
+    input,
+    timeout,
+    signal,
+  } = job;
   signal.throwIfAborted();
+  const pipes = await openPipes(job.onStdout, job.onStderr);
   const child = execa(file, args, {
     cwd,
     env: { ...env, [MARK]: `${cwd}/` },
     extendEnv: false,
-    input: input ?? '',
+    // execa takes any descriptor, though its types name only the standard ones.
+    stdio: [input === undefined ? 'ignore' : 'pipe', pipes[0]?.descriptor as 1, pipes[1]?.descriptor as 2],
+    input,
     detached: true,
-    buffer: false,
     reject: false,
   });
-  const flushes = [readLines(child.stdout, job.onStdout), readLines(child.stderr, job.onStderr)];
-  const exited = new Promise((resolve) => child.once('exit', resolve).once('error', resolve));
+  for (const { descriptor } of pipes) fs.closeSync(descriptor);
   const timers = new AbortController();
   const after = (delay: number): Promise<unknown> => sleep(delay, 'late', { signal: timers.signal }).catch(() => {});
-  const interrupted = once(signal, 'abort', { signal: timers.signal }).catch(() => {});
+  const interrupted = signal.aborted || once(signal, 'abort', { signal: timers.signal }).catch(() => {});
+  const exited = Promise.race([child, once(child, 'exit').catch(() => {})]);
 
-  // Not the end of its output: a daemon that it left behind may hold the pipes open.
-  const timedOut = (await Promise.race([exited, child, interrupted, after(timeout)])) === 'late';
+  const timedOut = (await Promise.race([exited, interrupted, after(timeout)])) === 'late';
   if (child.pid && child.exitCode === null) {
     kill(-child.pid, 'SIGTERM');
     await Promise.race([exited, after(GRACE)]);
   }
   if (child.pid) kill(-child.pid, 'SIGKILL');
   await endProcessesUnder(cwd);
-  await Promise.race([child, after(GRACE)]);
+  // A daemon that hid from us may still hold the pipes open.
+  await Promise.race([Promise.allSettled(pipes.map((pipe) => pipe.drained)), after(GRACE)]);
   timers.abort();
-  for (const flush of flushes) flush();
+  await Promise.all(pipes.map((pipe) => pipe.close()));
   signal.throwIfAborted();
   return { code: child.exitCode ?? undefined, timedOut };
 }
@@ -101,17 +101,4 @@ function kill(pid: number, signal: NodeJS.Signals): void {
   } catch {
     // It has ended already.
   }
-}
-
-function readLines(stream: Readable, deliver: (lines: string) => void): () => void {
-  let pending = '';
-  stream.setEncoding('utf8').on('data', (text: string) => {
-    const end = text.lastIndexOf('\n') + 1 || (pending.length > LONGEST_LINE ? text.length : 0);
-    if (end > 0) deliver(pending + text.slice(0, end));
-    pending = end > 0 ? text.slice(end) : pending + text;
-  });
-  return () => {
-    stream.destroy();
-    if (pending) deliver(pending);
-  };
 }

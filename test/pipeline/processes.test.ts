@@ -75,6 +75,14 @@ test('a gate leaves nothing running, even one that holds its output open', async
   expect(isAlive(await pidIn(world))).toBe(false);
 });
 
+test('a gate may write to /dev/stdout and /dev/stderr, and finds its input empty', async () => {
+  const test =
+    'set -e; cat; echo one > /dev/stdout; echo two | tee /dev/stderr > /dev/null; sleep 0.2; printf unfinished';
+  const world = await createWorld({ config: { gates: { test }, budget: { time: '1ms' } } });
+  await world.run({});
+  expect(world.log('issue-21/baseline/test.log').split('\n').sort()).toEqual(['one', 'two', 'unfinished']);
+});
+
 test('a gate that hangs is a failed gate, even if it exits 0 when told to stop', async () => {
   const world = await createWorld({
     config: { gates: { test: "trap 'exit 0' TERM; sleep 300 & wait" }, timeouts: { gate: '300ms' } },
