@@ -10,6 +10,7 @@ import type { Forge, Repository } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { ISSUES_DIR } from '../forge/local-issues.ts';
 import { failedGate } from '../judge/decision.ts';
+import { mergeObstacle } from '../pipeline/preflight.ts';
 import { branchOf } from '../pipeline/run.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { waitForLock } from '../support/lock.ts';
@@ -119,15 +120,15 @@ async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Pro
 }
 
 function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Result {
-  const { baseBranch, requiredChecks, reviewRequired } = repository;
-  if (forge.kind === 'local' && settings.checks === 'required')
-    throw new Fault('The setting checks is required, but there is no forge to run any.', 'Set checks: auto.');
+  const { baseBranch, requiredChecks, mergeMethods } = repository;
+  const obstacle = mergeObstacle(settings, forge, repository);
+  if (obstacle)
+    return {
+      detail: obstacle,
+      fix: 'Nothing, if a person is to have the last word. To merge unattended, drop that rule.',
+    };
   const checks = requiredChecks.length > 0 ? `, once these checks pass: ${requiredChecks.join(', ')}` : '';
-  if (!reviewRequired) return { detail: `Changes merge into ${baseBranch}${checks}.` };
-  return {
-    detail: `${baseBranch} requires a person's review, so each run will end with an open pull request.`,
-    fix: 'Approve it and run the same command again, or drop that rule to merge unattended.',
-  };
+  return { detail: `Changes merge into ${baseBranch} by ${mergeMethods[0]}${checks}.` };
 }
 
 function ownBase({ store }: Workspace): Promise<string> {

@@ -49,6 +49,9 @@ export interface Repository {
   baseBranch: string;
   requiredChecks: string[];
   reviewRequired: boolean;
+  /** Those that nothing we can see forbids, the preferred one first. */
+  mergeMethods: string[];
+  mergeQueue: boolean;
 }
 
 export interface IssueSummary {

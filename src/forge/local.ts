@@ -37,7 +37,13 @@ export class LocalForge implements Forge {
 
   async inspect(): Promise<Repository> {
     this.baseBranch ??= await this.currentBranch();
-    return { baseBranch: this.baseBranch, requiredChecks: [], reviewRequired: false };
+    return {
+      baseBranch: this.baseBranch,
+      requiredChecks: [],
+      reviewRequired: false,
+      mergeMethods: ['squash'],
+      mergeQueue: false,
+    };
   }
 
   async issue(id: string): Promise<Issue> {

@@ -58,6 +58,10 @@ export function branchOf(issueId: string): string {
   return `autoresearch/issue-${issueId}`;
 }
 
+export function workspaceOf(issueId: string): string {
+  return `issue-${issueId}`;
+}
+
 export function handOff(note: string): Ending {
   return { outcome: 'needs_human', note };
 }

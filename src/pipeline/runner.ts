@@ -5,8 +5,9 @@ import { explain, Refusal } from '../support/errors.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { leaveForPerson } from './hand-off.ts';
 import { playRounds } from './rounds.ts';
-import type { RunOptions } from './run.ts';
-import { findStartingPoint, setUp } from './setup.ts';
+import { type RunOptions, workspaceOf } from './run.ts';
+import { setUp } from './setup.ts';
+import { findStartingPoint } from './starting-point.ts';
 import { closeUp, submit } from './submit.ts';
 
 export interface RunResult extends Ending {
@@ -16,23 +17,16 @@ export interface RunResult extends Ending {
 
 /** Takes one issue as far as it can go. Whatever ends it, running it again carries on from the journal. */
 export async function runIssue(options: RunOptions): Promise<RunResult> {
-  const { project, target, signal } = options;
+  const { project, target, restart } = options;
   using archive = new Archive(project.logsDir, target.id, options.onEvent);
-  await archive.load().catch((error) => (options.restart ? undefined : Promise.reject(error)));
-
-  let ending = archive.state.ending;
-  if (ending?.outcome === 'merged' && !options.restart) {
-    ending = { ...ending, note: `${ending.note}, in an earlier run. --restart runs the issue again.` };
-  } else {
-    ending = await runPhases(options, archive).catch((error): Ending => {
-      if (signal.aborted) return { outcome: 'interrupted', note: 'Run the same command again to carry on.' };
-      if (!archive.isOpened) throw error;
-      const nothingStarted = error instanceof Refusal && !archive.hasSpent;
-      return { outcome: nothingStarted ? 'refused' : 'aborted', note: explain(error) };
-    });
-    if (archive.isOpened) await archive.record({ type: 'ended', ...ending });
-  }
-  if (ending.outcome === 'merged') await Workspace.remove(project, `issue-${target.id}`);
+  await archive.load().catch((error) => (restart ? undefined : Promise.reject(error)));
+  const earlier = archive.state.ending;
+  const ending =
+    earlier?.outcome === 'merged' && !restart
+      ? { ...earlier, note: `${earlier.note}, in an earlier run. --restart runs the issue again.` }
+      : await runPhases(options, archive).catch((error) => endingFor(error, options.signal, archive));
+  if (archive.isOpened) await archive.record({ type: 'ended', ...ending });
+  if (ending.outcome === 'merged') await Workspace.remove(project, workspaceOf(target.id));
   return { ...ending, state: archive.state, archiveDir: archive.dir };
 }
 
@@ -48,4 +42,10 @@ async function runPhases(options: RunOptions, archive: Archive): Promise<Ending>
     if (ending) return ending;
   }
   return closeUp(run);
+}
+
+function endingFor(error: unknown, signal: AbortSignal, archive: Archive): Ending {
+  if (signal.aborted) return { outcome: 'interrupted', note: 'Run the same command again to carry on.' };
+  if (!archive.isOpened) throw error;
+  return { outcome: error instanceof Refusal && !archive.hasSpent ? 'refused' : 'aborted', note: explain(error) };
 }

@@ -22,7 +22,7 @@ testWith('bwrap')('the real agents and a repository on GitHub pass, with no mode
     'ok    sandbox   Agents, setup and gates run under bubblewrap.',
     'ok    forge     The token can write to the GitHub repository and read its checks.',
     'ok    push      Git can fetch from origin and push to it.',
-    'ok    merging   Changes merge into trunk, once these checks pass: ci.',
+    'ok    merging   Changes merge into trunk by squash, once these checks pass: ci.',
     'ok    codex     Starts and has a login.',
     'ok    claude    Starts and has a login.',
     'ok    gates     Passed on the base: `node check.js`.',

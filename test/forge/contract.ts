@@ -6,7 +6,13 @@ import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
 export function forgeContract(test, setUp) {
   test('names the base branch', async (context) => {
     const { forge } = await setUp(context);
-    expect(await forge.inspect()).toEqual({ baseBranch: 'trunk', requiredChecks: [], reviewRequired: false });
+    expect(await forge.inspect()).toEqual({
+      baseBranch: 'trunk',
+      requiredChecks: [],
+      reviewRequired: false,
+      mergeMethods: expect.arrayContaining(['squash']),
+      mergeQueue: false,
+    });
   });
 
   test('reads and lists issues', async (context) => {

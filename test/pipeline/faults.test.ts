@@ -186,7 +186,11 @@ test.each([
   expect(world.scriptedCalls('implementer')).toEqual([]);
 });
 
-test('a required review is pointed out before the first turn', async () => {
-  const world = await createWorld({ github: { requiredReviews: 1 }, config: { budget: { time: '1ms' } } });
-  expect((await world.run({})).state.notes).toEqual([expect.stringContaining("requires a person's review")]);
+test.each([
+  [{ requiredReviews: 1 }, "requires a person's review"],
+  [{ mergeQueue: true }, 'has a merge queue'],
+  [{ mergeMethods: [] }, 'no merge method'],
+])('%j is pointed out before the first turn', async (github, note) => {
+  const world = await createWorld({ github, config: { budget: { time: '1ms' } } });
+  expect((await world.run({})).state.notes).toEqual([expect.stringContaining(note)]);
 });

@@ -8,7 +8,7 @@ import { listOf, login } from '../common/shapes.ts';
 import { latest, type Status, statusCheck, statusOutput, statusShape } from '../common/statuses.ts';
 import type { Check, HostedForge, Repository } from '../forge.ts';
 import { relabel } from './labels.ts';
-import { merge } from './merge.ts';
+import { merge, mergeMethods } from './merge.ts';
 import { pulls } from './pulls.ts';
 import { openRequests } from './reviews.ts';
 
@@ -53,6 +53,8 @@ async function inspect(api: Api): Promise<Repository> {
     // A pattern names no check that we could wait for. Gitea enforces it when asked to merge.
     requiredChecks: required.filter((name) => !/[*?[{]/.test(name)),
     reviewRequired: Boolean(branch.required_approvals),
+    mergeMethods: await mergeMethods(api),
+    mergeQueue: false,
   };
 }
 

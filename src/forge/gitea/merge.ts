@@ -22,9 +22,13 @@ export function merge(api: Api, { number }: Pull, commit: string, message: Commi
   return mergeWhenSettled(api, commit, read, (pull) => send(api, pull, message));
 }
 
-async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<Attempt> {
+export async function mergeMethods(api: Api): Promise<string[]> {
   const repository = await readRepository(api);
-  const [method] = Object.entries(METHODS).find(([, setting]) => repository[setting]) ?? [];
+  return Object.entries(METHODS).flatMap(([method, setting]) => (repository[setting] ? method : []));
+}
+
+async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<Attempt> {
+  const [method] = await mergeMethods(api);
   if (!method) return blocked(refused(pull, 'the repository allows no merge method'));
   if (await baseHasMoved(api, pull)) return { state: 'behind' };
   try {

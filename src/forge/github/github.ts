@@ -11,7 +11,7 @@ import { checks } from './checks.ts';
 import { merge } from './merge.ts';
 import { pulls } from './pulls.ts';
 import { openRequests } from './reviews.ts';
-import { readProtection } from './rules.ts';
+import { readMergeRules, readProtection } from './rules.ts';
 
 export function github(api: Api): Omit<HostedForge, 'remote'> {
   const accounts: Accounts = {
@@ -49,7 +49,8 @@ async function inspect(api: Api): Promise<Repository> {
     'Give it read access to checks, commit statuses and actions. A fine-grained personal token cannot read ' +
       'the checks of a private repository: use a classic token or a GitHub App.',
   );
-  return { baseBranch, requiredChecks, reviewRequired };
+  const { methods, queue } = await readMergeRules(api, baseBranch);
+  return { baseBranch, requiredChecks, reviewRequired, mergeMethods: methods, mergeQueue: queue };
 }
 
 async function ownLogin(api: Api): Promise<string | undefined> {

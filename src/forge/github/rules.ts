@@ -40,7 +40,7 @@ async function readRules(api: Api, branch: string): Promise<z.infer<typeof ruleS
 export async function readProtection(
   api: Api,
   name: string,
-): Promise<Omit<Repository, 'baseBranch'> & { tip: string }> {
+): Promise<Pick<Repository, 'requiredChecks' | 'reviewRequired'> & { tip: string }> {
   const path = `branches/${encodeURIComponent(name)}`;
   const [branch, rules] = await Promise.all([optional(api.get(path, branchShape)), readRules(api, name)]);
   // Only an admin may see classic review rules. For anyone else they show when the merge is blocked.

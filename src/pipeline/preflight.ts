@@ -1,0 +1,70 @@
+// Reasons not to start.
+import path from 'node:path';
+import type { RunState } from '../archive/state.ts';
+import { requireTestCommand } from '../config/detect.ts';
+import type { Settings } from '../config/schema.ts';
+import type { Forge, Issue, Repository } from '../forge/forge.ts';
+import { Refusal } from '../support/errors.ts';
+import { runBaseline } from '../workspace/gates.ts';
+import { branchOf, type Run, type RunOptions } from './run.ts';
+
+/** A rule that will stop the run short of a merge, if there is one. Throws where no merge could ever happen. */
+export function mergeObstacle(settings: Settings, forge: Forge, repository: Repository): string | undefined {
+  const { baseBranch, reviewRequired, mergeQueue, mergeMethods } = repository;
+  if (forge.kind === 'local' && settings.checks === 'required') {
+    throw new Refusal('The setting checks is required, but the local forge runs none.', 'Set checks: auto.');
+  }
+  if (reviewRequired) return `${baseBranch} requires a person's review, so a run ends with an open pull request.`;
+  if (mergeQueue) return `${baseBranch} has a merge queue, so a run ends with its pull request in the queue.`;
+  return mergeMethods.length === 0
+    ? `The rules of ${baseBranch} leave no merge method, so a run ends with an open pull request.`
+    : undefined;
+}
+
+export async function checkIssue(
+  issue: Issue,
+  forge: Forge,
+  { target, restart }: RunOptions,
+  state: RunState,
+): Promise<void> {
+  const place = (url: string): string => url.toLowerCase().split('/').slice(-4).join('/');
+  if (target.url && place(target.url) !== place(issue.url)) {
+    throw new Refusal(
+      `${target.url} is not in this project's repository.`,
+      'Run in a clone of that repository, or name one with --project DIR.',
+    );
+  }
+  if (!restart && state.spending.length > 0 && state.opened?.forge !== forge.kind) {
+    throw new Refusal(
+      `The archive of issue ${issue.id} is for ${state.opened?.issue.url}, not ${issue.url}.`,
+      'Run with --restart; the old archive is kept.',
+    );
+  }
+  if (issue.open) return;
+  // Our own merge closes the issue, and the run may have been cut off just after it.
+  const isMerged = state.mergeCommit || (await forge.findPull(branchOf(issue.id)))?.state === 'merged';
+  if (restart || !isMerged) throw new Refusal(`Issue ${issue.id} is closed.`, 'Reopen it, or choose an open issue.');
+}
+
+/** Tries what the run will need later: pushing, signing, and before the first round, the gates. */
+export async function checkProject(run: Run, base: string): Promise<void> {
+  const { workspace, forge, state, archive } = run;
+  if (forge.kind !== 'local') await workspace.origin.provePush(base, run.branch);
+  await workspace.findCommands(base);
+  requireTestCommand(workspace.commands);
+  await proveSigning(run, base);
+  if (state.rounds.length > 0) return;
+  await run.record({ type: 'waiting', what: 'the gates on the base' });
+  const baseline = await runBaseline(workspace, base, path.join(archive.dir, 'baseline'));
+  await run.record({ type: 'baselined', ...baseline });
+}
+
+async function proveSigning({ workspace: { store } }: Run, base: string): Promise<void> {
+  if (store.user.signing.length === 0) return;
+  await store.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
+    throw new Refusal(
+      `commit.gpgsign is on, but ${error.message}`,
+      'Unlock the key in an agent, so that signing asks no questions.',
+    );
+  });
+}
