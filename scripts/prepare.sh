@@ -1,13 +1,11 @@
 #!/usr/bin/env bash
-# Builds after an install or before a pack. For a global install from git, npm runs this in a clone without
-# dependencies, and unless told otherwise goes on to link that clone and delete it.
+# Builds after an install and before a pack.
 set -euo pipefail
 
 if [ ! -d node_modules/esbuild ]; then
-  if [ -n "${_PACOTE_NO_PREPARE_:-}" ] && [ "${npm_config_install_links:-}" != true ]; then
-    echo "To install autoresearch globally from git, add a flag: npm install --global --install-links <url>" >&2
-    exit 1
-  fi
-  npm ci --global=false --prefix . --include=dev --ignore-scripts --loglevel=error >&2
+  # For a global install from git, npm puts the build's tools in the global folder, and races itself there.
+  echo 'autoresearch cannot be built without its dependencies. In a clone, run `npm ci` first.' >&2
+  echo 'npm cannot install it globally straight from git. Run: npm install --global "./$(npm pack --silent <git URL>)"' >&2
+  exit 1
 fi
 node scripts/build.mjs

@@ -17,18 +17,14 @@ async function cloneOfProject() {
   return dir;
 }
 
-async function expectToWork(source) {
-  const prefix = scratchDir();
-  await execa('npm', ['install', '--global', '--install-links', '--prefer-offline', '--prefix', prefix, source], {
-    cwd: prefix,
-  });
+async function expectToWork(installed) {
   for (const node of NODES) {
     const world = await createWorld({ github: {} });
     world.script({ implementer: [fix()], reviewer: [approve()] });
     const bin = scratchDir();
     fs.symlinkSync(which.sync(node), path.join(bin, 'node'));
     const run = execa({
-      env: { ...world.env, PATH: `${bin}:${prefix}/bin:${world.env.PATH}` },
+      env: { ...world.env, PATH: `${bin}:${installed}:${world.env.PATH}` },
       extendEnv: false,
       cwd: world.root,
     });
@@ -44,9 +40,14 @@ testWith(...NODES)('installed from npm pack, it runs the demo and an issue on No
   const cwd = await cloneOfProject();
   fs.symlinkSync(path.resolve('node_modules'), path.join(cwd, 'node_modules'));
   const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
-  await expectToWork(path.join(cwd, stdout.split('\n').at(-1)));
+  const prefix = scratchDir();
+  await execa('npm', ['install', '--global', '--prefer-offline', '--prefix', prefix, `./${stdout}`], { cwd });
+  await expectToWork(path.join(prefix, 'bin'));
 });
 
 testWith(...NODES)('and so it does from a git URL', SLOW, async () => {
-  await expectToWork(`git+file://${await cloneOfProject()}`);
+  const cwd = scratchDir();
+  fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
+  await execa('npm', ['install', '--prefer-offline', `git+file://${await cloneOfProject()}`], { cwd });
+  await expectToWork(path.join(cwd, 'node_modules/.bin'));
 });

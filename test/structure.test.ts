@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { settingsSchema } from '../src/config/schema.ts';
 
 const LAYERS = [
-  ['cli', 'opencode'],
+  ['opencode'],
+  ['cli'],
   ['action', 'backlog', 'optimize', 'report'],
   ['pipeline'],
   ['agents', 'forge'],
@@ -33,9 +34,13 @@ test('imports point down the layers', () => {
 });
 
 test('the manual explains every setting', () => {
-  const manual = ['configuration', 'optimize'].map((page) => fs.readFileSync(`docs/${page}.md`, 'utf8')).join('\n');
+  const [configuration, optimize] = ['configuration', 'optimize'].map((page) =>
+    fs.readFileSync(`docs/${page}.md`, 'utf8'),
+  );
+  const isExplained = (key) =>
+    key.startsWith('optimize.') ? optimize.includes(`\`${key.split('.')[1]}\``) : configuration.includes(`\`${key}\``);
   const keys = Object.entries(settingsSchema.shape).flatMap(([key, { shape }]) =>
     shape && key !== 'weights' ? Object.keys(shape).map((inner) => `${key}.${inner}`) : key,
   );
-  expect(keys.filter((key) => !manual.includes(`\`${key}`))).toEqual([]);
+  expect(keys.filter((key) => !isExplained(key))).toEqual([]);
 });

@@ -22,7 +22,7 @@ export async function openPipes(...readers: ((lines: string) => void)[]): Promis
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'autoresearch-'));
   const fileOf = (_: unknown, index: number): string => path.join(dir, String(index));
   try {
-    await execa('mkfifo', readers.map(fileOf));
+    await execa('mkfifo', readers.map(fileOf), { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` } });
     return readers.map((reader, index) => openPipe(fileOf(reader, index), reader));
   } finally {
     fs.rmSync(dir, { recursive: true });

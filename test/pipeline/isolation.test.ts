@@ -63,7 +63,7 @@ test.each([
 });
 
 test('hooks and git config that an agent leaves never run, wherever it leaves them', async () => {
-  const world = await createWorld({ github: {} });
+  const world = await createWorld({ github: {}, config: { unprotect: ['.gitattributes'] } });
   const ran = path.join(world.scratch, 'ran');
   const shell = `
     printf '#!/bin/sh\\ntouch ${ran}\\ncat\\n' > ~/trap; chmod +x ~/trap
