@@ -83,6 +83,6 @@ function roundCells(
   };
 }
 
-export function gatesInOneWord(gates: GateResult[]): string {
+function gatesInOneWord(gates: GateResult[]): string {
   return ['failed', 'flaky', 'passed'].find((status) => gates.some((gate) => gate.status === status)) ?? '';
 }

@@ -65,6 +65,7 @@ export function narrate(event: RunEvent): string {
     case 'pushed':
       return `Pushed ${short(event.commit)}`;
     case 'pull_saved':
+      if (event.number === 0) return `The change is on ${event.url}`;
       return `${event.draft ? 'Draft pull request' : 'Pull request'}: ${event.url}`;
     case 'merged':
       return `Merge commit ${short(event.commit)}`;

@@ -30,7 +30,7 @@ export async function readSource(project: Project, signal: AbortSignal): Promise
     return { kind: 'local', issues, pulls: [], stateOf, wasMerged };
   }
   const user = await UserGit.open(project);
-  if (!user.config.has('remote.origin.url')) {
+  if (!user.originUrl) {
     throw new Refusal(
       'There are no local issues, and the repository has no remote named origin to ask.',
       `Write issues as ${ISSUES_DIR}/<number>-short-name.md, or add the remote.`,

@@ -85,4 +85,3 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
-export type AgentSettings = z.infer<typeof agentSchema>;

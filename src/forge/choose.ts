@@ -11,7 +11,7 @@ export async function originForge(
   signal: AbortSignal,
   onWait?: (what: string) => void,
 ): Promise<HostedForge> {
-  const originUrl = user.config.get('remote.origin.url');
+  const { originUrl } = user;
   if (!originUrl) {
     throw new Refusal(
       'There is no such local issue, and the repository has no remote named origin to ask.',

@@ -60,7 +60,7 @@ export function readIssueFile(file: string): Issue {
   const text = source.slice(block.length).trim();
   if (!text && !title) throw new Refusal(`${file} is empty.`, 'Give it a heading, and describe the change below that.');
   const heading = [...text.matchAll(HEADING)].find(({ groups }) => groups?.atx ?? groups?.setext);
-  const headingText = heading?.groups?.atx?.replace(/\s#+\s*$/, '') ?? heading?.groups?.setext;
+  const headingText = heading?.groups?.atx?.replace(/<!--.*?-->|\s#+\s*$/g, '') ?? heading?.groups?.setext;
   const headingIsTitle = heading && (!title || heading.index === 0);
   return {
     id: issueIdOf(file),

@@ -58,7 +58,12 @@ export function describeFailure({ name, command, failure }: GateResult): string 
 /** The decision for a round that has not earned a review, or nothing if it has. */
 export function decideBeforeReview({ unchanged, violations, gates }: Checkup): Decision | undefined {
   if (unchanged)
-    return { outcome: 'no_change', reasons: ['The round changed nothing. Edit the files in your working directory.'] };
+    return {
+      outcome: 'no_change',
+      reasons: [
+        'The round changed nothing. Edit the files in your working directory; those that git ignores do not count.',
+      ],
+    };
   if (violations.length > 0) return { outcome: 'guard_failed', reasons: violations };
   const failed = failedGate(gates);
   return failed && { outcome: 'gate_failed', reasons: [describeFailure(failed)] };

@@ -25,7 +25,7 @@ export async function copySubmodules(
   await git.text(['read-tree', base]);
   await git.text(['checkout-index', '--force', '--', '.gitmodules']);
   // Relative addresses count from the user's origin, even when the forge is local.
-  const origin = store.user.config.get('remote.origin.url') ?? store.user.git.cwd;
+  const origin = store.user.originUrl ?? store.user.git.cwd;
   await git.configured([['remote.origin.url', origin]]).text(['submodule', 'update', '--init', '--recursive']);
   checkout.remove(folders);
   for (const folder of folders) {

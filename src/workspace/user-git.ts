@@ -1,6 +1,8 @@
+import path from 'node:path';
 import { omitBy } from 'es-toolkit';
 import type { Project } from '../config/project.ts';
 import { Refusal } from '../support/errors.ts';
+import { bundled } from '../support/package.ts';
 import { Git } from './git.ts';
 
 /** Set when we are started from a git hook, where they would redirect every command. */
@@ -8,7 +10,7 @@ const REPOSITORY_VARIABLE =
   /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|EXTERNAL_DIFF)$/;
 /** Identity, signing, credentials, transport and filters. What only changes git's output is left behind. */
 const CARRIED =
-  /^(?:(?:user|author|committer|gpg|credential|http|url|ssh|protocol|filter|lfs|safe)\.|commit\.gpgsign$|core\.(?:sshcommand|askpass|autocrlf|eol)$|remote\.origin\.(?:promisor|partialclonefilter|proxy)$)/;
+  /^(?:(?:user|author|committer|gpg|credential|http|url|ssh|protocol|filter|lfs)\.|commit\.gpgsign$|core\.(?:sshcommand|askpass|autocrlf|eol)$|remote\.origin\.(?:promisor|partialclonefilter|proxy|pushurl)$)/;
 
 const DEFAULTS: [string, string][] = [
   ['user.name', 'autoresearch'],
@@ -51,9 +53,20 @@ export class UserGit {
       return [key, value.length > 0 ? value.join('\n') : 'true'];
     });
     const git = plain
-      .with({ GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_CONFIG_COUNT: '0' })
+      .with({
+        GIT_CONFIG_GLOBAL: bundled('config/gitconfig'),
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_NO_REPLACE_OBJECTS: '1',
+        GIT_CONFIG_COUNT: '0',
+      })
       .configured([...DEFAULTS, ...entries.filter(([key]) => CARRIED.test(key)), ...ENFORCED]);
     return new UserGit(git, new Map(entries), commonDir);
+  }
+
+  /** A relative path is made absolute, since we do not work from the user's checkout. */
+  get originUrl(): string | undefined {
+    const url = this.config.get('remote.origin.url');
+    return url && !url.includes(':') ? path.resolve(this.git.cwd, url) : url;
   }
 
   /** The flags that make `commit-tree` sign as `git commit` would. */

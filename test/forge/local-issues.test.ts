@@ -17,6 +17,7 @@ test.each([
   ['front matter', '---\n# not the title\nauthor: x\n---\n\n## Größe 大小 ##\nThe body.'],
   ['a title in the front matter', '---\ntitle: Größe 大小\n---\nThe body.'],
   ['a no-break space, as copied from a page', '#\u00A0Größe 大小\n\nThe body.'],
+  ['a comment in the heading', '# Größe 大小 <!-- hidden -->\nThe body.'],
   ['an underlined heading', '\n\nGröße 大小\n=====\n\nThe body.'],
 ])('an issue file: %s', (_, content) => {
   expect(read(content)).toMatchObject({ id: '7', title: 'Größe 大小', body: 'The body.', open: true });

@@ -99,6 +99,19 @@ test("an SSH remote, through the user's own ssh command", async () => {
   expect(world.github.calls('git/push')).toEqual([]);
 });
 
+test('an origin that is a relative path', async () => {
+  const world = await createWorld({ github: {} });
+  world.git('remote', 'set-url', 'origin', path.relative(world.root, world.github.bareDir));
+  await expectMerge(world);
+});
+
+test('a repository that belongs to another user, as in a container', async () => {
+  const world = await createWorld();
+  world.git('config', '--global', 'safe.directory', '*');
+  world.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
+  await expectMerge(world);
+});
+
 test('submodules are there for the gates, as the base has them', async () => {
   const world = await createWorld();
   const library = path.join(world.dir, 'library');
