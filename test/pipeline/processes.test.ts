@@ -1,7 +1,7 @@
 // Real signals to a real run.sh.
 import fs from 'node:fs';
 import path from 'node:path';
-import { execaSync } from 'execa';
+import { attempt } from 'es-toolkit';
 import { expect, test, vi } from 'vitest';
 import { approve, fix, fixNumber, object } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
@@ -10,8 +10,11 @@ import { createWorld } from '../support/world.ts';
 const STUBBORN = (file) =>
   `node -e "const c = require('child_process').spawn('sh', ['-c', 'trap \\'\\' TERM INT; sleep 300'], { detached: true, stdio: 'inherit' }); c.unref(); fs.writeFileSync(process.argv[1], String(c.pid))" "${file}"`;
 
+/** A zombie has ended, though in a container nobody may have collected it. */
 const isAlive = (pid) =>
-  /^[^Z]/.test(execaSync('ps', ['-o', 'stat=', '-p', String(pid)], { reject: false }).stdout.trim());
+  process.platform === 'linux'
+    ? /\) [^Z]/.test(attempt(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'))[1] ?? '')
+    : attempt(() => process.kill(pid, 0))[1] === true;
 const pidIn = (world) =>
   vi.waitUntil(() => fs.existsSync(pidFile(world)) && Number(fs.readFileSync(pidFile(world), 'utf8')), {
     timeout: 120_000,
