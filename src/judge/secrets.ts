@@ -2,9 +2,10 @@ import path from 'node:path';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend';
+import { uniqBy } from 'es-toolkit';
 import ignore from 'ignore';
 import type { Rules } from '../config/rules.ts';
-import { rememberSecret } from '../support/mask.ts';
+import { knownSecrets, rememberSecret } from '../support/mask.ts';
 import type { ChangedFile } from './change.ts';
 
 const DIRECTIVE = /secretlint-disable/g;
@@ -28,12 +29,25 @@ export async function findSecrets(change: ChangedFile[], rules: Rules['secrets']
     const content = withoutNewDirectives(file.after.text, file.before?.text ?? '');
     const source = { filePath: file.path, ext: path.extname(file.path), content, contentType: 'text' as const };
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
-    for (const { range, loc, messageId } of messages) {
-      const secret = content.slice(...range).replace(/["'`,;)]+$/, '');
-      if (LOCAL_SERVICE.test(secret) || change.some(({ before }) => before?.text.includes(secret))) continue;
+    const found = [
+      ...messages.map(({ range, messageId }) => ({
+        at: range[0],
+        kind: messageId,
+        secret: content.slice(...range).replace(/["'`,;)]+$/, ''),
+      })),
+      // A key from our own environment or a copied .env file may have any shape.
+      ...knownSecrets().map((secret) => ({
+        at: content.indexOf(secret),
+        kind: 'a value from the environment',
+        secret,
+      })),
+    ];
+    for (const { at, kind, secret } of uniqBy(found, (own) => own.at)) {
+      if (at < 0 || LOCAL_SERVICE.test(secret) || change.some(({ before }) => before?.text.includes(secret))) continue;
       rememberSecret(secret);
+      const line = content.slice(0, at).split('\n').length;
       violations.push(
-        `${file.path}:${loc.start.line} holds a secret (${messageId}). Remove it and read it from the environment; a test can build a fake one at run time.`,
+        `${file.path}:${line} holds a secret (${kind}). Remove it and read it from the environment; a test can build a fake one at run time.`,
       );
     }
   }

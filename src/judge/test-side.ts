@@ -69,6 +69,15 @@ export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFil
   });
 }
 
+/** As opposed to snapshots and data, which some suites do write. */
+export function isTestCode(file: string): boolean {
+  return (
+    /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|sh)$/.test(file) &&
+    !/snap|golden|fixture|data/i.test(file) &&
+    matcher(TEST_FILES)(file)
+  );
+}
+
 /** Those that the reviewer must accept, or else the base's version is put back. */
 export function touchesExistingTests(file: TestSideFile): boolean {
   return file.status !== 'added' || file.steersRunner;

@@ -9,10 +9,12 @@ const SHAPES: RegExp[] = [
 ];
 const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
 const SECRET_NAME = /TOKEN(?!S)|SECRET|PASSW|CREDENTIAL|(?:^|_)KEY$|APIKEY/i;
+const NAMES_A_PLACE = /_(?:UR[LI]|ENDPOINT|DIR|FILE|PATH)$/i;
 /** Shorter values, such as `true` or `test`, would blank ordinary words. */
 const SHORTEST_SECRET = 8;
 
 const known = new Set<string>();
+const fromVariables = new Set<string>();
 let pattern: RegExp = compile();
 
 function compile(): RegExp {
@@ -31,8 +33,14 @@ export function rememberSecretsIn(variables: Record<string, string | undefined>)
   for (const [name, value] of Object.entries(variables)) {
     if (value && SECRET_NAME.test(name)) {
       rememberSecret(value);
+      if (!NAMES_A_PLACE.test(name)) fromVariables.add(value);
     }
   }
+}
+
+/** The values of secret variables that are too long to turn up by chance. */
+export function knownSecrets(): string[] {
+  return [...fromVariables].filter((value) => value.length >= 2 * SHORTEST_SECRET);
 }
 
 export function mask(text: string): string {

@@ -76,6 +76,11 @@ export class Checkout {
     return git.text(['write-tree']);
   }
 
+  /** The tracked files among these that differ from the commit. */
+  modified(pathspecs: string[]): Promise<string[]> {
+    return this.git().list(['diff', '--name-only', '-z', '--no-renames', '--ignore-submodules', '--', ...pathspecs]);
+  }
+
   /** Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash. */
   untracked(): Promise<string[]> {
     return this.git().list(['ls-files', '-z', '--others', '--directory']);

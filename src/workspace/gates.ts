@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { GATES, type Gate } from '../config/detect.ts';
 import { describeFailure, failedGate, type GateResult } from '../judge/decision.ts';
+import { isTestCode } from '../judge/test-side.ts';
 import { Refusal } from '../support/errors.ts';
 import { digest } from '../support/text.ts';
 import { withheldNames } from './environment.ts';
@@ -24,9 +25,12 @@ export async function runGatesOnce(
     // A linter that fixes what it finds must not be what makes the tests pass.
     if (results.length > 0) await workspace.revert(checkout);
     results.push(await workspace.runGate(checkout, name, command, path.join(logDir, `${name}.log`)));
-    if (failedGate(results)) break;
+    if (failedGate(results)) return results;
   }
-  return results;
+  const rewritten = (await checkout.modified(['*test*', '*spec*'])).filter(isTestCode);
+  if (rewritten.length === 0) return results;
+  const failure = `Running it rewrote or removed ${rewritten.join(', ')}, so the committed tests are not what passed.`;
+  return results.map((gate) => (gate.name === 'test' ? { ...gate, status: 'failed', failure } : gate));
 }
 
 /** Failing tests get a second run on a clean checkout, to tell a flaky test from a broken one. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { guard } from '../../src/judge/guards.ts';
-import { mask } from '../../src/support/mask.ts';
+import { mask, rememberSecretsIn } from '../../src/support/mask.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
 import { added, changed, link } from './changes.ts';
 
@@ -67,6 +67,16 @@ test('a secret is refused by file and line, and never quoted', async () => {
   const found = await violations(changed('a.js', 'one\n', `one\n${KEY_LINE}`));
   expect(found).toEqual([expect.stringContaining('a.js:2 holds a secret')]);
   expect(found[0]).not.toContain(TOKEN_SHAPED);
+});
+
+test('a key from our own environment is refused, whatever its shape', async () => {
+  rememberSecretsIn({
+    VENDOR_API_KEY: 'no-known-shape-at-all',
+    DB_PASSWORD: 'postgres',
+    TOKEN_URL: 'https://example.com/token',
+  });
+  expect(await violations(added('a.js', '\n"no-known-shape-at-all"'))).toEqual([expect.stringContaining('a.js:2')]);
+  expect(await violations(added('a.js', '"postgres" "https://example.com/token"'))).toEqual([]);
 });
 
 test('a secret that only the scan knows is masked from then on', async () => {

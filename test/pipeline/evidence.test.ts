@@ -56,6 +56,17 @@ test('a gate that rewrites tracked files does not decide what the next one sees'
   expect(await playOnce(breakSum(), { config })).toMatchObject({ outcome: 'gate_failed' });
 });
 
+test('a test that empties another as it runs fails the gate, and one that writes its data does not', async () => {
+  const writing = (file) => ({ 'test/a.test.js': `require('node:fs').writeFileSync('${file}', '');` });
+  expect(await playOnce(breakSum(writing(SUM_TEST)))).toMatchObject({
+    outcome: 'gate_failed',
+    reason: expect.stringContaining(`rewrote or removed ${SUM_TEST}`),
+  });
+  expect(await playOnce(fix(writing('test/out.txt')), { files: { 'test/out.txt': 'old' } })).toMatchObject({
+    outcome: 'passed',
+  });
+});
+
 test('what one run of the gates leaves behind is gone before the next', async () => {
   const world = await createWorld({
     config: { gates: { test: 'test ! -e ignored.txt && touch ignored.txt && node check.js' } },
