@@ -1,8 +1,8 @@
 // How often the comparison in src/optimize/compare.ts is wrong, under synthetic noise: npx tsx bench/noise.ts [campaigns]
 // It exits 1 if the default preset misses a target.
 import { markdownTable } from 'markdown-table';
-import type { Plan } from '../src/archive/experiment-events.ts';
-import { BASELINE_RUNS, basisOf, compare, type Side } from '../src/optimize/compare.ts';
+import type { Objective } from '../src/optimize/events.ts';
+import { BASELINE_RUNS, basisOf, compare, type Side } from '../src/optimize/metric/compare.ts';
 
 const CAMPAIGNS = Number(process.argv[2] ?? 2000);
 const CANDIDATES = 30;
@@ -49,7 +49,7 @@ interface Figures {
   runs: number;
 }
 
-async function simulate(noise: Noise, evidence: Plan['evidence']): Promise<Figures> {
+async function simulate(noise: Noise, evidence: Objective['evidence']): Promise<Figures> {
   const random = seeded(1);
   const tally = new Map<number | 'loss', { tried: number; kept: number }>();
   let runs = 0;

@@ -1,13 +1,15 @@
 // What a run costs beyond its agents and tests: npx tsx bench/rounds.ts [overhead|scale|prompts|output]…
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { median, range, sumBy } from 'es-toolkit';
 import { scriptOf } from '../src/agents/profiles.ts';
-import { RUN_JOURNAL } from '../src/archive/events.ts';
-import { readJournal } from '../src/archive/journal.ts';
-import { journalFile } from '../src/archive/layout.ts';
-import { fold } from '../src/archive/state.ts';
+import { journalFile } from '../src/journal/layout.ts';
+import { readJournal } from '../src/journal/lines.ts';
+import { RUN_JOURNAL } from '../src/pipeline/journal.ts';
+import { fold } from '../src/pipeline/state.ts';
 import { bundled } from '../src/support/package.ts';
+import { gatesIn } from '../src/verify/result.ts';
 import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
 
 function projectWith(
@@ -74,9 +76,9 @@ async function measureScale(size: number): Promise<{ own: number; megabytes: num
   using project = await projectWith('Pass in round 6.', Object.fromEntries(files));
   const { megabytes, seconds } = await runForMemory(project);
   const { rounds, spending } = fold(readJournal(journalFile(archiveOf(project)), RUN_JOURNAL));
-  const ownSeconds = rounds.slice(1, -1).map(({ number, decidedAt, checkup }, before) => {
+  const ownSeconds = rounds.slice(1, -1).map(({ number, decidedAt, screening }, before) => {
     const elapsed = (Date.parse(decidedAt ?? '') - Date.parse(rounds[before]?.decidedAt ?? '')) / 1000;
-    const others = [...spending.filter((spent) => spent.round === number), ...(checkup?.gates ?? [])];
+    const others = [...spending.filter((spent) => spent.round === number), ...gatesIn(screening)];
     return elapsed - sumBy(others, (other) => other.seconds);
   });
   const own = median(ownSeconds);

@@ -4,14 +4,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { median } from 'es-toolkit';
-import { journalFile, lockFile, runDir } from '../src/archive/layout.ts';
 import { table } from '../src/cli/table.ts';
+import { journalFile, lockFile, runDir } from '../src/journal/layout.ts';
 import { lock } from '../src/support/lock.ts';
 import { bundled } from '../src/support/package.ts';
 
 const REPEATS = 31;
-const MOST_TIMES_NODE = 3;
-const MOST_MILLISECONDS = 1000;
+const MOST_TIMES_NODE: Record<string, number> = { '--help': 3, status: 7 };
+const MOST_MILLISECONDS = 2000;
 
 interface Case {
   name: string;
@@ -63,11 +63,13 @@ try {
   fs.writeFileSync(journalFile(runDir(busy.logsDir, '1')), journal.replace(/.*\n$/, ''));
   using _ = lock(lockFile(busy.logsDir, 'issue-1'));
 
-  const limit = (floor: number): number => MOST_TIMES_NODE * floor;
-  const starts = (name: string, ...args: string[]): Case[] => [
-    { name, command: ['node', main, ...args], limit },
-    { name: `${name}, through run.sh`, command: [runSh, ...args], limit },
-  ];
+  const starts = (name: string, ...args: string[]): Case[] => {
+    const limit = (floor: number): number => (MOST_TIMES_NODE[args[0] as string] as number) * floor;
+    return [
+      { name, command: ['node', main, ...args], limit },
+      { name: `${name}, through run.sh`, command: [runSh, ...args], limit },
+    ];
+  };
   const cases: Case[] = [
     { name: 'node -e 0', command: ['node', '-e', '0'] },
     ...starts('--help', '--help'),

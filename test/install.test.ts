@@ -1,4 +1,4 @@
-// Installs the last commit as a user would, outside the checkout. This needs the npm registry.
+// Installs the working tree as a user would, outside the checkout. This needs the npm registry.
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -11,9 +11,14 @@ import { createWorld, scratchDir } from './support/world.ts';
 const NODES = ['node20', 'node24'];
 const SLOW = { timeout: 600_000 };
 
-async function cloneOfProject() {
+async function copyOfProject() {
   const dir = path.join(scratchDir(), 'source');
-  await execa('git', ['clone', '--quiet', '.', dir]);
+  const { stdout } = await execa('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+  for (const file of stdout.split('\0').filter(fs.existsSync)) fs.cpSync(file, path.join(dir, file));
+  const git = execa({ cwd: dir, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
+  await git`git init --quiet`;
+  await git`git add --all --force`;
+  await git`git -c user.name=test -c user.email=test@example.com commit --quiet --message=Source`;
   return dir;
 }
 
@@ -37,7 +42,7 @@ async function expectToWork(installed) {
 }
 
 testWith(...NODES)('installed from npm pack, it runs the demo and an issue on Node 20 and 24', SLOW, async () => {
-  const cwd = await cloneOfProject();
+  const cwd = await copyOfProject();
   fs.symlinkSync(path.resolve('node_modules'), path.join(cwd, 'node_modules'));
   const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
   const prefix = scratchDir();
@@ -48,6 +53,6 @@ testWith(...NODES)('installed from npm pack, it runs the demo and an issue on No
 testWith(...NODES)('and so it does from a git URL', SLOW, async () => {
   const cwd = scratchDir();
   fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
-  await execa('npm', ['install', '--prefer-offline', `git+file://${await cloneOfProject()}`], { cwd });
+  await execa('npm', ['install', '--prefer-offline', `git+file://${await copyOfProject()}`], { cwd });
   await expectToWork(path.join(cwd, 'node_modules/.bin'));
 });

@@ -1,6 +1,6 @@
 // A label is not approval: people with triage access add labels, issue forms add them for anybody, and authors can edit.
 import type { HostedForge, Issue } from '../forge/forge.ts';
-import { isSameLabel, type Labelling } from './request.ts';
+import { isSameLabel, type Labelling } from './trigger.ts';
 
 /** An ignored request leaves no trace on the issue. A refused one came from a writer, who is told why. */
 export type Admission = { issue: Issue } | { ignored: string } | { refused: string };

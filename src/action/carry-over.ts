@@ -1,12 +1,12 @@
 // Runners are thrown away. The work survives on the pushed branch, and what is left to fix in our comment.
+
 import { difference, union } from 'es-toolkit';
 import MarkdownIt from 'markdown-it';
-import type { Feedback } from '../archive/events.ts';
-import { lastReviewed, type RunState } from '../archive/state.ts';
-import { paragraphs } from '../archive/summary.ts';
 import { listOpenPoints } from '../pipeline/briefing.ts';
+import type { Feedback } from '../pipeline/events.ts';
 import { withoutInvisibles } from '../pipeline/issue-text.ts';
-import { defuse, fenced } from '../support/markdown.ts';
+import { lastReviewed, type RunState } from '../pipeline/state.ts';
+import { defuse, fenced, paragraphs } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 
 const LANGUAGE = 'open-findings';
@@ -22,14 +22,14 @@ export function toCarryOver(state: RunState, pushed: string | undefined, earlier
   // A maintainer's requests that no passed round has met are read from the pull request again.
   const unmet = state.feedback.find(({ cause }) => cause === 'maintainer')?.commentIds ?? [];
   const feedback = state.feedback.filter(({ cause }) => cause !== 'maintainer' && cause !== 'earlier_run');
-  const own = { ...state, rounds, feedback };
+  const asPushed = { ...state, rounds, feedback };
   const points = listOpenPoints(
-    own,
+    asPushed,
     rounds.findLast(({ decision }) => decision),
   );
   return {
     cause: 'earlier_run',
-    text: [!lastReviewed(own) && earlier?.text, points].filter(Boolean).join('\n'),
+    text: [!lastReviewed(asPushed) && earlier?.text, points].filter(Boolean).join('\n'),
     commentIds: difference(union(earlier?.commentIds ?? [], state.answeredComments), unmet),
   };
 }

@@ -1,14 +1,15 @@
 // What the comment on the issue says. The job's summary is the same text.
-import type { Ending, Feedback } from '../archive/events.ts';
-import { describeSpending } from '../archive/spending.ts';
-import type { RunState } from '../archive/state.ts';
-import { describeEnding } from '../archive/story.ts';
-import { bullets, paragraphs, quoted, scoreTable } from '../archive/summary.ts';
-import { inline } from '../support/markdown.ts';
+
+import { describeSpending } from '../journal/spending.ts';
+import { describeEnding } from '../journal/story.ts';
+import type { Ending, Feedback } from '../pipeline/events.ts';
+import type { RunState } from '../pipeline/state.ts';
+import { scoreTable } from '../pipeline/views/log.ts';
+import { bullets, inline, paragraphs, quoted } from '../support/markdown.ts';
 import { mask } from '../support/mask.ts';
 import { clip } from '../support/text.ts';
 import { writeCarryOver } from './carry-over.ts';
-import type { Job } from './request.ts';
+import type { Job } from './trigger.ts';
 
 const DEFAULT_TOKEN =
   "This job has the workflow's own `GITHUB_TOKEN`. GitHub holds the CI of pull requests made with that token until " +

@@ -1,18 +1,18 @@
 // One job of the Action, from the event to the closing words on the issue.
 import fs from 'node:fs';
-import type { Ending } from '../archive/events.ts';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Issue } from '../forge/forge.ts';
-import { formatScore } from '../judge/score.ts';
+import { UserGit } from '../git/user-git.ts';
+import type { Ending } from '../pipeline/events.ts';
 import type { RunOptions } from '../pipeline/run.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { inline } from '../support/markdown.ts';
 import { oneLine } from '../support/text.ts';
-import { UserGit } from '../workspace/user-git.ts';
+import { formatScore } from '../verify/score.ts';
 import { admitLabelled, admitNamed } from './admission.ts';
-import type { Job } from './request.ts';
-import { Status } from './status.ts';
+import { IssueStatus } from './status.ts';
+import type { Job } from './trigger.ts';
 
 /** A runner kills a cancelled step after ten seconds. */
 const TIME_AFTER_CANCEL = 9000;
@@ -28,8 +28,8 @@ export interface JobOptions {
 
 export async function runJob(options: JobOptions): Promise<Ending['outcome'] | 'ignored'> {
   const { job, project, signal, say } = options;
-  if ('ignored' in job.request) return ignore(options, job.request.ignored);
-  const { issueId, labelling } = job.request;
+  if ('ignored' in job.trigger) return ignore(options, job.trigger.ignored);
+  const { issueId, labelling } = job.trigger;
 
   // This forge outlives a cancel, for the closing words.
   const closing = new AbortController();
@@ -41,7 +41,7 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
     ? admitLabelled(forge, issueId, job.label, labelling)
     : admitNamed(forge, issueId));
   if ('ignored' in admission) return ignore(options, admission.ignored);
-  const status = new Status(forge, job, issueId, (text) => say(`warning: ${text}`));
+  const status = new IssueStatus(forge, job, issueId, (text) => say(`warning: ${text}`));
   await status.load();
   const ending =
     'issue' in admission ? await work(options, admission.issue, status) : refuse(options, admission.refused);
@@ -60,13 +60,21 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   return ending.outcome;
 }
 
-async function work({ job, project, signal, run, say }: JobOptions, issue: Issue, status: Status): Promise<Ending> {
+async function work(
+  { job, project, signal, run, say }: JobOptions,
+  issue: Issue,
+  status: IssueStatus,
+): Promise<Ending> {
   // Set now, so that the archive is uploaded even if this step is killed.
   setOutputs(job, { issue: issue.id });
   await status.start();
   try {
     const { outcome, note } = await run({
-      ...{ project, signal, issue, target: { id: issue.id }, merge: job.merge },
+      project,
+      signal,
+      issue,
+      target: { id: issue.id },
+      merge: job.merge,
       pushRounds: true,
       carriedOver: status.carriedOver,
       onEvent: (event, state) => status.follow(event, state),

@@ -1,33 +1,30 @@
-import type { Ending, Feedback, RunEvent } from '../archive/events.ts';
-import { fold, type RunState } from '../archive/state.ts';
 import type { HostedForge } from '../forge/forge.ts';
+import type { Ending, Feedback, RunEvent } from '../pipeline/events.ts';
+import { fold, type RunState } from '../pipeline/state.ts';
 import { explain } from '../support/errors.ts';
 import { readCarryOver, toCarryOver } from './carry-over.ts';
 import { needsPerson, renderComment } from './comment.ts';
-import type { Job } from './request.ts';
+import type { Job } from './trigger.ts';
 
 const WORTH_AN_EDIT: RunEvent['type'][] = ['turn_started', 'pushed', 'decided', 'sent_back', 'waiting'];
 
 /** The run as the issue shows it: one comment and a state label. Failing to update them only ever warns. */
-export class Status {
+export class IssueStatus {
   state: RunState = fold([]);
   /** What the last job left in the comment. */
   carriedOver: Feedback | undefined;
-  private readonly forge: HostedForge;
-  private readonly job: Job;
-  private readonly issueId: string;
-  private readonly warn: (text: string) => void;
   private readonly labels: { running: string; needsHuman: string };
   private pushed: string | undefined;
   private saved = '';
   private edits: Promise<unknown> = Promise.resolve();
   private hasTakenLabel = false;
 
-  constructor(forge: HostedForge, job: Job, issueId: string, warn: (text: string) => void) {
-    this.forge = forge;
-    this.job = job;
-    this.issueId = issueId;
-    this.warn = warn;
+  constructor(
+    private readonly forge: HostedForge,
+    private readonly job: Job,
+    private readonly issueId: string,
+    private readonly warn: (text: string) => void,
+  ) {
     this.labels = { running: `${job.label}:running`, needsHuman: `${job.label}:needs-human` };
   }
 

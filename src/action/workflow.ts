@@ -1,7 +1,7 @@
 // The workflow that `init --action` writes, and what only the user can do to make it run.
 import fs from 'node:fs';
+import { Git } from '../git/git.ts';
 import { bundled, readBundled } from '../support/package.ts';
-import { Git } from '../workspace/git.ts';
 
 export const WORKFLOW_FILE = '.github/workflows/autoresearch.yml';
 const PLACEHOLDER = 'OWNER/REPOSITORY@COMMIT';

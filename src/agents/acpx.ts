@@ -1,10 +1,10 @@
-import { Output } from '../workspace/output.ts';
-import type { Answer, Request } from './agent.ts';
+import { Output } from '../exec/output.ts';
+import type { AgentAnswer, AgentRequest } from './agent.ts';
+import { Conversation } from './conversation.ts';
 import { acpxCommand, chooseMode, launchOf } from './launch.ts';
-import { Session } from './session.ts';
 
 /** One `acpx exec`. */
-export async function askThroughAcpx(request: Request): Promise<Answer> {
+export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer> {
   const { agent, role, round, prompt, workspace, checkout } = request;
   using launch = await launchOf(workspace, checkout, agent);
   const { profile, model } = launch;
@@ -22,21 +22,21 @@ export async function askThroughAcpx(request: Request): Promise<Answer> {
   ];
   using transcript = new Output(request.transcriptFile);
   const relative = (text: string): string => text.replaceAll(`${checkout.dir}/`, '');
-  const session = new Session(
+  const conversation = new Conversation(
     (text) => transcript.write(relative(text)),
     (title) => request.onActivity(relative(title)),
   );
-  const job = {
+  const invocation = {
     command,
     env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
     input: prompt,
     timeout,
-    onStdout: (lines: string) => session.readStdout(lines),
-    onStderr: (lines: string) => session.readStderr(lines),
+    onStdout: (lines: string) => conversation.readStdout(lines),
+    onStderr: (lines: string) => conversation.readStderr(lines),
   };
   try {
-    return session.answer(await workspace.run(checkout, job, launch.access));
+    return conversation.answer(await workspace.run(checkout, invocation, launch.access));
   } finally {
-    session.flush();
+    conversation.flush();
   }
 }

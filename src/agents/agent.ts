@@ -1,8 +1,8 @@
-import type { Role } from '../archive/spending.ts';
-import type { Checkout } from '../workspace/checkout.ts';
+import type { Checkout } from '../git/checkout.ts';
+import type { Role } from '../journal/spending.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-export interface Request {
+export interface AgentRequest {
   agent: string;
   role: Role;
   round: number;
@@ -23,7 +23,7 @@ export interface Failure {
   detail: string;
 }
 
-export interface Answer {
+export interface AgentAnswer {
   /** The agent's final message. */
   message: string;
   failure?: Failure | undefined;
@@ -32,4 +32,4 @@ export interface Answer {
 }
 
 /** One attempt at a turn, in a fresh session. */
-export type Ask = (request: Request) => Promise<Answer>;
+export type Ask = (request: AgentRequest) => Promise<AgentAnswer>;

@@ -4,11 +4,11 @@ import path from 'node:path';
 import { execa } from 'execa';
 import * as z from 'zod';
 import { homeOf } from '../config/project.ts';
+import { allowedEnvironment } from '../exec/environment.ts';
+import { configHome, createFolder } from '../exec/sandbox-paths.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecret, rememberSecretsIn } from '../support/mask.ts';
 import { oneLine } from '../support/text.ts';
-import { allowedEnvironment } from '../workspace/environment.ts';
-import { configHome, createFolder } from '../workspace/sandbox-paths.ts';
 import { type Login, type LoginRequest, readSettings, rememberSecretsInFile } from './login.ts';
 
 /** Retrying is our job, and nobody is there to read a suggested next prompt. */

@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import type { Access } from '../workspace/sandbox.ts';
+import type { Access } from '../exec/sandbox.ts';
 import { rememberSecretsInFile } from './login.ts';
 
 export const AUTH_FILE = 'auth.json';
@@ -45,10 +45,10 @@ export class TurnHome implements Disposable {
   }
 
   private carryBack(): void {
-    const [saved, own] = [readSubscription(this.userFile), readSubscription(path.join(this.dir, AUTH_FILE))];
-    if (!saved || !own || own.last_refresh <= saved.last_refresh) return;
-    if (own.tokens.account_id !== saved.tokens.account_id) return;
-    fs.writeFileSync(this.userFile, own.text);
+    const [saved, renewed] = [readSubscription(this.userFile), readSubscription(path.join(this.dir, AUTH_FILE))];
+    if (!saved || !renewed || renewed.last_refresh <= saved.last_refresh) return;
+    if (renewed.tokens.account_id !== saved.tokens.account_id) return;
+    fs.writeFileSync(this.userFile, renewed.text);
     rememberSecretsInFile(this.userFile);
   }
 }

@@ -3,10 +3,10 @@ import path from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import { homeOf } from '../config/project.ts';
+import { allowedEnvironment } from '../exec/environment.ts';
+import { createFolder } from '../exec/sandbox-paths.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { readTextIfAny } from '../support/text.ts';
-import { allowedEnvironment } from '../workspace/environment.ts';
-import { createFolder } from '../workspace/sandbox-paths.ts';
 import { AUTH_FILE, TurnHome } from './codex-home.ts';
 import { type Login, type LoginRequest, readSettings, rememberSecretsInFile } from './login.ts';
 
@@ -43,12 +43,12 @@ export async function codexLogin({ project, variables, model, sandboxName }: Log
       : provider?.name && { model_providers: { [config.model_provider]: NO_RETRIES } };
   // Left on, it would wait for a server that is down until the turn's deadline.
   const features = { unbounded_connection_retries: false };
-  const own = sandboxName ? new TurnHome(home, sandboxName) : undefined;
-  const { writable, readable } = own?.access ?? { writable: [], readable: [] };
+  const turnHome = sandboxName ? new TurnHome(home, sandboxName) : undefined;
+  const { writable, readable } = turnHome?.access ?? { writable: [], readable: [] };
   return {
-    env: { ...env, CODEX_HOME: own?.dir ?? home, CODEX_CONFIG: JSON.stringify({ ...overrides, features, model }) },
+    env: { ...env, CODEX_HOME: turnHome?.dir ?? home, CODEX_CONFIG: JSON.stringify({ ...overrides, features, model }) },
     access: { writable, readable: isBedrock ? [...readable, `${homeOf(env)}/.aws`] : readable },
-    held: own,
+    held: turnHome,
   };
 }
 

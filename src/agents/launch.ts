@@ -1,13 +1,15 @@
 // How one agent is started for one role: its mode, environment and paths.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { constantCase } from 'es-toolkit';
 import { parse } from 'shell-quote';
-import type { Role } from '../archive/spending.ts';
+import { createFolder, stateOf } from '../exec/sandbox-paths.ts';
+import type { Checkout } from '../git/checkout.ts';
+import type { Role } from '../journal/spending.ts';
+import type { OkOrReason } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
 import { digest, oneLine } from '../support/text.ts';
-import type { Checkout } from '../workspace/checkout.ts';
-import { createFolder, stateOf } from '../workspace/sandbox-paths.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Failure } from './agent.ts';
 import type { Login } from './login.ts';
@@ -26,10 +28,10 @@ export interface Launch extends Omit<Login, 'held'>, Disposable {
 
 export async function launchOf(workspace: Workspace, checkout: Checkout, agent: string): Promise<Launch> {
   const { project } = workspace;
-  const own = project.settings.agents[agent];
+  const configured = project.settings.agents[agent];
   const profile = profileOf(project.settings, agent);
-  const model = project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || own?.model;
-  const variables = [...profile.variables, ...(own?.env ?? [])];
+  const model = project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || configured?.model;
+  const variables = [...profile.variables, ...(configured?.env ?? [])];
   const sandboxName = workspace.sandbox && digest(checkout.dir).slice(0, 16);
   const { env, access, held } = await profile.login({ project, variables, model, sandboxName });
   const state = stateOf(project, agent);
@@ -41,7 +43,11 @@ export async function launchOf(workspace: Workspace, checkout: Checkout, agent: 
       : [],
   );
   return {
-    ...{ workspace, checkout, profile, model, env },
+    workspace,
+    checkout,
+    profile,
+    model,
+    env,
     access: { writable: [...access.writable, ...state], readable: [...access.readable, ...programs] },
     [Symbol.dispose]: () => held?.[Symbol.dispose](),
   };
@@ -49,21 +55,10 @@ export async function launchOf(workspace: Workspace, checkout: Checkout, agent: 
 
 /** acpx, up to its subcommand. */
 export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
-  return [
-    ...[
-      process.execPath,
-      '--import',
-      WAIT_FOR_READER,
-      acpxScript(),
-      '--cwd',
-      checkout.dir,
-      '--format',
-      'json',
-      '--json-strict',
-    ],
-    // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
-    ...['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')],
-  ];
+  const acpx = [process.execPath, '--import', WAIT_FOR_READER, acpxScript()];
+  // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
+  const agent = ['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')];
+  return [...acpx, '--cwd', checkout.dir, '--format', 'json', '--json-strict', ...agent];
 }
 
 /** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */
@@ -71,23 +66,23 @@ export async function chooseMode(launch: Launch, role: Role): Promise<{ mode?: s
   const { workspace, profile } = launch;
   const mode = profile.modes?.[role === 'reviewer' ? 'reviewing' : workspace.sandbox ? 'sandboxed' : 'unsandboxed'];
   if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return { mode };
-  const problem = await selfTest(launch, profile.ownSandbox.test);
-  if (!problem) return { mode };
+  const tested = await selfTest(launch, profile.ownSandbox.test);
+  if (tested.ok) return { mode };
   if (workspace.project.settings.sandbox === 'off') return { mode: profile.ownSandbox.offMode };
-  return { failure: { kind: 'environment', detail: problem } };
+  return { failure: { kind: 'environment', detail: tested.reason } };
 }
 
-/** Runs the agent's program with these arguments, and gives its complaint if it fails. */
-export async function selfTest(launch: Launch, args: string): Promise<string | undefined> {
+/** Runs the agent's program with these arguments. */
+export async function selfTest(launch: Launch, args: string): Promise<OkOrReason> {
   const { workspace, checkout, profile, env, access } = launch;
   let output = '';
   const keep = (lines: string): void => {
     output = (output + lines).slice(-500);
   };
   const command = ['/bin/sh', '-c', `${profile.command} ${args}`];
-  const job = { command, env, timeout: START_DEADLINE, onStdout: keep, onStderr: keep };
-  const { code } = await workspace.run(checkout, job, access);
-  return code === 0 ? undefined : oneLine(output) || `exit ${code ?? 'by signal'}`;
+  const invocation = { command, env, timeout: START_DEADLINE, onStdout: keep, onStderr: keep };
+  const { code } = await workspace.run(checkout, invocation, access);
+  return code === 0 ? { ok: true } : { ok: false, reason: oneLine(output) || `exit ${code ?? 'by signal'}` };
 }
 
 function acpxScript(): string {

@@ -1,10 +1,10 @@
 // What Codex's and Claude's logins have in common.
 import * as z from 'zod';
 import type { Project } from '../config/project.ts';
+import type { Access } from '../exec/sandbox.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { readTextIfAny } from '../support/text.ts';
-import type { Access } from '../workspace/sandbox.ts';
 
 export interface LoginRequest {
   project: Project;

@@ -1,13 +1,14 @@
 // Tries an agent out as a run would start it, with no request to its model.
+
 import fs from 'node:fs';
 import { quote } from 'shell-quote';
 import { homeOf } from '../config/project.ts';
+import { SANDBOX_REMEDY } from '../exec/sandbox.ts';
 import { Fault } from '../support/errors.ts';
-import { SANDBOX_REMEDY } from '../workspace/sandbox.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Failure } from './agent.ts';
+import type { AgentAnswer } from './agent.ts';
+import { Conversation } from './conversation.ts';
 import { acpxCommand, chooseMode, type Launch, launchOf, START_DEADLINE, selfTest } from './launch.ts';
-import { Session } from './session.ts';
 
 /** Says what is known to work, or throws a Fault. */
 export async function probeAgent(workspace: Workspace, agent: string): Promise<string> {
@@ -15,14 +16,14 @@ export async function probeAgent(workspace: Workspace, agent: string): Promise<s
   fs.mkdirSync(checkout.dir, { recursive: true });
   using launch = await launchOf(workspace, checkout, agent);
   const { profile } = launch;
-  const failure = await openSession(launch);
+  const { failure } = await openConversation(launch);
   if (failure && failure.kind !== 'login') {
     throw new Fault(
       `It does not start: ${failure.detail}`,
       `Run \`${profile.command}\` yourself, and fix what it reports.`,
     );
   }
-  if (failure || (profile.loginTest && (await selfTest(launch, profile.loginTest))))
+  if (failure || (profile.loginTest && !(await selfTest(launch, profile.loginTest)).ok))
     throw new Fault('It is not logged in.', profile.loginRemedy);
   const { failure: blind } = await chooseMode(launch, 'reviewer');
   if (blind) {
@@ -34,21 +35,18 @@ export async function probeAgent(workspace: Workspace, agent: string): Promise<s
   return profile.modes ? 'Starts and has a login.' : 'Starts and opens a session.';
 }
 
-async function openSession(launch: Launch): Promise<Failure | undefined> {
+async function openConversation(launch: Launch): Promise<AgentAnswer> {
   const { workspace, checkout, profile, env, access } = launch;
-  const session = new Session(
-    () => {},
-    () => {},
-  );
+  const conversation = new Conversation();
   // acpx files the session under its home folder, so it gets one that is thrown away.
   const agentCommand = `${quote(['env', `HOME=${homeOf(env)}`])} ${profile.command}`;
-  const job = {
+  const invocation = {
     command: [...acpxCommand(launch, agentCommand), 'sessions', 'new'],
     env: { ...env, HOME: checkout.dir },
     timeout: START_DEADLINE,
-    onStdout: (lines: string) => session.readStdout(lines),
-    onStderr: (lines: string) => session.readStderr(lines),
+    onStdout: (lines: string) => conversation.readStdout(lines),
+    onStderr: (lines: string) => conversation.readStderr(lines),
   };
-  const exit = await workspace.run(checkout, job, access);
-  return exit.code === 0 ? undefined : session.answer(exit).failure;
+  const exit = await workspace.run(checkout, invocation, access);
+  return exit.code === 0 ? { message: '' } : conversation.answer(exit);
 }

@@ -5,10 +5,10 @@ import path from 'node:path';
 import { createAgentRegistry } from 'acpx/agent-registry';
 import { constantCase, uniq } from 'es-toolkit';
 import { quote } from 'shell-quote';
-import type { Role } from '../archive/spending.ts';
 import type { Settings } from '../config/schema.ts';
+import { allowedEnvironment } from '../exec/environment.ts';
+import type { Role } from '../journal/spending.ts';
 import { Refusal } from '../support/errors.ts';
-import { allowedEnvironment } from '../workspace/environment.ts';
 import { claudeLogin } from './claude.ts';
 import { codexLogin } from './codex.ts';
 import type { Login, LoginRequest } from './login.ts';
@@ -89,11 +89,9 @@ export function agentNames(settings: Settings): string[] {
   );
 }
 
-/** The same, but throws a Refusal for one that cannot be started. */
-export function agentsInUse(settings: Settings): string[] {
-  const names = agentNames(settings);
-  for (const name of names) profileOf(settings, name);
-  return names;
+/** Throws a Refusal for an agent that cannot be started. */
+export function requireAgents(settings: Settings): void {
+  for (const name of agentNames(settings)) profileOf(settings, name);
 }
 
 export function scriptOf(packageName: string, script: string): string {

@@ -1,8 +1,8 @@
-import mustache from 'mustache';
 import { readBundled } from '../support/package.ts';
+import { fillTemplate } from '../support/template.ts';
 
-/** Fills config/prompts/<name>.md. Values go in as they are, and are never read as a template themselves. */
+/** Fills config/prompts/<name>.md. */
 export function renderPrompt(name: string, values: object): string {
   const template = (part: string): string => readBundled('config/prompts', `${part}.md`);
-  return `${mustache.render(template(name), values, template, { escape: String }).trimEnd()}\n`;
+  return `${fillTemplate(template(name), values, template).trimEnd()}\n`;
 }

@@ -18,13 +18,10 @@ interface Call {
  * Pieces are held back until they are complete, so that a secret split across two is still masked.
  */
 export class Transcript {
-  private readonly write: (text: string) => void;
   private readonly calls = new Map<string | undefined, Call>();
   private message = '';
 
-  constructor(write: (text: string) => void) {
-    this.write = write;
-  }
+  constructor(private readonly write: (text: string) => void) {}
 
   say(text: string): void {
     this.message += text;

@@ -1,15 +1,15 @@
 // One task for one agent, seen through to an answer: budget, back-off, and asking again.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import type { TurnEvent } from '../archive/events.ts';
-import { saveRecord } from '../archive/layout.ts';
-import type { Role, Spent } from '../archive/spending.ts';
+import type { TurnEvent } from '../journal/events.ts';
+import { saveRecord } from '../journal/layout.ts';
+import type { Role, Spent } from '../journal/spending.ts';
 import { Fault } from '../support/errors.ts';
-import type { Checkout } from '../workspace/checkout.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Ask, Failure } from './agent.ts';
+import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
 import { loginRemedy } from './profiles.ts';
 
@@ -24,37 +24,30 @@ export interface TurnContext {
   onActivity(title: string): void;
 }
 
-export interface Task<Value> {
-  agent: string;
-  role: Role;
-  round: number;
-  checkout: Checkout;
+export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout'> {
   /** Where its prompts and transcripts are archived. */
   dir: string;
   /** Runs before every attempt, so that none inherits another's half-finished edits. */
   prepare(): Promise<void>;
-  /** `complaint` says what was wrong with the agent's last answer. */
-  prompt(complaint: string | undefined): string;
+  /** `complaint` says what was wrong with the agent's last answer, if anything. */
+  prompt(complaint: string): string;
   read(message: string): { value: Value } | { complaint: string };
 }
 
 /** The caller records `spent` in the same event as the value, so a finished turn is never paid for twice. */
 export type TurnResult<Value> = { value: Value; spent: Spent } | { overBudget: string };
 
-interface Failed {
-  failure: Failure;
-  complaint?: string | undefined;
-}
+type Attempted<Value> = TurnResult<Value> | { failure: Failure };
 
-class PassingFault extends Error {}
+class TransientFault extends Error {}
 
-export async function takeTurn<Value>(context: TurnContext, task: Task<Value>): Promise<TurnResult<Value>> {
+export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): Promise<TurnResult<Value>> {
   const { project, signal } = context.workspace;
-  const { agent } = task;
+  const { agent } = turn;
   let quotaWait = project.settings.retry.waitForQuota;
-  let complaint: string | undefined;
+  let complaint = '';
   for (let failedTurns = 0; ; ) {
-    const result = await attemptWithBackOff(context, task, complaint);
+    const result = await attemptWithBackOff(context, turn, complaint);
     if (!('failure' in result)) return result;
     const { kind, detail } = result.failure;
     if (kind === 'quota' && quotaWait > 0) {
@@ -73,11 +66,11 @@ export async function takeTurn<Value>(context: TurnContext, task: Task<Value>): 
       );
     if (kind === 'environment')
       throw new Fault(`${agent}'s sandbox cannot start: ${detail}`, `\`autoresearch doctor\` shows the fix. ${resume}`);
-    complaint = result.complaint ?? complaint;
+    if (kind === 'unusable') complaint = detail;
     if (++failedTurns === FAILED_TURNS_IN_A_ROW) {
       throw new Fault(
         `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`,
-        `Read the transcripts in ${task.dir} and fix the cause. ${resume}`,
+        `Read the transcripts in ${turn.dir} and fix the cause. ${resume}`,
       );
     }
   }
@@ -85,74 +78,49 @@ export async function takeTurn<Value>(context: TurnContext, task: Task<Value>): 
 
 async function attemptWithBackOff<Value>(
   context: TurnContext,
-  task: Task<Value>,
-  complaint: string | undefined,
-): Promise<TurnResult<Value> | Failed> {
+  turn: Turn<Value>,
+  complaint: string,
+): Promise<Attempted<Value>> {
   const { project, signal } = context.workspace;
   const { retries, minDelay, maxDelay } = project.settings.retry;
-  const attemptOrThrow = async (): Promise<TurnResult<Value> | Failed> => {
-    const result = await attempt(context, task, complaint);
-    if ('failure' in result && result.failure.kind === 'api') throw new PassingFault(result.failure.detail);
+  const attemptOrThrow = async (): Promise<Attempted<Value>> => {
+    const result = await attempt(context, turn, complaint);
+    if ('failure' in result && result.failure.kind === 'api') throw new TransientFault(result.failure.detail);
     return result;
   };
+  const backOff = { retries, minTimeout: minDelay, maxTimeout: maxDelay, randomize: true, signal };
   try {
-    const shouldRetry = ({ error }: { error: Error }): boolean => error instanceof PassingFault;
-    return await pRetry(attemptOrThrow, {
-      retries,
-      minTimeout: minDelay,
-      maxTimeout: maxDelay,
-      randomize: true,
-      signal,
-      shouldRetry,
-    });
+    return await pRetry(attemptOrThrow, { ...backOff, shouldRetry: ({ error }) => error instanceof TransientFault });
   } catch (error) {
-    if (error instanceof PassingFault) return { failure: { kind: 'api', detail: `its API failed: ${error.message}` } };
+    if (error instanceof TransientFault)
+      return { failure: { kind: 'api', detail: `its API failed: ${error.message}` } };
     throw error;
   }
 }
 
-async function attempt<Value>(
-  context: TurnContext,
-  task: Task<Value>,
-  complaint: string | undefined,
-): Promise<TurnResult<Value> | Failed> {
+async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint: string): Promise<Attempted<Value>> {
   const { workspace, budget, ask, record, onActivity } = context;
-  const { agent, role, round, checkout } = task;
-  const overBudget = budget.exhausted();
-  if (overBudget) return { overBudget };
+  const { agent, role, round } = turn;
+  const allowance = budget.allowsMore();
+  if (!allowance.ok) return { overBudget: allowance.reason };
 
   for (const text of budget.blindSpots()) await record({ type: 'noted', text });
   await record({ type: 'turn_started', round, role, agent });
-  await task.prepare();
-  const prompt = task.prompt(complaint);
-  const files = nextFiles(task.dir, role);
+  await turn.prepare();
+  const prompt = turn.prompt(complaint);
+  const files = nextFiles(turn.dir, role);
   saveRecord(files.prompt, prompt);
   const started = Date.now();
-  const answer = await ask({
-    agent,
-    role,
-    round,
-    prompt,
-    workspace,
-    checkout,
-    transcriptFile: files.transcript,
-    onActivity,
-  });
-  const spent: Spent = {
-    agent,
-    role,
-    round,
-    seconds: (Date.now() - started) / 1000,
-    tokens: answer.tokens,
-    usd: answer.usd,
-  };
+  const answer = await ask({ ...turn, prompt, workspace, transcriptFile: files.transcript, onActivity });
+  const seconds = (Date.now() - started) / 1000;
+  const spent: Spent = { agent, role, round, seconds, tokens: answer.tokens, usd: answer.usd };
   budget.spending.push(spent);
 
-  const reading = answer.failure ? { failure: answer.failure } : task.read(answer.message);
+  const reading = answer.failure ? { failure: answer.failure } : turn.read(answer.message);
   if ('value' in reading) return { value: reading.value, spent };
   const failure: Failure = 'failure' in reading ? reading.failure : { kind: 'unusable', detail: reading.complaint };
   await record({ type: 'attempt_failed', reason: failure.detail, spent });
-  return { failure, complaint: failure.kind === 'unusable' ? failure.detail : undefined };
+  return { failure };
 }
 
 function nextFiles(dir: string, role: Role): { prompt: string; transcript: string } {

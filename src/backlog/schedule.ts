@@ -1,11 +1,11 @@
 import { Budget } from '../agents/budget.ts';
-import type { Ending } from '../archive/events.ts';
+import type { Ending } from '../pipeline/events.ts';
+import { type RunResult, runIssue } from '../pipeline/loop.ts';
 import type { RunOptions } from '../pipeline/run.ts';
-import { type RunResult, runIssue } from '../pipeline/runner.ts';
 import { explain, Refusal } from '../support/errors.ts';
-import type { Task } from './plan.ts';
+import type { QueuedIssue } from './order.ts';
 
-export interface TaskResult {
+export interface IssueResult {
   id: string;
   title: string;
   outcome: Ending['outcome'] | 'not_started';
@@ -16,24 +16,24 @@ export interface TaskResult {
 
 export interface ScheduleOptions extends Omit<RunOptions, 'target' | 'budget'> {
   jobs: number;
-  onResult?: (result: TaskResult) => void;
+  onResult?: (result: IssueResult) => void;
 }
 
-/** Runs `jobs` tasks at once on one budget, and gives their results in order. The runs take turns to merge by themselves. */
+/** Runs `jobs` issues at once on one budget, and gives their results in order. The runs take turns to merge by themselves. */
 export async function workThrough(
-  order: Task[],
+  order: QueuedIssue[],
   { jobs, onResult, ...options }: ScheduleOptions,
-): Promise<TaskResult[]> {
+): Promise<IssueResult[]> {
   const budget = new Budget(options.project.settings.budget);
-  const results = new Map<string, TaskResult>();
+  const results = new Map<string, IssueResult>();
   const running = new Map<string, Promise<void>>();
 
-  async function attempt({ id, file, dependsOn }: Task): Promise<Omit<TaskResult, 'id' | 'title'>> {
+  async function attempt({ id, file, dependsOn }: QueuedIssue): Promise<Omit<IssueResult, 'id' | 'title'>> {
     const unmerged = dependsOn.find((other) => results.get(other)?.outcome !== 'merged');
-    const obstacle = options.signal.aborted
-      ? 'The backlog was interrupted.'
-      : (budget.exhausted() ?? (unmerged && `It depends on #${unmerged}, which did not merge.`));
-    if (obstacle) return { outcome: 'not_started', note: obstacle };
+    const allowance = budget.allowsMore();
+    if (options.signal.aborted) return { outcome: 'not_started', note: 'The backlog was interrupted.' };
+    if (!allowance.ok) return { outcome: 'not_started', note: allowance.reason };
+    if (unmerged) return { outcome: 'not_started', note: `It depends on #${unmerged}, which did not merge.` };
     try {
       const run = await runIssue({ ...options, target: { id, file }, budget });
       return { outcome: run.outcome, note: run.note, run };
@@ -42,18 +42,18 @@ export async function workThrough(
     }
   }
 
-  async function finish(task: Task): Promise<void> {
-    const result = { id: task.id, title: task.title, ...(await attempt(task)) };
-    results.set(task.id, result);
-    running.delete(task.id);
+  async function finish(queued: QueuedIssue): Promise<void> {
+    const result = { id: queued.id, title: queued.title, ...(await attempt(queued)) };
+    results.set(queued.id, result);
+    running.delete(queued.id);
     onResult?.(result);
   }
 
-  const isReady = ({ id, dependsOn }: Task): boolean =>
+  const isReady = ({ id, dependsOn }: QueuedIssue): boolean =>
     !results.has(id) && !running.has(id) && dependsOn.every((other) => results.has(other));
   while (results.size < order.length) {
-    for (const task of order.filter(isReady).slice(0, jobs - running.size)) running.set(task.id, finish(task));
+    for (const queued of order.filter(isReady).slice(0, jobs - running.size)) running.set(queued.id, finish(queued));
     await Promise.race(running.values());
   }
-  return order.map(({ id }) => results.get(id) as TaskResult);
+  return order.map(({ id }) => results.get(id) as IssueResult);
 }

@@ -1,15 +1,15 @@
-import { RUN_JOURNAL } from '../archive/events.ts';
-import { readJournal } from '../archive/journal.ts';
-import { journalFile, runDir } from '../archive/layout.ts';
-import { fold } from '../archive/state.ts';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge, HostedForge, IssueSummary, Pull } from '../forge/forge.ts';
 import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from '../forge/local-issues.ts';
+import { UserGit } from '../git/user-git.ts';
+import { journalFile, runDir } from '../journal/layout.ts';
+import { readJournal } from '../journal/lines.ts';
+import { RUN_JOURNAL } from '../pipeline/journal.ts';
+import { fold } from '../pipeline/state.ts';
 import { Refusal } from '../support/errors.ts';
-import { UserGit } from '../workspace/user-git.ts';
 
-/** What a plan is made from. */
+/** What a backlog is made from. */
 export interface Source {
   kind: Forge['kind'];
   issues: IssueSummary[];

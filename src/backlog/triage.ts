@@ -1,8 +1,10 @@
 // What an issue's labels and text say about whether to run it, and when.
+
 import { escapeRegExp, uniq } from 'es-toolkit';
 import type { IssueSummary, Pull } from '../forge/forge.ts';
 import { visibleText } from '../pipeline/issue-text.ts';
 import { branchOf } from '../pipeline/run.ts';
+import type { OkOrReason } from '../support/errors.ts';
 
 /** The last two are the Action's state labels. */
 const SKIPPED = ['wontfix', 'duplicate', 'blocked', 'draft', 'running', 'needshuman'];
@@ -13,10 +15,10 @@ const NO_PRIORITY = 2.5;
 /** Numbers right after the words, or in a list below them. */
 const DEPENDS_ON = /\bdepends on\b[:*_]*((?:[ ,&]*(?:and )?#\d+\b)+|\s*?(?:\n *[-*+] (?:\[.\] )?#\d+.*)+)/gi;
 
-export function reasonToSkip(issue: IssueSummary, pulls: Pull[]): string | undefined {
+export function isWanted(issue: IssueSummary, pulls: Pull[]): OkOrReason {
   const label = issue.labels.find((name) => SKIPPED.includes(lastPart(name)));
-  if (label) return `It is labelled ${label}.`;
-  if (DRAFT_TITLE.test(issue.title)) return 'It is a draft.';
+  if (label) return { ok: false, reason: `It is labelled ${label}.` };
+  if (DRAFT_TITLE.test(issue.title)) return { ok: false, reason: 'It is a draft.' };
   const closes = new RegExp(
     `\\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\\s+(?:#${issue.id}|${escapeRegExp(issue.url)})\\b`,
     'i',
@@ -27,7 +29,7 @@ export function reasonToSkip(issue: IssueSummary, pulls: Pull[]): string | undef
       closes.test(`${title}\n${body}`) &&
       closes.test(`${title}\n${visibleText(body)}`),
   );
-  return pull && `It has somebody else's pull request, #${pull.number}.`;
+  return pull ? { ok: false, reason: `It has somebody else's pull request, #${pull.number}.` } : { ok: true };
 }
 
 export function dependenciesOf({ body }: IssueSummary): string[] {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { runJob } from '../action/job.ts';
-import { readJob } from '../action/request.ts';
+import { readJob } from '../action/trigger.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { watchRun } from './run.ts';
 import { print } from './terminal.ts';

@@ -1,14 +1,14 @@
 import path from 'node:path';
 import { pick } from 'es-toolkit';
-import { describeSpending, formatUsd, total, totalByAgent } from '../archive/spending.ts';
-import { narrate } from '../archive/story.ts';
-import { type LeftOut, makePlan, type Plan } from '../backlog/plan.ts';
-import { type ScheduleOptions, type TaskResult, workThrough } from '../backlog/schedule.ts';
+import { type Backlog, type LeftOut, orderBacklog } from '../backlog/order.ts';
+import { type IssueResult, type ScheduleOptions, workThrough } from '../backlog/schedule.ts';
 import { readSource } from '../backlog/source.ts';
 import { wholeNumber } from '../config/values.ts';
-import { formatScore } from '../judge/score.ts';
+import { describeSpending, formatUsd, total, totalByAgent } from '../journal/spending.ts';
+import { narrate } from '../pipeline/views/story.ts';
 import { Refusal } from '../support/errors.ts';
-import { count, oneLine } from '../support/text.ts';
+import { count, firstLine, oneLine } from '../support/text.ts';
+import { formatScore } from '../verify/score.ts';
 import { EXIT_CODES, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
 import { type RunFlags, resultAsJson } from './run.ts';
@@ -28,40 +28,40 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
   if (!jobs) throw new Refusal(`--jobs is "${flags.jobs}".`, 'Give a whole number, 1 or more.');
   const project = projectFrom(flags);
   const signal = interruption();
-  const plan = await readSource(project, signal)
-    .then((source) => makePlan(source, flags.label))
+  const ordered = await readSource(project, signal)
+    .then((source) => orderBacklog(source, flags.label))
     .catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
-  if (!plan) return EXIT_CODES.interrupted;
+  if (!ordered) return EXIT_CODES.interrupted;
 
-  const heading = `${count(plan.order.length, 'issue')} to run from the ${plan.forge} forge.`;
+  const heading = `${count(ordered.order.length, 'issue')} to run from the ${ordered.forge} forge.`;
   if (flags.dryRun) {
-    const order = plan.order.map((task) => pick(task, ['id', 'title', 'dependsOn']));
-    if (flags.json) printJson({ ...plan, order });
-    else print(sections(heading, describeOrder(plan), describeLeftOut(plan)));
+    const order = ordered.order.map((queued) => pick(queued, ['id', 'title', 'dependsOn']));
+    if (flags.json) printJson({ ...ordered, order });
+    else print(sections(heading, describeOrder(ordered), describeLeftOut(ordered)));
     return 0;
   }
 
   print(heading, flags.json ? process.stderr : process.stdout);
-  const results = await watchBacklog(plan, { project, signal, jobs, ...pick(flags, ['merge', 'restart']) }, flags);
+  const results = await watchBacklog(ordered, { project, signal, jobs, ...pick(flags, ['merge', 'restart']) }, flags);
   const spending = results.flatMap(({ run }) => run?.state.spending ?? []);
   if (flags.json) {
-    const { forge, skipped, stuck } = plan;
+    const { forge, skipped, stuck } = ordered;
     printJson({ forge, results: results.map(asJson), skipped, stuck, spending: totalByAgent(spending) });
   } else {
     const spent = describeSpending(spending).join('\n');
     print(
-      `\n${sections(describeResults(results), describeLeftOut(plan), spent, tally(results, plan, project.logsDir))}`,
+      `\n${sections(describeResults(results), describeLeftOut(ordered), spent, tally(results, ordered, project.logsDir))}`,
     );
   }
-  return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, plan);
+  return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, ordered);
 }
 
-async function watchBacklog({ order }: Plan, options: ScheduleOptions, flags: BacklogFlags): Promise<TaskResult[]> {
+async function watchBacklog({ order }: Backlog, options: ScheduleOptions, flags: BacklogFlags): Promise<IssueResult[]> {
   using progress = new Progress(flags);
   const underWay = new Map<string, string>();
   let ended = 0;
   const report = (id: string, line: string): void => {
-    const steps = [...underWay].map(([own, step]) => `#${own} ${step}`);
+    const steps = [...underWay].map(([issue, step]) => `#${issue} ${step}`);
     progress.show(`${ended} of ${order.length} ended`, steps.join('\n'));
     progress.line(`#${id} ${line}`);
   };
@@ -81,18 +81,18 @@ async function watchBacklog({ order }: Plan, options: ScheduleOptions, flags: Ba
 }
 
 /** Skipped issues were never asked for, so they do not count against "all merged". */
-function exitCode(results: TaskResult[], { stuck }: Plan): number {
+function exitCode(results: IssueResult[], { stuck }: Backlog): number {
   const codes = results.map(({ outcome }) => EXIT_CODES[outcome === 'not_started' ? 'needs_human' : outcome]);
   if (codes.length > 0 && codes.every((code) => code === EXIT_CODES.refused)) return EXIT_CODES.refused;
   if (codes.includes(EXIT_CODES.aborted)) return EXIT_CODES.aborted;
   return stuck.length > 0 || codes.some((code) => code !== 0) ? EXIT_CODES.needs_human : 0;
 }
 
-function asJson({ id, title, outcome, note, run }: TaskResult): object {
+function asJson({ id, title, outcome, note, run }: IssueResult): object {
   return { ...(run && resultAsJson(run)), issue: { id, title, ...run?.state.opened?.issue }, outcome, note };
 }
 
-function describeOrder({ order }: Plan): string {
+function describeOrder({ order }: Backlog): string {
   const rows = order.map(({ id, title, dependsOn }) => [
     `#${id}`,
     oneLine(title, LONGEST_TITLE),
@@ -101,17 +101,17 @@ function describeOrder({ order }: Plan): string {
   return rows.length > 0 ? table([['issue', 'title', 'after'], ...rows]) : '';
 }
 
-function describeResults(results: TaskResult[]): string {
+function describeResults(results: IssueResult[]): string {
   const rows = results.map(({ id, title, outcome, note, run }) => [
     ...[`#${id}`, oneLine(title, LONGEST_TITLE), outcome, String(run?.state.rounds.length ?? '')],
     formatScore(run?.state.rounds.at(-1)?.decision?.score),
     formatUsd(total(run?.state.spending ?? []).usd),
-    oneLine(note.split('\n')[0] ?? '', 80),
+    firstLine(note, 80),
   ]);
   return rows.length > 0 ? table([['issue', 'title', 'outcome', 'rounds', 'score', 'cost', 'note'], ...rows]) : '';
 }
 
-function describeLeftOut({ skipped, stuck }: Plan): string {
+function describeLeftOut({ skipped, stuck }: Backlog): string {
   const list = (heading: string, issues: LeftOut[]): string => {
     const lines = issues.map(
       ({ id, title, reason }) => `  #${id} ${oneLine(title, LONGEST_TITLE)}: ${oneLine(reason)}`,
@@ -121,7 +121,7 @@ function describeLeftOut({ skipped, stuck }: Plan): string {
   return sections(list('Skipped', skipped), list('Stuck', stuck));
 }
 
-function tally(results: TaskResult[], { stuck }: Plan, logsDir: string): string {
+function tally(results: IssueResult[], { stuck }: Backlog, logsDir: string): string {
   const merged = results.filter(({ outcome }) => outcome === 'merged').length;
   const where = results.some(({ run }) => run) ? ` Results: ${path.join(logsDir, 'results.tsv')}` : '';
   return `Merged ${merged} of ${results.length + stuck.length}.${where}`;

@@ -1,19 +1,19 @@
 import fs from 'node:fs';
 import { attempt } from 'es-toolkit';
-import { type Entry, entryOf, isLive } from '../archive/catalog.ts';
-import { journalFile } from '../archive/layout.ts';
 import type { Project } from '../config/project.ts';
+import { journalFile } from '../journal/layout.ts';
 import { parseTarget } from '../pipeline/target.ts';
+import { type Entry, entryOf, isLive } from '../report/catalog.ts';
 import { Refusal } from '../support/errors.ts';
 
 /** Takes whatever a run takes as its issue, and whatever `status` calls an archive. */
-export async function chooseArchive(argument: string, { root, logsDir }: Project): Promise<Entry> {
+export function chooseArchive(argument: string, { root, logsDir }: Project): Entry {
   const label = argument.trim().replace(/^#/, '');
   const [, target] = attempt(() => parseTarget(argument, root, process.cwd()));
   for (const name of [`issue-${target?.id ?? label}`, label, `optimize-${label}`]) {
     const entry = entryOf(logsDir, name);
     // A run takes its lock a moment before it writes its first event.
-    if (entry && (fs.existsSync(journalFile(entry.dir)) || (await isLive(entry)))) return entry;
+    if (entry && (fs.existsSync(journalFile(entry.dir)) || isLive(entry))) return entry;
   }
   throw new Refusal(
     `${logsDir} holds no run of "${argument}".`,

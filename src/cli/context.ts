@@ -1,8 +1,8 @@
 // What every command starts from: its flags, the project and a signal for Ctrl-C.
 import { setMaxListeners } from 'node:events';
-import type { Ending } from '../archive/events.ts';
 import { openProject, type Project } from '../config/project.ts';
 import type { Layer } from '../config/settings.ts';
+import type { Ending } from '../pipeline/events.ts';
 
 export interface Flags {
   project?: string;

@@ -33,8 +33,8 @@ async function demoPipeline(project: Project, flags: Flags): Promise<number> {
 }
 
 async function demoOptimize(project: Project, flags: Flags): Promise<number> {
-  const wishes = { goal: 'Make countPrimes faster.', name: 'primes' };
-  return reportCampaign(await watchCampaign({ project, wishes, signal: interruption() }, flags), flags);
+  const goal = { goal: 'Make countPrimes faster.', name: 'primes' };
+  return reportCampaign(await watchCampaign({ project, flags: goal, signal: interruption() }, flags), flags);
 }
 
 function whereToLook(logs: string): string {

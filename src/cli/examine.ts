@@ -1,22 +1,24 @@
 // What `doctor` checks: the steps of a run's setup, going on past a failure wherever that makes sense.
+
 import path from 'node:path';
 import { probeAgent } from '../agents/probe.ts';
 import { agentNames } from '../agents/profiles.ts';
-import { createLogsDir, lockFile } from '../archive/layout.ts';
-import { GATES, requireTestCommand } from '../config/detect.ts';
+import { GATES } from '../config/detect.ts';
 import type { Project } from '../config/project.ts';
+import { SANDBOX_REMEDY, Sandbox } from '../exec/sandbox.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge, Repository } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { ISSUES_DIR } from '../forge/local-issues.ts';
-import { failedGate } from '../judge/decision.ts';
-import { mergeObstacle } from '../pipeline/preflight.ts';
+import { UserGit } from '../git/user-git.ts';
+import { createLogsDir, lockFile } from '../journal/layout.ts';
+import { mergeObstacles } from '../pipeline/preflight.ts';
 import { branchOf } from '../pipeline/run.ts';
+import { preflight } from '../session/preflight.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { waitForLock } from '../support/lock.ts';
-import { runBaseline } from '../workspace/gates.ts';
-import { SANDBOX_REMEDY, Sandbox } from '../workspace/sandbox.ts';
-import { UserGit } from '../workspace/user-git.ts';
+import { runBaseline } from '../verify/baseline.ts';
+import { failedGate } from '../workspace/gate-result.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { type Flags, projectFrom } from './context.ts';
 
@@ -30,12 +32,15 @@ export interface Diagnosis {
 }
 
 /** A `fix` makes it a warning. */
-type Result = Pick<Diagnosis, 'detail' | 'fix'>;
+type Observation = Pick<Diagnosis, 'detail' | 'fix'>;
 /** Reports one check, and gives its result unless it threw. */
-type Check = <Found extends Result>(name: string, attempt: () => Found | Promise<Found>) => Promise<Found | undefined>;
+type Examination = <Found extends Observation>(
+  name: string,
+  attempt: () => Found | Promise<Found>,
+) => Promise<Found | undefined>;
 
 export async function examine(flags: Flags, signal: AbortSignal, tell: (found: Diagnosis) => void): Promise<void> {
-  const check: Check = async (name, attempt) => {
+  const check: Examination = async (name, attempt) => {
     try {
       const found = await attempt();
       tell({ name, status: found.fix ? 'warning' : 'ok', detail: found.detail, fix: found.fix });
@@ -77,18 +82,18 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
   }
 }
 
-function checkNode(): Result {
+function checkNode(): Observation {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (major * 100 + minor < 2019) throw new Fault(`${process.version} is too old.`, 'Install Node.js 22 or 24.');
   return { detail: process.version };
 }
 
-function checkProject(flags: Flags): Result & { project: Project } {
+function checkProject(flags: Flags): Observation & { project: Project } {
   const project = projectFrom(flags);
   return { project, detail: project.root };
 }
 
-async function checkGit(project: Project): Promise<Result & { user: UserGit }> {
+async function checkGit(project: Project): Promise<Observation & { user: UserGit }> {
   const user = await UserGit.open(project).catch((error) => {
     throw /ENOENT/.test(explain(error)) ? new Fault('git is not on PATH.', 'Install git 2.38 or newer.') : error;
   });
@@ -97,14 +102,14 @@ async function checkGit(project: Project): Promise<Result & { user: UserGit }> {
   return { user, detail: await user.git.text(['version']) };
 }
 
-async function checkSandbox(project: Project): Promise<Result & { sandbox?: Sandbox }> {
+async function checkSandbox(project: Project): Promise<Observation & { sandbox?: Sandbox }> {
   const { sandbox, unavailable } = await Sandbox.open(project);
   if (sandbox) return { sandbox, detail: 'Agents, setup and gates run under bubblewrap.' };
   if (unavailable) return { detail: unavailable, fix: SANDBOX_REMEDY };
   return { detail: "Off: agents and gates run with your user's rights.", fix: 'Set sandbox: auto.' };
 }
 
-async function checkForge(forge: Forge): Promise<Result & { forge: Forge; repository: Repository }> {
+async function checkForge(forge: Forge): Promise<Observation & { forge: Forge; repository: Repository }> {
   const repository = await forge.inspect();
   const detail =
     forge.kind === 'local'
@@ -113,15 +118,15 @@ async function checkForge(forge: Forge): Promise<Result & { forge: Forge; reposi
   return { forge, repository, detail };
 }
 
-async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Promise<Result & { base: string }> {
+async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Promise<Observation & { base: string }> {
   const base = await origin.fetch(baseBranch);
   await origin.provePush(base, branchOf(NAME));
   return { base, detail: 'Git can fetch from origin and push to it.' };
 }
 
-function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Result {
+function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Observation {
   const { baseBranch, requiredChecks, mergeMethods } = repository;
-  const obstacle = mergeObstacle(settings, forge, repository);
+  const [obstacle] = mergeObstacles(settings, forge, repository);
   if (obstacle)
     return {
       detail: obstacle,
@@ -135,9 +140,8 @@ function ownBase({ store }: Workspace): Promise<string> {
   return store.user.git.text(['rev-parse', 'HEAD']);
 }
 
-async function checkGates(workspace: Workspace, base: string): Promise<Result> {
-  await workspace.findCommands(base);
-  requireTestCommand(workspace.commands);
+async function checkGates(workspace: Workspace, base: string): Promise<Observation> {
+  await preflight(workspace, base);
   const { gates, cached } = await runBaseline(workspace, base, path.join(workspace.project.logsDir, NAME));
   const red = failedGate(gates) ?? gates.find(({ status }) => status === 'flaky');
   if (red) {

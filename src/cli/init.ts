@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { pickBy } from 'es-toolkit';
-import mustache from 'mustache';
 import { stringify } from 'yaml';
 import { findOwnAddress, stepsLeft, WORKFLOW_FILE, workflowText } from '../action/workflow.ts';
 import { type Commands, detect } from '../config/detect.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
-import { configFiles, findRoot } from '../config/root.ts';
+import { findRoot } from '../config/project.ts';
+import { configFiles } from '../config/settings.ts';
 import { readBundled } from '../support/package.ts';
+import { fillTemplate } from '../support/template.ts';
 import { readTextIfAny } from '../support/text.ts';
 import type { Flags } from './context.ts';
 import { print, printJson } from './terminal.ts';
@@ -51,7 +52,7 @@ async function filesToWrite(
 function configText({ setup, ...gates }: Commands): string {
   const yaml = stringify({ setup, gates: { ...gates, test: gates.test ?? 'make test' } }, { lineWidth: 0 });
   const values = { hasTests: Boolean(gates.test), commands: yaml.trimEnd().split('\n') };
-  return mustache.render(readBundled('config/templates/config.yaml.mustache'), values, {}, { escape: String });
+  return fillTemplate(readBundled('config/templates/config.yaml.mustache'), values);
 }
 
 function writeIfAbsent(file: string, text: string): boolean {

@@ -1,17 +1,17 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Entry, filesIn, isLive, labelOf } from '../archive/catalog.ts';
-import { describeSegment, narrateCampaign } from '../archive/experiment-story.ts';
-import { applyToCampaign, foldCampaign } from '../archive/experiments.ts';
-import { JOURNALS } from '../archive/formats.ts';
-import { roundDir } from '../archive/layout.ts';
-import { CONDITIONS, describeNote, type Reading, readArchive } from '../archive/overview.ts';
-import { section, tellRound } from '../archive/round-story.ts';
-import { describeSpending } from '../archive/spending.ts';
-import { narrate } from '../archive/story.ts';
-import { scoreRows } from '../archive/summary.ts';
+import { roundDir } from '../journal/layout.ts';
+import { describeSpending } from '../journal/spending.ts';
+import { applyToCampaign, foldCampaign } from '../optimize/state.ts';
+import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
+import { eventAsJson, roundAsJson } from '../pipeline/views/json.ts';
+import { scoreRows } from '../pipeline/views/log.ts';
+import { tellRound } from '../pipeline/views/round-story.ts';
+import { narrate } from '../pipeline/views/story.ts';
+import { type Entry, filesIn, isLive, labelOf } from '../report/catalog.ts';
+import { type Archive, CONDITIONS, describeNote, readArchive } from '../report/overview.ts';
 import { Refusal } from '../support/errors.ts';
-import { count, oneLine } from '../support/text.ts';
+import { count, oneLine, section } from '../support/text.ts';
 import { chooseArchive } from './choose-archive.ts';
 import { type Flags, projectFrom } from './context.ts';
 import { table } from './table.ts';
@@ -25,7 +25,7 @@ interface LogsFlags extends Flags {
 }
 
 /** An event, and what there is to say about it. */
-interface Step {
+interface Told {
   event: { at: string };
   text: string | undefined;
 }
@@ -33,22 +33,22 @@ interface Step {
 export async function logs(issue: string, flags: LogsFlags): Promise<number> {
   if (flags.round !== undefined && flags.follow)
     throw new Refusal('--round shows what a round has left, and --follow what is to come.', 'Give one of them.');
-  const entry = await chooseArchive(issue, projectFrom(flags));
+  const entry = chooseArchive(issue, projectFrom(flags));
   if (flags.follow) await follow(entry, flags);
-  else if (flags.round !== undefined) showRound(await read(entry), flags.round, flags);
-  else showStory(await read(entry), flags);
+  else if (flags.round !== undefined) showRound(read(entry), flags.round, flags);
+  else showStory(read(entry), flags);
   return 0;
 }
 
-async function read(entry: Entry): Promise<Reading> {
-  const reading = await readArchive(entry, JOURNALS);
-  const { state, note } = reading.overview;
+function read(entry: Entry): Archive {
+  const archive = readArchive(entry);
+  const { state, note } = archive.overview;
   if (state === 'unreadable') throw new Refusal(`The run of ${labelOf(entry)} cannot be read.`, note);
-  return reading;
+  return archive;
 }
 
-function stepsOf({ run, campaign }: Reading): Step[] {
-  if (run) return run.events.map((event) => ({ event, text: narrate(event) }));
+function tell({ run, campaign }: Archive): Told[] {
+  if (run) return run.events.map((event) => ({ event: eventAsJson(event), text: narrate(event) }));
   const soFar = foldCampaign([]);
   return (campaign?.events ?? []).map((event) => {
     applyToCampaign(soFar, event);
@@ -56,37 +56,42 @@ function stepsOf({ run, campaign }: Reading): Step[] {
   });
 }
 
-function showStory(reading: Reading, { json }: Flags): void {
-  const { overview, run, campaign } = reading;
-  if (json) printJson({ ...overview, rounds: run?.state.rounds, events: (run ?? campaign)?.events });
-  else print([...linesOf(stepsOf(reading)), closingOf(reading)].join('\n'));
+function showStory(archive: Archive, { json }: Flags): void {
+  const { overview, run } = archive;
+  if (json)
+    printJson({
+      ...overview,
+      rounds: run?.state.rounds.map(roundAsJson),
+      events: tell(archive).map(({ event }) => event),
+    });
+  else print([...linesOf(tell(archive)), closingOf(archive)].join('\n'));
 }
 
 /** Ends once no process holds the run, or nobody reads the output any more. */
 async function follow(entry: Entry, { json }: Flags): Promise<void> {
-  let told: Step[] = [];
+  let told: Told[] = [];
   let hasReader = true;
   process.stdout.once('error', () => {
     hasReader = false;
   });
   while (hasReader) {
     // Asked before reading, so that the last reading has all that the run wrote.
-    const wasLive = await isLive(entry);
-    const reading = await read(entry);
-    const steps = stepsOf(reading);
+    const wasLive = isLive(entry);
+    const archive = read(entry);
+    const steps = tell(archive);
     if (steps[0]?.event.at !== told[0]?.event.at) told = []; // --restart began a new journal.
     if (json) for (const { event } of steps.slice(told.length)) printJson(event, 0);
     else for (const line of linesOf(steps).slice(linesOf(told).length)) print(line);
     told = steps;
-    if (!wasLive) return json ? printJson({ type: 'overview', ...reading.overview }, 0) : print(closingOf(reading));
+    if (!wasLive) return json ? printJson({ type: 'overview', ...archive.overview }, 0) : print(closingOf(archive));
     await sleep(POLL_MILLISECONDS);
   }
 }
 
-function showRound({ overview, run }: Reading, argument: string, { json }: Flags): void {
+function showRound({ overview, run }: Archive, argument: string, { json }: Flags): void {
   if (!run) throw new Refusal('A campaign has experiments, not rounds.', `Each has a folder in ${overview.dir}.`);
   const number = /^\d+$/.test(argument) ? Number(argument) : Number.NaN;
-  const round = run.state.rounds.find((own) => own.number === number);
+  const round = run.state.rounds.find((played) => played.number === number);
   const dir = roundDir(overview.dir, number);
   const files = filesIn(dir).map((file) => path.join(dir, file));
   if (!round && files.length === 0) {
@@ -97,12 +102,12 @@ function showRound({ overview, run }: Reading, argument: string, { json }: Flags
     );
   }
   const story = round ? tellRound(round) : `Round ${number}: the implementer's turn has not led to a commit.\n`;
-  if (json) printJson({ number, ...round, files });
+  if (json) printJson({ number, ...(round && roundAsJson(round)), files });
   else print(`${story}\n${section('Files', files)}`.trimEnd());
 }
 
 /** In local time, with the date where it changes. */
-function linesOf(steps: Step[]): string[] {
+function linesOf(steps: Told[]): string[] {
   let day = '';
   return steps.flatMap(({ event, text }) => {
     if (!text) return [];
@@ -113,7 +118,7 @@ function linesOf(steps: Step[]): string[] {
   });
 }
 
-function closingOf({ overview, run, campaign }: Reading): string {
+function closingOf({ overview, run, campaign }: Archive): string {
   const parts = [
     run?.state.rounds.length && table(scoreRows(run.state.rounds)),
     campaign?.state.segments.map(describeSegment).join('\n'),

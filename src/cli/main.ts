@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-// The command line. Each command's code is imported only when it is chosen, which keeps --help and status quick.
+// The command line. Each command's code is imported only when it is chosen, which keeps --help quick.
 import { Command, CommanderError } from 'commander';
 import { explain, Fault, Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
 import { print } from './terminal.ts';
 
+/** A command's function gets its arguments, then every flag, and gives the exit code. */
 type Handler = (...argumentsAndFlags: never[]) => Promise<number>;
 
 const program = new Command('autoresearch')
@@ -27,49 +28,36 @@ const program = new Command('autoresearch')
     process.exitCode = await (await import('./run.ts')).run(issue, maxRounds, flags);
   });
 
-/** The command's function gets its arguments, then every flag, and gives the exit code. */
-function command(usage: string, description: string, load: () => Promise<Handler>, hidden: boolean = false): Command {
-  const own = program.command(usage, { hidden }).description(description);
-  return own.action(async () => {
-    process.exitCode = await (await load())(...(own.processedArgs as never[]), own.optsWithGlobals() as never);
+/** The module exports a function with the command's name. */
+function command(usage: string, description: string, load: () => Promise<object>, hidden: boolean = false): Command {
+  const added = program.command(usage, { hidden }).description(description);
+  return added.action(async () => {
+    const handler: Handler = Reflect.get(await load(), added.name());
+    process.exitCode = await handler(...(added.processedArgs as never[]), added.optsWithGlobals() as never);
   });
 }
 
-command(
-  'demo [optimize]',
-  'see a run with scripted agents; needs no account',
-  async () => (await import('./demo.ts')).demo,
-);
+command('demo [optimize]', 'see a run with scripted agents; needs no account', () => import('./demo.ts'));
 
-command('init', 'write a config and a program.md to edit', async () => (await import('./init.ts')).init).option(
-  '--action',
-  'also write the GitHub workflow',
-);
+const init = command('init', 'write a config and a program.md to edit', () => import('./init.ts'));
+init.option('--action', 'also write the GitHub workflow');
 
-command(
-  'doctor',
-  'check the tools, logins, token, sandbox and gates',
-  async () => (await import('./doctor.ts')).doctor,
-);
+command('doctor', 'check the tools, logins, token, sandbox and gates', () => import('./doctor.ts'));
 
-command('status', 'list every run', async () => (await import('./status.ts')).status);
+command('status', 'list every run', () => import('./status.ts'));
 
-command('logs <issue>', "tell a run's story", async () => (await import('./logs.ts')).logs)
+command('logs <issue>', "tell a run's story", () => import('./logs.ts'))
   .option('--round <n>', 'one round in full')
   .option('-f, --follow', 'keep printing until the run ends');
 
-command('report [issue]', 'write the runs as one HTML file', async () => (await import('./report.ts')).report);
+command('report [issue]', 'write the runs as one HTML file', () => import('./report.ts'));
 
-command('backlog', 'work through the open issues', async () => (await import('./backlog.ts')).backlog)
+command('backlog', 'work through the open issues', () => import('./backlog.ts'))
   .option('--label <label>', 'only issues with this label')
   .option('-j, --jobs <n>', 'issues at once (default: 1)')
   .option('--dry-run', 'print the order, and start nothing');
 
-command(
-  'optimize [goal]',
-  'keep the changes that measurably improve a metric',
-  async () => (await import('./optimize.ts')).optimize,
-)
+command('optimize [goal]', 'keep the changes that measurably improve a metric', () => import('./optimize.ts'))
   .option('--harness <command>', 'prints the metric (default: score.sh, else autoresearch.sh)')
   .option('--metric <name>', "which of the harness's metrics to improve")
   .option('--direction <direction>', 'lower or higher')
@@ -82,7 +70,7 @@ command(
   .option('--name <slug>', 'names the branch and the archive')
   .option('--submit', 'send the result through review to a pull request');
 
-command('action', 'what action.yml runs', async () => (await import('./action.ts')).action, true);
+command('action', 'what action.yml runs', () => import('./action.ts'), true);
 
 // A closed pipe or terminal must not end a run half-way.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});

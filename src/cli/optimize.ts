@@ -1,26 +1,27 @@
 import path from 'node:path';
-import { readCampaign } from '../archive/campaign-archive.ts';
-import { describeSegment, narrateCampaign } from '../archive/experiment-story.ts';
-import { campaignDir } from '../archive/experiments.ts';
-import { describeSpending, totalByAgent } from '../archive/spending.ts';
-import { describeEnding } from '../archive/story.ts';
-import type { CampaignOptions } from '../optimize/lab.ts';
+import { campaignDir } from '../journal/layout.ts';
+import { describeSpending, totalByAgent } from '../journal/spending.ts';
+import { describeEnding } from '../journal/story.ts';
+import type { CampaignOptions } from '../optimize/campaign.ts';
+import { readCampaign } from '../optimize/journal.ts';
 import { type CampaignResult, runCampaign } from '../optimize/loop.ts';
-import { chooseName, layersOf, type Wishes } from '../optimize/plan.ts';
+import { type CampaignFlags, chooseName, layersOf } from '../optimize/objective.ts';
 import { submissionOf } from '../optimize/submission.ts';
-import { runIssue } from '../pipeline/runner.ts';
+import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
+import { runIssue } from '../pipeline/loop.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
 import { type RunFlags, resultAsJson, watchRun } from './run.ts';
 import { print, printJson } from './terminal.ts';
 
-type OptimizeFlags = RunFlags & Omit<Wishes, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
+type OptimizeFlags = RunFlags &
+  Omit<CampaignFlags, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
 
 export async function optimize(goal: string | undefined, flags: OptimizeFlags): Promise<number> {
-  const wishes = { ...flags, goal, constraints: flags.constraint };
-  const project = projectFrom(flags, layersOf(wishes));
+  const campaignFlags = { ...flags, goal, constraints: flags.constraint };
+  const project = projectFrom(flags, layersOf(campaignFlags));
   const signal = interruption();
-  const options = { project, wishes, signal, restart: flags.restart };
+  const options = { project, flags: campaignFlags, signal, restart: flags.restart };
   const result = (flags.submit && finishedBefore(options)) || (await watchCampaign(options, flags));
   const isDue = flags.submit && result.outcome === 'finished';
   const submission = isDue ? await submissionOf(project, result.campaign, result.archiveDir) : undefined;
@@ -58,10 +59,10 @@ export function reportCampaign(result: CampaignResult, flags: Flags): number {
 }
 
 /** `--submit` on a finished campaign, with no word on what to optimize, sends it as it is. */
-function finishedBefore({ project, wishes, restart }: CampaignOptions): CampaignResult | undefined {
-  const { harness, metric, direction, iterations, time } = wishes;
+function finishedBefore({ project, flags, restart }: CampaignOptions): CampaignResult | undefined {
+  const { harness, metric, direction, iterations, time } = flags;
   if (restart || (harness ?? metric ?? direction ?? iterations ?? time) !== undefined) return undefined;
-  const archiveDir = campaignDir(project.logsDir, chooseName(project, wishes));
+  const archiveDir = campaignDir(project.logsDir, chooseName(project, flags));
   const campaign = readCampaign(archiveDir);
   return campaign.ending?.outcome === 'finished' ? { ...campaign.ending, campaign, archiveDir } : undefined;
 }

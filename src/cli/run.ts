@@ -1,10 +1,11 @@
 import path from 'node:path';
-import { describeSpending, totalByAgent } from '../archive/spending.ts';
-import { describeEnding, narrate } from '../archive/story.ts';
-import { scoreRows } from '../archive/summary.ts';
+import { describeSpending, totalByAgent } from '../journal/spending.ts';
+import { describeEnding } from '../journal/story.ts';
+import { type RunResult, runIssue } from '../pipeline/loop.ts';
 import type { RunOptions } from '../pipeline/run.ts';
-import { type RunResult, runIssue } from '../pipeline/runner.ts';
 import { parseTarget } from '../pipeline/target.ts';
+import { scoreRows } from '../pipeline/views/log.ts';
+import { narrate } from '../pipeline/views/story.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
 import { table } from './table.ts';

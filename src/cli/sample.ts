@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pickBy } from 'es-toolkit';
 import { quote } from 'shell-quote';
-import { createLogsDir } from '../archive/layout.ts';
 import { openProject, type Project } from '../config/project.ts';
+import { Git } from '../git/git.ts';
+import { UserGit } from '../git/user-git.ts';
+import { createLogsDir } from '../journal/layout.ts';
 import { bundled } from '../support/package.ts';
-import { Git } from '../workspace/git.ts';
-import { UserGit } from '../workspace/user-git.ts';
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
 export async function createSample(name: string, more: object = {}): Promise<Project> {
@@ -28,13 +28,13 @@ export async function createSample(name: string, more: object = {}): Promise<Pro
   fs.writeFileSync(path.join(root, '.autoresearch/config.yaml'), `${JSON.stringify(settings, null, 2)}\n`);
 
   // The script fits the default settings, and a sample is nothing to sign.
-  const own = pickBy(
+  const env = pickBy(
     process.env,
     (_, key) =>
       key === 'AUTORESEARCH_SANDBOX' || !/^(?:AUTORESEARCH_|AGENT_MODEL|PASSING_SCORE|GIT_)/.test(String(key)),
   );
   fs.mkdirSync(path.join(root, '.git'));
-  const project = openProject(root, { ...own, GIT_CONFIG_GLOBAL: '/dev/null' });
+  const project = openProject(root, { ...env, GIT_CONFIG_GLOBAL: '/dev/null' });
   await new Git(root, project.env).text(['init', '--quiet', '--initial-branch=main']);
   const { git } = await UserGit.open(project);
   await git.text(['add', '--all']);

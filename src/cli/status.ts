@@ -1,8 +1,7 @@
-// Nothing imported here may load zod or yaml: either takes longer than Node's own start. bench/startup.ts measures it.
 import { markdownTable } from 'markdown-table';
 import prettyMs from 'pretty-ms';
-import { labelOf, listArchives } from '../archive/catalog.ts';
-import { FORMAT_VERSION, type JournalFormat } from '../archive/journal.ts';
+import { formatUsd } from '../journal/spending.ts';
+import { labelOf, listArchives } from '../report/catalog.ts';
 import {
   CONDITIONS,
   describeNote,
@@ -10,27 +9,18 @@ import {
   needsPerson,
   type Overview,
   readArchives,
-} from '../archive/overview.ts';
-import { section } from '../archive/round-story.ts';
-import { formatUsd } from '../archive/spending.ts';
-import { findRoot, plainLogsDir } from '../config/root.ts';
-import { rememberSecretsIn } from '../support/mask.ts';
-import { clip, oneLine } from '../support/text.ts';
+} from '../report/overview.ts';
+import { clip, oneLine, section } from '../support/text.ts';
 import type { Flags } from './context.ts';
+import { projectFrom } from './context.ts';
 import { print, printable, printJson } from './terminal.ts';
 
 const COLUMNS: string[] = ['run', 'state', 'round', 'result', 'cost', 'updated', 'title'];
 
-/** Each event passed its schema as it was written. One that is spoiled since fails to parse or to fold. */
-const AS_WRITTEN: JournalFormat<never> = { version: FORMAT_VERSION, schema: { parse: (data) => data as never } };
-
 export async function status(flags: Flags): Promise<number> {
-  rememberSecretsIn(process.env);
-  const logsDir =
-    plainLogsDir(findRoot(flags.project ?? '.'), process.env) ??
-    (await import('./context.ts')).projectFrom(flags).logsDir;
-  const readings = await readArchives(listArchives(logsDir), { issue: AS_WRITTEN, optimize: AS_WRITTEN });
-  const overviews = readings.map(({ overview }) => overview);
+  const { logsDir } = projectFrom(flags);
+  const archives = readArchives(listArchives(logsDir));
+  const overviews = archives.map(({ overview }) => overview);
   if (flags.json) printJson(overviews);
   else if (overviews.length > 0) print(describeAll(overviews.reverse()));
   else print(`No runs in ${logsDir} yet.\nStart one with \`autoresearch 21\`, or see one with \`autoresearch demo\`.`);
@@ -42,8 +32,8 @@ function describeAll(overviews: Overview[]): string {
   // The title is last and needs no padding, so nothing has to measure the width of its characters.
   const table = markdownTable([COLUMNS, ...overviews.map(rowOf)], { delimiterEnd: false });
   const notes = overviews
-    .filter((own) => needsPerson(own) || own.state === 'running' || own.state === 'unreadable')
-    .map((own) => section(`${labelOf(own)}: ${CONDITIONS[own.state]}`, [clip(printable(describeNote(own)), 600)]));
+    .filter((run) => needsPerson(run) || run.state === 'running' || run.state === 'unreadable')
+    .map((run) => section(`${labelOf(run)}: ${CONDITIONS[run.state]}`, [clip(printable(describeNote(run)), 600)]));
   return [`${table}\n`, ...notes, '`autoresearch logs <run>` tells the story of one.'].join('\n');
 }
 

@@ -12,7 +12,7 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
 
 /** With `indent` 0, the value takes one line. */
 export function printJson(value: unknown, indent: number = 2): void {
-  const json = JSON.stringify(value, (_, own) => (typeof own === 'string' ? mask(own) : own), indent);
+  const json = JSON.stringify(value, (_, field) => (typeof field === 'string' ? mask(field) : field), indent);
   // JSON leaves these control characters as they are, and terminals obey them.
-  process.stdout.write(`${json.replace(/[\x7f-\x9f]/g, (own) => `\\u00${own.charCodeAt(0).toString(16)}`)}\n`);
+  process.stdout.write(`${json.replace(/[\x7f-\x9f]/g, (control) => `\\u00${control.charCodeAt(0).toString(16)}`)}\n`);
 }

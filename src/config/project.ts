@@ -1,8 +1,10 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { up } from 'empathic/find';
+import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { digest } from '../support/text.ts';
-import { findRoot } from './root.ts';
 import type { Settings } from './schema.ts';
 import { type Layer, loadSettings } from './settings.ts';
 
@@ -41,5 +43,14 @@ export function resolvePath(root: string, env: NodeJS.ProcessEnv, file: string):
   return path.resolve(
     root,
     file.replace(/^~(?=\/|$)/, () => homeOf(env)),
+  );
+}
+
+export function findRoot(directory: string): string {
+  const gitDir = fs.existsSync(directory) && up('.git', { cwd: fs.realpathSync(directory) });
+  if (gitDir) return path.dirname(gitDir);
+  throw new Refusal(
+    `${path.resolve(directory)} is not in a git repository.`,
+    'Run autoresearch inside your project, or name it with --project DIR.',
   );
 }

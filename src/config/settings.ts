@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { constantCase, isPlainObject } from 'es-toolkit';
 import * as z from 'zod';
@@ -5,7 +6,6 @@ import { Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
 import { readText } from '../support/text.ts';
 import { parseYaml } from '../support/yaml.ts';
-import { configFiles } from './root.ts';
 import { type Settings, settingsSchema } from './schema.ts';
 
 type Tree = Record<string, unknown>;
@@ -19,11 +19,17 @@ export interface Layer {
 /** Later layers win: the defaults, the project's file, variables, then `flags`. */
 export function loadSettings(root: string, env: NodeJS.ProcessEnv, flags: Layer[] = []): Settings {
   const defaults = parseYaml(readBundled('config/default.yaml'), 'config/default.yaml');
-  const layers = [...fileLayers(root), ...bashPipelineLayers(env), ...variableLayers(env), ...flags];
+  const layers = [...fileLayers(root), ...passingScoreLayers(env), ...variableLayers(env), ...flags];
   const parsed = settingsSchema.safeParse(layers.map((layer) => layer.values).reduce(overlay, defaults));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => describe(issue, layers));
   throw new Refusal(problems.join('\n'), 'Correct it and run again; docs/configuration.md explains every setting.');
+}
+
+export function configFiles(root: string): string[] {
+  return ['.autoresearch/config.yaml', '.autoresearch/config.yml'].filter((file) =>
+    fs.existsSync(path.join(root, file)),
+  );
 }
 
 function fileLayers(root: string): Layer[] {
@@ -44,7 +50,8 @@ function variableLayers(env: NodeJS.ProcessEnv): Layer[] {
   });
 }
 
-function bashPipelineLayers({ PASSING_SCORE }: NodeJS.ProcessEnv): Layer[] {
+/** PASSING_SCORE is another name for the threshold, out of 10 or of 100. */
+function passingScoreLayers({ PASSING_SCORE }: NodeJS.ProcessEnv): Layer[] {
   if (!PASSING_SCORE) return [];
   const outOfHundred = Number(PASSING_SCORE) > 10;
   return [

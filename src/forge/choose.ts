@@ -1,6 +1,6 @@
 import type { Project } from '../config/project.ts';
+import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
-import type { UserGit } from '../workspace/user-git.ts';
 import type { HostedForge } from './forge.ts';
 import { ISSUES_DIR } from './local-issues.ts';
 

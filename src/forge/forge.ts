@@ -1,4 +1,4 @@
-import type { Remote } from '../workspace/origin.ts';
+import type { Remote } from '../git/origin.ts';
 
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
 export interface Forge {

@@ -1,5 +1,5 @@
+import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
-import type { UserGit } from '../workspace/user-git.ts';
 import type {
   Check,
   CommitMessage,

@@ -16,6 +16,9 @@ interface Host {
   client: { session: { promptAsync(request: { path: { id: string }; body: object }): Promise<unknown> } };
 }
 
+type Message = { sessionID: string; agent?: string; model?: object };
+type HostEvent = { type: string; properties: { sessionID?: string; error?: { name: string } } };
+
 interface Config {
   command?: Record<string, object>;
   permission?: { external_directory?: string | Record<string, string> };
@@ -64,24 +67,12 @@ export async function autoresearch({ directory, client }: Host): Promise<object>
       if (loop) system.push(loop.state);
     },
 
-    async 'chat.message'({
-      sessionID,
-      agent,
-      model,
-    }: {
-      sessionID: string;
-      agent?: string;
-      model?: object;
-    }): Promise<void> {
+    async 'chat.message'({ sessionID, agent, model }: Message): Promise<void> {
       speakers.set(sessionID, { agent, model });
       pause(sessionID);
     },
 
-    async event({
-      event,
-    }: {
-      event: { type: string; properties: { sessionID?: string; error?: { name: string } } };
-    }): Promise<void> {
+    async event({ event }: { event: HostEvent }): Promise<void> {
       const { sessionID = '', error } = event.properties;
       if (event.type === 'session.error' && error?.name === 'MessageAbortedError') pause(sessionID);
       if (event.type !== 'session.idle' || !loops.get(sessionID)?.isMoving) return;

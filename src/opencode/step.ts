@@ -3,7 +3,7 @@ import { json } from 'node:stream/consumers';
 import { interruption } from '../cli/context.ts';
 import { explain } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
-import { takeStep } from './session-steps.ts';
+import { takeStep } from './tool-calls.ts';
 import type { Call, Reply } from './tools.ts';
 
 const call = (await json(process.stdin)) as Call;

@@ -1,39 +1,40 @@
 // The campaign's branch in the user's repository. Nothing else there is ever written.
-import type { Segment } from '../archive/experiments.ts';
+
 import { Refusal } from '../support/errors.ts';
-import { type Lab, segmentOf } from './lab.ts';
+import { type Campaign, segmentOf } from './campaign.ts';
+import type { Segment } from './state.ts';
 
 /** A campaign keeps its branch. A new one never takes over a branch that exists. */
-export async function chooseBranch({ campaign, archive, workspace }: Lab): Promise<string> {
-  if (campaign.opened && campaign.segments.length > 0) return campaign.opened.branch;
+export async function chooseBranch({ state, name, workspace }: Campaign): Promise<string> {
+  if (state.opened && state.segments.length > 0) return state.opened.branch;
   const now = new Date();
   const day = now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();
   for (let number = 1; ; number += 1) {
-    const branch = `autoresearch/${archive.name}-${day}${number > 1 ? `-${number}` : ''}`;
+    const branch = `autoresearch/${name}-${day}${number > 1 ? `-${number}` : ''}`;
     if (!(await workspace.home.head(branch))) return branch;
   }
 }
 
 /** Moves the branch to the best commit. If it cannot, the commit waits in the workspace for the next try. */
-export async function saveBranch(lab: Lab): Promise<boolean> {
-  const { home, store } = lab.workspace;
-  const branch = branchOf(lab);
-  const best = segmentOf(lab).best.commit;
+export async function saveBranch(campaign: Campaign): Promise<boolean> {
+  const { home, store } = campaign.workspace;
+  const branch = branchOf(campaign);
+  const best = segmentOf(campaign).best.commit;
   const head = await home.head(branch);
   if (head === best) return true;
   const isBehind = !head || (await store.contains(best, head));
-  if (isBehind && !(await home.push(branch, best, head))) return true;
+  if (isBehind && (await home.push(branch, best, head)).ok) return true;
   const text = isBehind
     ? `${branch} could not be moved to the best commit. If it is checked out, switch away from it and run again.`
     : `${branch} has a commit from somebody else, so it is left as it is. The next start merges that commit.`;
-  await lab.record({ type: 'noted', text });
+  await campaign.note(text);
   return false;
 }
 
 /** The best commit so far, with whatever a person has added to the branch. */
-export async function latestWork(lab: Lab, { best }: Segment): Promise<string> {
-  const { home, store } = lab.workspace;
-  const branch = branchOf(lab);
+export async function latestWork(campaign: Campaign, { best }: Segment): Promise<string> {
+  const { home, store } = campaign.workspace;
+  const branch = branchOf(campaign);
   const head = (await home.head(branch)) && (await home.fetch(branch));
   if (!(await store.has(best.commit))) {
     if (head) return head;
@@ -50,7 +51,7 @@ export async function latestWork(lab: Lab, { best }: Segment): Promise<string> {
 }
 
 /** The commit that the user has checked out, on a branch or not. */
-export async function fetchHead({ workspace }: Lab): Promise<string> {
+export async function fetchHead({ workspace }: Campaign): Promise<string> {
   const { home, store, signal } = workspace;
   const { ok, stdout } = await store.user.git.attempt(['rev-parse', '--verify', 'HEAD']);
   if (!ok) throw new Refusal('The repository has no commit yet.', 'Commit the project, and run again.');
@@ -63,6 +64,6 @@ export async function fetchHead({ workspace }: Lab): Promise<string> {
   return head;
 }
 
-function branchOf({ campaign }: Lab): string {
-  return campaign.opened?.branch as string;
+function branchOf({ state }: Campaign): string {
+  return state.opened?.branch as string;
 }

@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
 import { parse } from 'shell-quote';
-import type { Baseline } from '../archive/experiment-events.ts';
 import { packageScripts } from '../config/detect.ts';
-import { SYMLINK } from '../judge/change.ts';
+import { SYMLINK } from '../git/change.ts';
+import type { Store } from '../git/store.ts';
 import { Refusal } from '../support/errors.ts';
 import { readTextIfAny } from '../support/text.ts';
-import type { Store } from '../workspace/store.ts';
+import type { Baseline } from './events.ts';
 
 export type HarnessFile = NonNullable<Baseline['harnessFiles']>[number];
 

@@ -1,15 +1,15 @@
 // A campaign's result as an issue with a ready-made change, for the pipeline to review and merge.
+
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
-import { describeSecondary } from '../archive/experiment-results.ts';
-import { describeSegment } from '../archive/experiment-story.ts';
-import type { Campaign, Segment } from '../archive/experiments.ts';
-import { saveRecord } from '../archive/layout.ts';
-import { short } from '../archive/story.ts';
 import type { Project } from '../config/project.ts';
+import { UserGit } from '../git/user-git.ts';
+import { saveRecord } from '../journal/layout.ts';
 import type { RunOptions } from '../pipeline/run.ts';
-import { oneLine } from '../support/text.ts';
-import { UserGit } from '../workspace/user-git.ts';
+import { firstLine, oneLine, short } from '../support/text.ts';
+import type { CampaignState, Segment } from './state.ts';
+import { describeSecondary } from './views/figures.ts';
+import { describeSegment } from './views/story.ts';
 
 const MOST_KEEPS_LISTED = 15;
 
@@ -18,14 +18,14 @@ type Submission = Pick<RunOptions, 'target' | 'issue' | 'proposal'>;
 /** Gives nothing if no experiment was kept. Without an origin, the local forge takes it. */
 export async function submissionOf(
   project: Project,
-  { opened, segments }: Campaign,
+  { opened, segments }: CampaignState,
   archiveDir: string,
 ): Promise<Submission | undefined> {
   const improved = segments.filter((segment) => keepsOf(segment).length > 0);
   if (!opened || improved.length === 0) return undefined;
   const { name, branch, plan } = opened;
   const measurements = [`Measured by \`${plan.harness}\`.`, ...improved.flatMap(measurementsOf)].join('\n');
-  const title = oneLine(plan.goal.split('\n')[0] ?? '', 200);
+  const title = firstLine(plan.goal, 200);
   const body = `${plan.goal}\n\nThis is an optimization: results must stay the same, and the gain must not come from fitting the harness.\n\n${measurements}\n`;
   const file = path.join(archiveDir, 'submission.md');
   saveRecord(file, `# ${title}\n\n${body}`);

@@ -1,5 +1,6 @@
 // The two ways that commits move during a run: the base comes in, and our branch goes out.
-import type { Feedback, Position } from '../archive/events.ts';
+import type { OkOrReason } from '../support/errors.ts';
+import type { Feedback, Position } from './events.ts';
 import { positionOf, type Run } from './run.ts';
 
 const PUSH_REMEDIES: [RegExp, string][] = [
@@ -22,18 +23,22 @@ export async function bringIn(run: Run, base: string): Promise<{ position: Posit
   return { position, feedback: { cause: 'base', text } };
 }
 
-/** Pushes, unless that would overwrite somebody else's commit. Gives the reason if it did not. */
-export async function push(run: Run, commit: string): Promise<string | undefined> {
+/** Pushes, unless that would overwrite somebody else's commit. */
+export async function push(run: Run, commit: string): Promise<OkOrReason> {
   const { origin } = run.workspace;
-  const pushed = await origin.head(run.branch);
-  if (pushed === commit) return undefined;
-  if (pushed && !run.state.replaceable.includes(pushed)) {
-    return `Somebody else pushed to ${run.branch}, and their commit is left as it is. Run again to continue from it.`;
+  const head = await origin.head(run.branch);
+  if (head === commit) return { ok: true };
+  if (head && !run.state.replaceable.includes(head)) {
+    const reason = `Somebody else pushed to ${run.branch}, and their commit is left as it is. Run again to continue from it.`;
+    return { ok: false, reason };
   }
-  const refusal = await origin.push(run.branch, commit, pushed);
-  if (!refusal) return run.record({ type: 'pushed', commit });
-  const [, remedy] = PUSH_REMEDIES.find(([cause]) => cause.test(refusal)) ?? [];
-  return `The push to ${run.branch} was refused. ${remedy ?? 'Lift the rule that it names'}, and run again.\n${refusal}`;
+  const pushed = await origin.push(run.branch, commit, head);
+  if (pushed.ok) {
+    await run.record({ type: 'pushed', commit });
+    return pushed;
+  }
+  const [, remedy = 'Lift the rule that it names'] = PUSH_REMEDIES.find(([cause]) => cause.test(pushed.reason)) ?? [];
+  return { ok: false, reason: `The push to ${run.branch} was refused. ${remedy}, and run again.\n${pushed.reason}` };
 }
 
 export function describeConflicts(files: string[]): string {

@@ -1,15 +1,22 @@
 // What both prompts say: the task, and where the work stands. Never a transcript, so prompts do not grow with the rounds.
-import { lastReviewed, type Round, type RunState } from '../archive/state.ts';
-import { describeFinding, findingsOf } from '../judge/score.ts';
+
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
+import { describeFinding, findingsOf } from '../verify/score.ts';
 import type { Run } from './run.ts';
+import { lastReviewed, type Round, type RunState } from './state.ts';
 
 const LONGEST_POINTS = 60_000;
 
 export function contextFor({ brief, rules }: Run, agent: string, round: number): object {
   const { text, caveats } = brief;
-  return { round, program: rules.program, instructions: rules.instructions.get(agent), issue: fenced(text), caveats };
+  return {
+    round,
+    program: rules.program,
+    instructions: rules.instructions.get(agent) ?? '',
+    issue: fenced(text),
+    caveats,
+  };
 }
 
 /** What sent the work back, why `previous` did not pass, and the last review's findings. Empty if there is none. */

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { escapeRegExp } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
-import type { Feedback } from '../archive/events.ts';
 import type { Check } from '../forge/forge.ts';
+import type { Revision } from '../git/change.ts';
 import { clip } from '../support/text.ts';
-import type { Revision } from '../workspace/workspace.ts';
+import type { Feedback } from './events.ts';
 import { signOfChecks } from './expected-checks.ts';
 import type { Run } from './run.ts';
 

@@ -1,9 +1,10 @@
 // Just after a push, "this repository has no CI" and "CI has not started" look the same. This tells them apart.
+
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { OUTSIDE_CI, WORKFLOW_FOLDERS } from '../judge/guards.ts';
-import type { Revision } from '../workspace/workspace.ts';
+import { OUTSIDE_CI, WORKFLOW_FOLDERS } from '../config/special-files.ts';
+import type { Revision } from '../git/change.ts';
 import type { Run } from './run.ts';
 
 const patterns = z.union([z.array(z.string()), z.string().transform((pattern) => [pattern])]).optional();
@@ -23,7 +24,7 @@ const workflowSchema = z.object({
   ]),
 });
 
-export interface Proposal {
+export interface PullFacts {
   branch: string;
   baseBranch: string;
   paths: string[];
@@ -36,10 +37,10 @@ export async function signOfChecks(
   isIgnored: (name: string) => boolean,
 ): Promise<string | undefined> {
   const { store } = run.workspace;
-  const paths = (await run.change(revision)).map((file) => file.path);
-  const proposal = { branch: run.branch, baseBranch: run.repository.baseBranch, paths };
+  const paths = (await run.workspace.store.change(revision)).map((file) => file.path);
+  const pull = { branch: run.branch, baseBranch: run.repository.baseBranch, paths };
   for (const file of await store.files(revision.commit, WORKFLOW_FOLDERS)) {
-    if (/\.ya?ml$/.test(file) && workflowRuns(await store.read(revision.commit, file), proposal)) return file;
+    if (/\.ya?ml$/.test(file) && workflowRuns(await store.read(revision.commit, file), pull)) return file;
   }
   const [outsideConfig] = await store.files(revision.commit, OUTSIDE_CI);
   // The workflows have spoken for themselves; one that ran on the base may be for releases, or be our own job.
@@ -50,7 +51,7 @@ export async function signOfChecks(
 }
 
 /** In doubt, it runs. */
-export function workflowRuns(source: string, { branch, baseBranch, paths }: Proposal): boolean {
+export function workflowRuns(source: string, { branch, baseBranch, paths }: PullFacts): boolean {
   try {
     return Object.entries(workflowSchema.parse(parse(source, { logLevel: 'error' })).on).some(([event, settings]) => {
       if (!['push', 'pull_request', 'pull_request_target'].includes(event)) return false;

@@ -1,24 +1,25 @@
 // Reasons not to start.
+
 import path from 'node:path';
-import type { RunState } from '../archive/state.ts';
-import { requireTestCommand } from '../config/detect.ts';
 import type { Settings } from '../config/schema.ts';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
+import { preflight } from '../session/preflight.ts';
 import { Refusal } from '../support/errors.ts';
-import { runBaseline } from '../workspace/gates.ts';
+import { runBaseline } from '../verify/baseline.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
+import type { RunState } from './state.ts';
 
-/** A rule that will stop the run short of a merge, if there is one. Throws where no merge could ever happen. */
-export function mergeObstacle(settings: Settings, forge: Forge, repository: Repository): string | undefined {
+/** The rules that will stop the run short of a merge. Throws where no merge could ever happen. */
+export function mergeObstacles(settings: Settings, forge: Forge, repository: Repository): string[] {
   const { baseBranch, reviewRequired, mergeQueue, mergeMethods } = repository;
   if (forge.kind === 'local' && settings.checks === 'required') {
     throw new Refusal('The setting checks is required, but the local forge runs none.', 'Set checks: auto.');
   }
-  if (reviewRequired) return `${baseBranch} requires a person's review, so a run ends with an open pull request.`;
-  if (mergeQueue) return `${baseBranch} has a merge queue, so a run ends with its pull request in the queue.`;
+  if (reviewRequired) return [`${baseBranch} requires a person's review, so a run ends with an open pull request.`];
+  if (mergeQueue) return [`${baseBranch} has a merge queue, so a run ends with its pull request in the queue.`];
   return mergeMethods.length === 0
-    ? `The rules of ${baseBranch} leave no merge method, so a run ends with an open pull request.`
-    : undefined;
+    ? [`The rules of ${baseBranch} leave no merge method, so a run ends with an open pull request.`]
+    : [];
 }
 
 export async function checkIssue(
@@ -48,23 +49,11 @@ export async function checkIssue(
 
 /** Tries what the run will need later: pushing, signing, and before the first round, the gates. */
 export async function checkProject(run: Run, base: string): Promise<void> {
-  const { workspace, forge, state, archive } = run;
+  const { workspace, forge, state, journal } = run;
   if (forge.kind !== 'local') await workspace.origin.provePush(base, run.branch);
-  await workspace.findCommands(base);
-  requireTestCommand(workspace.commands);
-  await proveSigning(run, base);
+  await preflight(workspace, base);
   if (state.rounds.length > 0) return;
   await run.record({ type: 'waiting', what: 'the gates on the base' });
-  const baseline = await runBaseline(workspace, base, path.join(archive.dir, 'baseline'));
+  const baseline = await runBaseline(workspace, base, path.join(journal.dir, 'baseline'));
   await run.record({ type: 'baselined', ...baseline });
-}
-
-async function proveSigning({ workspace: { store } }: Run, base: string): Promise<void> {
-  if (store.user.signing.length === 0) return;
-  await store.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
-    throw new Refusal(
-      `commit.gpgsign is on, but ${error.message}`,
-      'Unlock the key in an agent, so that signing asks no questions.',
-    );
-  });
 }

@@ -1,14 +1,14 @@
 // The pull request: what it says, and publishing it.
 
-import { describeSpending } from '../archive/spending.ts';
-import type { Round } from '../archive/state.ts';
-import { bullets, paragraphs, quoted, roundDetails, scoreTable } from '../archive/summary.ts';
 import type { CommitMessage, Pull } from '../forge/forge.ts';
-import { formatScore } from '../judge/score.ts';
-import { defuse, inline } from '../support/markdown.ts';
+import { describeSpending } from '../journal/spending.ts';
+import { bullets, defuse, inline, paragraphs, quoted } from '../support/markdown.ts';
 import { clip, count, oneLine } from '../support/text.ts';
+import { formatScore } from '../verify/score.ts';
 import { withoutInvisibles } from './issue-text.ts';
 import type { Run } from './run.ts';
+import type { Round } from './state.ts';
+import { roundDetails, scoreTable } from './views/log.ts';
 
 const LONGEST_TITLE = 240;
 

@@ -1,31 +1,35 @@
 // Where the work stands as a run starts: new, under way here, pushed from elsewhere, commented on, or merged already.
-import type { Ending, Feedback } from '../archive/events.ts';
-import { short } from '../archive/story.ts';
+
 import type { Pull } from '../forge/forge.ts';
+import type { StepResult } from '../session/ending.ts';
+import { GO_ON } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';
-import { clip } from '../support/text.ts';
+import { clip, short } from '../support/text.ts';
+import { violationsIn } from '../verify/guards.ts';
 import { bringIn, describeConflicts } from './branch.ts';
+import type { Ending, Feedback } from './events.ts';
 import { visibleText } from './issue-text.ts';
 import { checkProject } from './preflight.ts';
 import { handOff, positionOf, type Run } from './run.ts';
 
 /** Gives an ending if a person must act first. */
-export async function findStartingPoint(run: Run): Promise<Ending | undefined> {
+export async function findStartingPoint(run: Run): Promise<StepResult<Ending>> {
   const { state, workspace, forge } = run;
   const pull = await forge.findPull(run.branch);
   const isOurs = pull && (state.pull?.number === pull.number || state.position?.work === pull.head);
   if (pull?.state === 'merged' && (isOurs || !run.issue.open) && !run.options.restart && !state.mergeCommit) {
     await run.record({ type: 'merged', commit: pull.mergeCommit ?? pull.head });
   }
-  if (state.mergeCommit) return undefined;
+  if (state.mergeCommit) return GO_ON;
 
   const base = await workspace.origin.fetch(run.repository.baseBranch);
   await checkProject(run, base);
   await catchUp(run, base);
-  const obstacle = await adoptBranch(run, pull);
-  if (!obstacle && pull?.state === 'open') await takeMaintainerFeedback(run, pull);
-  if (!obstacle && state.rounds.length === 0) await takeProposal(run);
-  return obstacle;
+  const adoption = await adoptBranch(run, pull);
+  if (adoption !== GO_ON) return adoption;
+  if (pull?.state === 'open') await takeMaintainerFeedback(run, pull);
+  if (state.rounds.length === 0) await takeProposal(run);
+  return GO_ON;
 }
 
 /** Starts on the latest base, or brings it in between rounds. A round that is under way finishes on its own base. */
@@ -50,16 +54,19 @@ async function catchUp(run: Run, base: string): Promise<void> {
 }
 
 /** Makes commits on the pushed branch that are not from this journal part of the work, to be reviewed with the rest. */
-async function adoptBranch(run: Run, pull: Pull | undefined): Promise<Ending | undefined> {
+async function adoptBranch(run: Run, pull: Pull | undefined): Promise<StepResult<Ending>> {
   const { origin, store } = run.workspace;
   const pushed = await origin.head(run.branch);
   const { replaceable, rounds, position } = run.state;
   const lostItsWork = rounds.length > 0 && position?.work === position?.base;
-  if (!pushed || (replaceable.includes(pushed) && !lostItsWork)) return undefined;
+  if (!pushed || (replaceable.includes(pushed) && !lostItsWork)) return GO_ON;
   const head = await origin.fetch(run.branch, { wholeHistory: true });
   const old = positionOf(run);
   const isSpent = (pull?.state === 'merged' && pull.head === head) || (await store.contains(old.base, head));
-  if (isSpent) return run.record({ type: 'inherited', commits: [head] });
+  if (isSpent) {
+    await run.record({ type: 'inherited', commits: [head] });
+    return GO_ON;
+  }
   if (run.options.restart) {
     throw new Refusal(
       `${run.branch} has commits that this machine did not make.`,
@@ -68,8 +75,8 @@ async function adoptBranch(run: Run, pull: Pull | undefined): Promise<Ending | u
   }
 
   const { commit, conflicts } = await store.merge(old.work, head, `Merge ${run.branch}`);
-  const known = await run.violations({ base: old.base, commit: old.work });
-  const added = (await run.violations({ base: old.base, commit })).filter(
+  const known = await violationsIn(run, { base: old.base, commit: old.work });
+  const added = (await violationsIn(run, { base: old.base, commit })).filter(
     (text) => !known.includes(text) && !/conflict markers/.test(text),
   );
   // An implementer would be told to undo these, and a person's commit is never overwritten.
@@ -91,7 +98,7 @@ async function adoptBranch(run: Run, pull: Pull | undefined): Promise<Ending | u
     position: { ...old, work: commit, parents: [head, ...old.parents] },
     feedback,
   });
-  return undefined;
+  return GO_ON;
 }
 
 async function takeMaintainerFeedback(run: Run, pull: Pull): Promise<void> {

@@ -18,7 +18,7 @@ export function parseTarget(argument: string, root: string, cwd: string): Target
   if (id) return { id, url };
   const file = [cwd, root]
     .map((dir) => path.resolve(dir, argument))
-    .find((own) => fs.statSync(own, { throwIfNoEntry: false })?.isFile());
+    .find((candidate) => fs.statSync(candidate, { throwIfNoEntry: false })?.isFile());
   if (file && /\.(?:md|markdown|txt)$/i.test(file)) return { id: issueIdOf(file), file };
   throw new Refusal(
     `"${argument}" is not an issue number, an issue's address, a Markdown file or a command.`,

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { type Campaign, describeChange, formatMetric, type Segment } from '../archive/experiments.ts';
+import type { CampaignState, Segment } from '../optimize/state.ts';
+import { describeChange, formatMetric } from '../optimize/views/figures.ts';
 import { oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
 import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';
@@ -7,7 +8,7 @@ import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.
 const MOST_SEGMENTS = 5;
 const MOST_EXPERIMENTS = 1000;
 
-export function CampaignPage({ campaign }: { campaign: Campaign }): VNode {
+export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
   const { opened, segments, iterations, spending } = campaign;
   const kept = segments.flatMap(({ experiments }) => experiments).filter(({ status }) => status === 'keep');
   return (

@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import { needsPerson, type Reading } from '../archive/overview.ts';
 import { readBundled } from '../support/package.ts';
 import { CampaignPage } from './campaign.tsx';
 import { Home } from './home.tsx';
+import { type Archive, needsPerson } from './overview.ts';
 import { Page, Time } from './parts.tsx';
 import { RunPage } from './run.tsx';
 
@@ -16,8 +16,8 @@ const ROOM_FOR_PAGES = 8_000_000;
 /** The bytes of diffs, logs and transcripts that a page may quote: an equal share of the room, within these limits. */
 const QUOTED = { least: 300_000, most: 3_000_000 };
 
-export function renderDocument(readings: Reading[], { opensOnRun }: { opensOnRun: boolean }): string {
-  const pages = renderPages(readings, opensOnRun);
+export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun: boolean }): string {
+  const pages = renderPages(archives, opensOnRun);
   const style = readBundled('config/report.css');
   const styleHash = createHash('sha256').update(style).digest('base64');
   const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
@@ -39,7 +39,7 @@ export function renderDocument(readings: Reading[], { opensOnRun }: { opensOnRun
           </span>
         </header>
         <main>
-          {!opensOnRun && <Home readings={readings} paged={new Set(pages.keys())} />}
+          {!opensOnRun && <Home archives={archives} paged={new Set(pages.keys())} />}
           <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
         </main>
       </body>
@@ -48,23 +48,23 @@ export function renderDocument(readings: Reading[], { opensOnRun }: { opensOnRun
 }
 
 /** By archive name. Those that need a person come first, and then the newest, for as long as there is room. */
-function renderPages(readings: Reading[], isAlone: boolean): Map<string, string> {
-  const chosen = partition(readings, ({ overview }) => needsPerson(overview))
+function renderPages(archives: Archive[], isAlone: boolean): Map<string, string> {
+  const chosen = partition(archives, ({ overview }) => needsPerson(overview))
     .flat()
     .slice(0, MOST_PAGES);
   const allowance = Math.min(QUOTED.most, Math.max(QUOTED.least, ROOM_FOR_PAGES / chosen.length));
   const pages = new Map<string, string>();
   let room = ROOM_FOR_PAGES;
-  for (const reading of chosen) {
+  for (const archive of chosen) {
     if (room <= 0) break;
-    const page = renderToString(pageOf(reading, allowance, isAlone));
-    pages.set(reading.overview.name, page);
+    const page = renderToString(pageOf(archive, allowance, isAlone));
+    pages.set(archive.overview.name, page);
     room -= page.length;
   }
   return pages;
 }
 
-function pageOf({ overview, run, campaign }: Reading, allowance: number, isAlone: boolean): VNode {
+function pageOf({ overview, run, campaign }: Archive, allowance: number, isAlone: boolean): VNode {
   return (
     <Page overview={overview} isAlone={isAlone}>
       {run && <RunPage {...run} dir={overview.dir} allowance={allowance} />}

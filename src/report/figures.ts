@@ -1,11 +1,11 @@
 // What the archives add up to.
 import { meanBy } from 'es-toolkit';
-import type { Reading } from '../archive/overview.ts';
-import { type Role, total } from '../archive/spending.ts';
-import type { Round } from '../archive/state.ts';
-import { findingsOf } from '../judge/score.ts';
+import { type Role, total } from '../journal/spending.ts';
+import type { Round } from '../pipeline/state.ts';
+import { findingsOf } from '../verify/score.ts';
+import type { Archive } from './overview.ts';
 
-type Run = NonNullable<Reading['run']>;
+type Run = NonNullable<Archive['run']>;
 
 /** So many out of so many. */
 export interface Share {
@@ -31,8 +31,8 @@ export interface AgentRecord {
 }
 
 /** A run that is under way or never started says nothing yet about merging. */
-export function mergeFigures(readings: Reading[]): { merged: Share; roundsPerMerge: number | undefined } {
-  const ended = readings.filter(({ run, overview }) => run && !['running', 'refused'].includes(overview.state));
+export function mergeFigures(archives: Archive[]): { merged: Share; roundsPerMerge: number | undefined } {
+  const ended = archives.filter(({ run, overview }) => run && !['running', 'refused'].includes(overview.state));
   const merged = ended.filter(({ overview }) => overview.state === 'merged');
   return {
     merged: { part: merged.length, whole: ended.length },
@@ -44,7 +44,7 @@ export function agentRecords(runs: Run[], role: Exclude<Role, 'optimizer'>): Age
   const decided = runs.flatMap(({ state }) => state.rounds).filter((round) => round.decision);
   const spending = runs.flatMap(({ state }) => state.spending).filter((spent) => spent.role === role);
   const failures = runs.flatMap(({ events }) =>
-    events.flatMap((own) => (own.type === 'attempt_failed' ? own.spent : [])),
+    events.flatMap((event) => (event.type === 'attempt_failed' ? event.spent : [])),
   );
   return [...new Set(spending.map(({ agent }) => agent))].sort().map((agent) => {
     const rounds = decided.filter((round) => round[role] === agent);

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { VNode } from 'preact';
-import { filesIn, readExcerpt } from '../archive/catalog.ts';
+import { filesIn, readExcerpt } from './catalog.ts';
 import { Diff } from './diff.tsx';
 import { shown } from './parts.tsx';
 

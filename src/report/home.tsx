@@ -1,12 +1,12 @@
 // The first page: what needs a person and why, what merged, and then the figures.
 import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
-import { labelOf } from '../archive/catalog.ts';
-import { type Condition, describeResult, needsPerson, type Overview, type Reading } from '../archive/overview.ts';
-import { formatUsd } from '../archive/spending.ts';
+import { formatUsd } from '../journal/spending.ts';
 import { count, oneLine } from '../support/text.ts';
 import { Agents } from './agents.tsx';
+import { labelOf } from './catalog.ts';
 import { formatShare, mergeFigures } from './figures.ts';
+import { type Archive, type Condition, describeResult, needsPerson, type Overview } from './overview.ts';
 import {
   type Figure,
   Figures,
@@ -27,17 +27,17 @@ const DAY = 24 * 3_600_000;
 const MOST_ROWS = 2000;
 
 interface ListProps {
-  readings: Reading[];
+  archives: Archive[];
   /** The archives that have a page to link to. */
   paged: Set<string>;
 }
 
-export function Home({ readings, paged }: ListProps): VNode {
-  const inState = (...states: Condition[]): Reading[] =>
-    readings.filter(({ overview }) => states.includes(overview.state));
-  const waiting = readings.filter(({ overview }) => needsPerson(overview));
+export function Home({ archives, paged }: ListProps): VNode {
+  const inState = (...states: Condition[]): Archive[] =>
+    archives.filter(({ overview }) => states.includes(overview.state));
+  const waiting = archives.filter(({ overview }) => needsPerson(overview));
   const [running, merged, optimized] = [inState('running'), inState('merged'), inState('finished', 'idle')];
-  if (readings.length === 0) {
+  if (archives.length === 0) {
     return (
       <div class="home">
         <h1>No runs yet</h1>
@@ -50,23 +50,23 @@ export function Home({ readings, paged }: ListProps): VNode {
   return (
     <div class="home">
       <h1>{headline(merged.filter(isRecent).length, waiting.length, running.length)}</h1>
-      <Totals readings={readings} />
-      <Group heading="Needs you" readings={waiting} limit={MOST_ITEMS} paged={paged} />
-      <Group heading="Running" readings={running} limit={MOST_ITEMS} paged={paged} />
-      <Group heading="Merged" readings={merged} limit={roomFor(merged)} paged={paged} />
-      <Group heading="Optimized" readings={optimized} limit={roomFor(optimized)} paged={paged} />
-      <Agents readings={readings} />
-      <AllRuns readings={readings} paged={paged} />
+      <Totals archives={archives} />
+      <Group heading="Needs you" archives={waiting} limit={MOST_ITEMS} paged={paged} />
+      <Group heading="Running" archives={running} limit={MOST_ITEMS} paged={paged} />
+      <Group heading="Merged" archives={merged} limit={roomFor(merged)} paged={paged} />
+      <Group heading="Optimized" archives={optimized} limit={roomFor(optimized)} paged={paged} />
+      <Agents archives={archives} />
+      <AllRuns archives={archives} paged={paged} />
     </div>
   );
 }
 
-function isRecent({ overview }: Reading): boolean {
+function isRecent({ overview }: Archive): boolean {
   return Date.now() - Date.parse(overview.updatedAt ?? '') < DAY;
 }
 
 /** Of what is done, the last day's is news. */
-function roomFor(done: Reading[]): number {
+function roomFor(done: Archive[]): number {
   return clamp(done.filter(isRecent).length, FEWEST_DONE, MOST_ITEMS);
 }
 
@@ -77,9 +77,9 @@ function headline(merged: number, waiting: number, running: number): string {
     .join(' ');
 }
 
-function Totals({ readings }: { readings: Reading[] }): VNode {
-  const { merged, roundsPerMerge } = mergeFigures(readings);
-  const spending = readings.flatMap(({ run, campaign }) => (run ?? campaign)?.state.spending ?? []);
+function Totals({ archives }: { archives: Archive[] }): VNode {
+  const { merged, roundsPerMerge } = mergeFigures(archives);
+  const spending = archives.flatMap(({ run, campaign }) => (run ?? campaign)?.state.spending ?? []);
   const merging: Figure[] = [
     ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'run')}`],
     ['Rounds', roundsPerMerge?.toFixed(1), 'per merge'],
@@ -87,26 +87,26 @@ function Totals({ readings }: { readings: Reading[] }): VNode {
   return <Figures figures={[...(merged.whole > 0 ? merging : []), ...spendingFigures(spending)]} />;
 }
 
-function Group({ heading, readings, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {
-  if (readings.length === 0) return null;
+function Group({ heading, archives, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {
+  if (archives.length === 0) return null;
   return (
     <section>
       <h2>{heading}</h2>
       <ul class="runs">
-        {readings.slice(0, limit).map((reading) => (
-          <Item key={reading.overview.name} reading={reading} paged={paged} />
+        {archives.slice(0, limit).map((archive) => (
+          <Item key={archive.overview.name} archive={archive} paged={paged} />
         ))}
       </ul>
-      {readings.length > limit && (
+      {archives.length > limit && (
         <p class="remark">
-          And {readings.length - limit} more, under <a href="#all-runs">All runs</a>.
+          And {archives.length - limit} more, under <a href="#all-runs">All runs</a>.
         </p>
       )}
     </section>
   );
 }
 
-function Item({ reading: { overview, run }, paged }: { reading: Reading; paged: Set<string> }): VNode {
+function Item({ archive: { overview, run }, paged }: { archive: Archive; paged: Set<string> }): VNode {
   const last = run?.state.rounds.findLast((round) => round.decision);
   const objection = overview.state === 'needs_human' && last?.decision?.reasons[0]?.split('\n')[0];
   const facts = [
@@ -139,8 +139,8 @@ function Item({ reading: { overview, run }, paged }: { reading: Reading; paged: 
   );
 }
 
-function AllRuns({ readings, paged }: ListProps): VNode {
-  const rows = readings.slice(0, MOST_ROWS).map(({ overview }) => [
+function AllRuns({ archives, paged }: ListProps): VNode {
+  const rows = archives.slice(0, MOST_ROWS).map(({ overview }) => [
     <span class="label">{labelOf(overview)}</span>,
     <span class="wide">
       <PageLink overview={overview} paged={paged}>
@@ -157,9 +157,9 @@ function AllRuns({ readings, paged }: ListProps): VNode {
   return (
     <section id="all-runs">
       <h2>All runs</h2>
-      {paged.size < readings.length && (
+      {paged.size < archives.length && (
         <p class="remark">
-          Cut: {paged.size} of {readings.length} runs have their details here. For another, run{' '}
+          Cut: {paged.size} of {archives.length} runs have their details here. For another, run{' '}
           <code>autoresearch report</code> with its number.
         </p>
       )}
@@ -168,7 +168,7 @@ function AllRuns({ readings, paged }: ListProps): VNode {
         columns={['Run', 'Title', 'State', '>Rounds', '>Result', '>Cost', '>Updated']}
         rows={rows}
       />
-      <LeftOut of={readings} limit={MOST_ROWS} noun="runs" />
+      <LeftOut of={archives} limit={MOST_ROWS} noun="runs" />
     </section>
   );
 }

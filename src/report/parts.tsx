@@ -2,11 +2,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ComponentChildren, VNode } from 'preact';
 import prettyMs from 'pretty-ms';
-import { labelOf } from '../archive/catalog.ts';
-import { CONDITIONS, describeNote, type Overview } from '../archive/overview.ts';
-import { formatUsd, type Total, total } from '../archive/spending.ts';
+import { formatUsd, type Total, total } from '../journal/spending.ts';
 import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
+import { labelOf } from './catalog.ts';
+import { CONDITIONS, describeNote, type Overview } from './overview.ts';
 
 const LONGEST_TEXT = 6000;
 
@@ -26,7 +26,7 @@ export function shown(text: string, limit: number = LONGEST_TEXT): string {
 }
 
 export function Badge({ word, children }: { word: string; children?: string }): VNode {
-  const tone = Object.keys(TONES).find((own) => TONES[own]?.includes(word)) ?? 'bad';
+  const tone = Object.keys(TONES).find((name) => TONES[name]?.includes(word)) ?? 'bad';
   return <span class={`badge ${tone}`}>{children ?? word.replaceAll('_', ' ')}</span>;
 }
 

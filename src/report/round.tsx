@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { evidenceOf } from '../archive/round-story.ts';
-import type { Round } from '../archive/state.ts';
-import { short } from '../archive/story.ts';
-import { findingsOf, formatScore } from '../judge/score.ts';
-import type { Finding, Verdict } from '../judge/verdict.ts';
+import type { Round } from '../pipeline/state.ts';
+import { evidenceOf } from '../pipeline/views/round-story.ts';
+import { short } from '../support/text.ts';
+import { gatesIn } from '../verify/result.ts';
+import { findingsOf, formatScore } from '../verify/score.ts';
+import type { Finding, Verdict } from '../verify/verdict.ts';
 import { Files, type Quoted } from './files.tsx';
 import { Badge, duration, LeftOut, shown } from './parts.tsx';
 
@@ -11,7 +12,7 @@ const MOST_ITEMS = 30;
 const LONGEST_ITEM = 1500;
 
 export function RoundDetails({ round, files, isOpen }: { round: Round; files: Quoted[]; isOpen: boolean }): VNode {
-  const { number, implementer, reviewer, commit, reply, checkup, decision } = round;
+  const { number, implementer, reviewer, commit, reply, screening, decision } = round;
   const verdict = round.verdicts.at(-1);
   return (
     <details class="round" open={isOpen}>
@@ -28,7 +29,7 @@ export function RoundDetails({ round, files, isOpen }: { round: Round; files: Qu
       </List>
       {reply && <h4>What {implementer} said</h4>}
       {reply && <p class="note">{shown(reply)}</p>}
-      <List heading="Gates" items={checkup?.gates ?? []}>
+      <List heading="Gates" items={gatesIn(screening)}>
         {({ name, status, command, seconds }) => (
           <>
             <Badge word={status} /> {name}: <code>{shown(command, LONGEST_ITEM)}</code>{' '}

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { capitalize } from 'es-toolkit';
 import type { VNode } from 'preact';
-import type { Recorded } from '../archive/events.ts';
-import { roundDir } from '../archive/layout.ts';
-import type { Round, RunState } from '../archive/state.ts';
-import { narrate } from '../archive/story.ts';
-import { DIMENSIONS } from '../judge/dimensions.ts';
-import { formatScore } from '../judge/score.ts';
+import { roundDir } from '../journal/layout.ts';
+import type { Recorded } from '../pipeline/events.ts';
+import type { Round, RunState } from '../pipeline/state.ts';
+import { narrate } from '../pipeline/views/story.ts';
+import { formatScore } from '../verify/score.ts';
+import { DIMENSIONS } from '../verify/verdict.ts';
 import { Chart } from './chart.tsx';
 import { Files, quoter } from './files.tsx';
 import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';

@@ -1,10 +1,10 @@
 /** A fault that the user can act on. It is shown without a stack trace and ends the command with exit 1. */
 export class Fault extends Error {
-  readonly remedy: string;
-
-  constructor(cause: string, remedy: string) {
+  constructor(
+    cause: string,
+    readonly remedy: string,
+  ) {
     super(cause);
-    this.remedy = remedy;
   }
 }
 
@@ -15,3 +15,6 @@ export function explain(error: unknown): string {
   if (error instanceof Fault) return `${error.message}\n${error.remedy}`;
   return error instanceof Error ? error.message : String(error);
 }
+
+/** For work that may fail in the ordinary course of things. */
+export type OkOrReason = { ok: true } | { ok: false; reason: string };

@@ -1,5 +1,5 @@
 import { mask } from './mask.ts';
-import { oneLine } from './text.ts';
+import { clip, oneLine } from './text.ts';
 
 const WORD_JOINER = '\u2060';
 
@@ -19,4 +19,16 @@ export function fenced(text: string, language: string = ''): string {
   for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+export function quoted(text: string): string {
+  return fenced(clip(defuse(text), 8000));
+}
+
+export function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${inline(line)}`).join('\n');
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return `${parts.flatMap((part) => (part ? part.trimEnd() : [])).join('\n\n')}\n`;
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
@@ -29,6 +30,19 @@ export function count(amount: number, noun: string): string {
 }
 
 export function digest(text: string): string {
-  // Importing node:crypto at the top would slow the start of every command.
-  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');
+  return createHash('sha256').update(text).digest('hex');
+}
+
+export function firstLine(text: string, limit?: number): string {
+  return oneLine(text.split('\n')[0] ?? '', limit);
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 8);
+}
+
+/** Borrowed text is indented, so that none of it can pass for a heading. */
+export function section(heading: string, items: string[]): string {
+  const body = items.join('\n').trim();
+  return body && `${heading}\n${body.replace(/^/gm, '  ')}\n`;
 }

@@ -1,5 +1,5 @@
-import { isLockfile, SUBMODULE } from '../judge/change.ts';
-import type { Git } from './git.ts';
+import { isLockfile, SUBMODULE } from '../git/change.ts';
+import type { Git } from '../git/git.ts';
 
 const MANIFEST =
   /(?:[\t/](?:package\.json|\.npmrc|\.yarnrc\.yml|go\.mod|go\.work|pyproject\.toml|setup\.py|setup\.cfg|Pipfile|Cargo\.toml|pom\.xml|Gemfile|composer\.json)|requirements[^\t]*\.txt|\.gradle(?:\.kts)?|\.versions\.toml|pnpm-workspace\.yaml)$/;

@@ -4,20 +4,21 @@ import { parseEnv } from 'node:util';
 import prettyMs from 'pretty-ms';
 import { type Commands, commandsFor } from '../config/detect.ts';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
-import type { GateResult } from '../judge/decision.ts';
+import { allowedEnvironment } from '../exec/environment.ts';
+import { Output } from '../exec/output.ts';
+import { type Exit, endProcessesUnder, type Invocation, runProcess } from '../exec/process.ts';
+import type { Access, Sandbox } from '../exec/sandbox.ts';
+import type { Revision } from '../git/change.ts';
+import { Checkout } from '../git/checkout.ts';
+import { Origin, type Remote } from '../git/origin.ts';
+import { Store } from '../git/store.ts';
+import { copySubmodules } from '../git/submodules.ts';
+import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { digest, readText, readTextIfAny } from '../support/text.ts';
-import { Checkout } from './checkout.ts';
 import { dependenciesOf } from './dependencies.ts';
-import { allowedEnvironment } from './environment.ts';
-import { Origin, type Remote } from './origin.ts';
-import { Output } from './output.ts';
-import { type Exit, endProcessesUnder, type Job, runProcess } from './process.ts';
-import type { Access, Sandbox } from './sandbox.ts';
-import { Store } from './store.ts';
-import { copySubmodules } from './submodules.ts';
-import type { UserGit } from './user-git.ts';
+import type { GateResult } from './gate-result.ts';
 
 export interface WorkspaceOptions {
   name: string;
@@ -28,17 +29,9 @@ export interface WorkspaceOptions {
   signal: AbortSignal;
 }
 
-/** The commit to check out, and the base that its submodules come from and that `git diff base` compares with. */
-export interface Revision {
-  commit: string;
-  base: string;
-}
-
 /** A run's own repository and checkouts, outside the user's. Whatever runs project or agent code runs through here. */
 export class Workspace {
-  readonly dir: string;
   readonly project: Project;
-  readonly store: Store;
   readonly origin: Origin;
   /** The user's own repository, which on the local forge is also the origin. */
   readonly home: Origin;
@@ -48,10 +41,12 @@ export class Workspace {
   commands: Commands = {};
   private readonly checkouts = new Map<string, Checkout>();
 
-  private constructor(dir: string, store: Store, { project, sandbox, remote, signal }: WorkspaceOptions) {
-    this.dir = dir;
+  private constructor(
+    readonly dir: string,
+    readonly store: Store,
+    { project, sandbox, remote, signal }: WorkspaceOptions,
+  ) {
     this.project = project;
-    this.store = store;
     this.origin = new Origin(store, remote, project.settings.retry, signal);
     this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
     this.signal = signal;
@@ -95,8 +90,8 @@ export class Workspace {
     await checkout.reset(commit, base, await this.origin.git());
   }
 
-  /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it failed. */
-  async prepare(checkout: Checkout, revision: Revision, logDir: string): Promise<GateResult | undefined> {
+  /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it ran. */
+  async prepare(checkout: Checkout, revision: Revision, logDir: string): Promise<GateResult[]> {
     const [{ entries, submodules }] = await Promise.all([
       dependenciesOf(this.store.git, revision.commit),
       this.reset(checkout, revision),
@@ -104,7 +99,7 @@ export class Workspace {
     const { root, settings } = this.project;
     const copies = settings.copy.map((file) => [file, fs.statSync(path.join(root, file)).mtimeMs]);
     const fingerprint = digest(JSON.stringify([this.commands.setup, copies, entries]));
-    if (checkout.installation?.fingerprint === fingerprint) return undefined;
+    if (checkout.installation?.fingerprint === fingerprint) return [];
     checkout.installation = undefined;
     checkout.remove(await checkout.untracked());
     await copySubmodules(checkout, submodules, revision.base, this.store, await this.origin.git());
@@ -115,7 +110,7 @@ export class Workspace {
     checkout.installation = { fingerprint: failed ? '' : fingerprint, made: await checkout.untracked(), submodules };
     // Setup may have rewritten a tracked file, such as a lockfile.
     if (result) await this.reset(checkout, revision);
-    return failed ? result : undefined;
+    return result ? [result] : [];
   }
 
   /** Undoes what a command did to tracked files, and keeps what it built. */
@@ -141,24 +136,38 @@ export class Workspace {
     checkout: Checkout,
     command: string,
     timeout: number,
-    onStdout: Job['onStdout'],
-    onStderr: Job['onStderr'] = onStdout,
+    onStdout: Invocation['onStdout'],
+    onStderr: Invocation['onStderr'] = onStdout,
   ): Promise<Exit> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
-    const job = { command: ['bash', '-o', 'pipefail', '-c', command], timeout, onStdout, onStderr };
-    return this.run(checkout, { ...job, env: { ...allowedEnvironment(this.project), CI: 'true' } }, { writable: [] });
+    const invocation = { command: ['bash', '-o', 'pipefail', '-c', command], timeout, onStdout, onStderr };
+    return this.run(
+      checkout,
+      { ...invocation, env: { ...allowedEnvironment(this.project), CI: 'true' } },
+      { writable: [] },
+    );
   }
 
-  async run(checkout: Checkout, job: Omit<Job, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
+  async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
     const { commonDir } = this.store.user;
     const paths = { readable: [this.dir, this.project.root], secret: [path.join(commonDir, 'config')] };
-    const command = this.sandbox?.wrap(job.command, { ...access, writable: [checkout.dir, ...access.writable] }, paths);
+    const command = this.sandbox?.wrap(
+      invocation.command,
+      { ...access, writable: [checkout.dir, ...access.writable] },
+      paths,
+    );
     const venv = path.join(checkout.dir, '.venv/bin');
     const env = checkout.installation?.made.includes('.venv/')
-      ? { ...job.env, PATH: `${venv}${path.delimiter}${job.env.PATH}` }
-      : job.env;
+      ? { ...invocation.env, PATH: `${venv}${path.delimiter}${invocation.env.PATH}` }
+      : invocation.env;
     try {
-      return await runProcess({ ...job, command: command ?? job.command, env, cwd: checkout.dir, signal: this.signal });
+      return await runProcess({
+        ...invocation,
+        command: command ?? invocation.command,
+        env,
+        cwd: checkout.dir,
+        signal: this.signal,
+      });
     } finally {
       this.store.restoreConfig();
     }

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { union } from 'es-toolkit';
 import { runJob } from '../../src/action/job.ts';
-import { readJob } from '../../src/action/request.ts';
+import { readJob } from '../../src/action/trigger.ts';
 import { openProject } from '../../src/config/project.ts';
-import { runIssue } from '../../src/pipeline/runner.ts';
+import { runIssue } from '../../src/pipeline/loop.ts';
 import { writeFiles } from '../support/world.ts';
 
 /** Adds the label to issue 21, and gives the event. */

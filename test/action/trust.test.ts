@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { readJob } from '../../src/action/request.ts';
+import { readJob } from '../../src/action/trigger.ts';
 import { approve, fix } from '../support/calc.ts';
 import { createWorld, RUN_SH } from '../support/world.ts';
 import { freshMachine, job, label } from './runner.ts';

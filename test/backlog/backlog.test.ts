@@ -3,7 +3,7 @@ import path from 'node:path';
 import { range } from 'es-toolkit';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
-import { makePlan } from '../../src/backlog/plan.ts';
+import { orderBacklog } from '../../src/backlog/order.ts';
 import { workThrough } from '../../src/backlog/schedule.ts';
 import { readSource } from '../../src/backlog/source.ts';
 import { approve, check, fix, SUM } from '../support/calc.ts';
@@ -18,7 +18,7 @@ function withIssues(issues, config) {
 
 async function backlog(world, implementer, jobs) {
   const [project, { signal }] = [world.project(), new AbortController()];
-  const { order } = await makePlan(await readSource(project, signal), undefined);
+  const { order } = await orderBacklog(await readSource(project, signal), undefined);
   const step = (request) => implementer(Number(/# Task (\d+)/.exec(request.prompt)[1]), request);
   const ask = world.ask({ implementer: [step], reviewer: [approve()] });
   return workThrough(order, { project, signal, jobs, merge: true, ask });

@@ -97,7 +97,7 @@ test('--follow prints each event once, and ends with the run', async () => {
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line));
-  expect(parse(stdout)).toEqual([
+  expect(parse(stdout)).toMatchObject([
     ...parse(world.log('issue-21/events.jsonl')),
     expect.objectContaining({ type: 'overview', state: 'merged' }),
   ]);

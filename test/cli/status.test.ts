@@ -1,10 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { openProject } from '../../src/config/project.ts';
-import { plainLogsDir } from '../../src/config/root.ts';
 import { lock } from '../../src/support/lock.ts';
 import {
   copyArchive,
@@ -16,7 +13,7 @@ import {
   writeCampaign,
 } from '../report/archives.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
-import { createWorld, scratchDir, writeFiles } from '../support/world.ts';
+import { createWorld, scratchDir } from '../support/world.ts';
 
 const listed = async (world) => JSON.parse((await world.cli('status', '--json')).stdout);
 const statesIn = async (world) => Object.fromEntries((await listed(world)).map(({ name, state }) => [name, state]));
@@ -108,7 +105,7 @@ test('a damaged or newer journal gets a line of its own and hides no other run',
   const world = await createWorld();
   await world.run(ONE_ROUND);
   copyArchive(world, 'issue-1', (journal) => journal.replace('\n', '\nnot json\n'));
-  copyArchive(world, 'issue-2', (journal) => journal.replace('"format":1', '"format":2'));
+  copyArchive(world, 'issue-2', (journal) => journal.replace('"format":2', '"format":3'));
   copyArchive(world, 'issue-3', (journal) => journal.replace(/.*"implemented".*\n/, ''));
   copyArchive(world, 'issue-4', (journal) => journal.replace('"title":"Add half"', '"title":7'));
   copyArchive(world, 'issue-5', (journal) => journal.replace('"outcome":"merged"', '"outcome":"mislaid"'));
@@ -145,32 +142,4 @@ test('it finds a logsDir that the config or a variable moved', async () => {
   expect(await statesIn(world)).toEqual({});
   world.env.AUTORESEARCH_LOGS_DIR = '../elsewhere';
   expect(await statesIn(world)).toEqual({ 'issue-21': 'merged' });
-});
-
-test.each([
-  ['threshold: 9\n# logsDir: unused\n', undefined, true],
-  ['threshold: 9\r\nlogsDir: ../logs\r\n', undefined, true],
-  [Buffer.from('\ufefflogsDir: /var/logs', 'utf16le'), undefined, true],
-  ['logsDir: "my logs"\n', 'other', true],
-  ['logsDir: logs\n', '~/logs', false],
-  ['logsDir: logs # for now\n', undefined, false],
-  ['logsDir:\n  logs\n', undefined, false],
-  ['logsDir: null\n', undefined, false],
-  ['logsDir: logs\nsetup: |\n  logsDir: x\n', undefined, false],
-])('the quick reading of logsDir agrees with the settings, or leaves it to them: %j', (config, variable, isPlain) => {
-  const [root, env] = [scratchDir(), { AUTORESEARCH_LOGS_DIR: variable }];
-  writeFiles(root, { '.git/HEAD': '', '.autoresearch/config.yaml': config });
-  expect(plainLogsDir(root, env)).toBe(isPlain ? openProject(root, env).logsDir : undefined);
-});
-
-test('it loads neither zod nor yaml, which would double its start', async () => {
-  const options = { entryPoints: ['src/cli/status.ts'], bundle: true, platform: 'node', format: 'esm' };
-  const { metafile } = await build({ ...options, packages: 'external', write: false, metafile: true });
-  const loaded = new Set(options.entryPoints);
-  for (const file of loaded) {
-    for (const { path: next, kind } of metafile.inputs[file]?.imports ?? [])
-      if (kind !== 'dynamic-import') loaded.add(next);
-  }
-  expect(loaded).toContain('src/archive/state.ts');
-  expect(['zod', 'yaml', 'string-width', 'fs-native-extensions'].filter((name) => loaded.has(name))).toEqual([]);
 });

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { test } from 'vitest';
 import { openProject } from '../../src/config/project.ts';
 import { LocalForge } from '../../src/forge/local.ts';
-import { UserGit } from '../../src/workspace/user-git.ts';
+import { UserGit } from '../../src/git/user-git.ts';
 import { writeFiles } from '../support/world.ts';
 import { forgeContract } from './contract.ts';
 import { project, temporaryDirectory } from './fixtures.ts';

@@ -1,10 +1,10 @@
 // A world whose metric is the number in cost.txt.
 import { openProject } from '../../src/config/project.ts';
 import { runCampaign } from '../../src/optimize/loop.ts';
-import { layersOf } from '../../src/optimize/plan.ts';
+import { layersOf } from '../../src/optimize/objective.ts';
 import { createWorld } from '../support/world.ts';
 
-export const WISHES = { goal: 'Lower the cost.', name: 't', direction: 'lower', scope: ['cost.txt', 'lib'] };
+export const FLAGS = { goal: 'Lower the cost.', name: 't', direction: 'lower', scope: ['cost.txt', 'lib'] };
 
 /** An optimizer's step. */
 export const set = (cost, files = {}, more = {}) => ({
@@ -19,20 +19,20 @@ export async function createCampaign({ harness = 'cat cost.txt', files = {}, con
     config: { gates: { test: 'test ! -e lib/broken' }, ...config },
     ...more,
   });
-  const resume = (steps, wishes = {}, options = {}) =>
+  const resume = (steps, flags = {}, options = {}) =>
     runCampaign({
-      project: openProject(world.root, world.env, layersOf(wishes)),
-      wishes,
+      project: openProject(world.root, world.env, layersOf(flags)),
+      flags,
       signal: new AbortController().signal,
       ask: world.ask({ optimizer: steps }),
       ...options,
     });
   const table = () => world.rows('optimize-t/results.tsv');
   return Object.assign(world, {
-    /** With no wishes but these. */
+    /** With no flags but these. */
     resume,
-    optimize: (steps, wishes = {}, options = {}) =>
-      resume(steps, { ...WISHES, iterations: steps.length, ...wishes }, options),
+    optimize: (steps, flags = {}, options = {}) =>
+      resume(steps, { ...FLAGS, iterations: steps.length, ...flags }, options),
     table,
     statuses: () => table().map((row) => row.status),
     branch: () => world.git('branch', '--list', '--format=%(refname:short)', 'autoresearch/t-*'),

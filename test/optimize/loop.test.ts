@@ -125,8 +125,8 @@ test('under noise a do-nothing change is discarded and a real gain is kept, with
 test('a constraint holds against the baseline, and a single reading is labelled', async () => {
   const harness = 'echo "cost: $(cat cost.txt)"; echo "memory: $(cat lib/memory) MB"';
   const world = await createCampaign({ harness, files: { 'lib/memory': '100' } });
-  const wishes = { metric: 'cost', constraints: ['memory <= 1.2x'], evidence: 'single' };
-  await world.optimize([set(90, { 'lib/memory': '120' }), set(80, { 'lib/memory': '130' })], wishes);
+  const flags = { metric: 'cost', constraints: ['memory <= 1.2x'], evidence: 'single' };
+  await world.optimize([set(90, { 'lib/memory': '120' }), set(80, { 'lib/memory': '130' })], flags);
   expect(world.table()[1]).toMatchObject({
     status: 'keep',
     secondary: 'memory=120',

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { readCampaign } from '../../src/archive/campaign-archive.ts';
-import { renderExperiments } from '../../src/archive/experiment-results.ts';
+import { readCampaign } from '../../src/optimize/journal.ts';
+import { renderExperiments } from '../../src/optimize/views/results.ts';
 import { explain } from '../../src/support/errors.ts';
 import { createCampaign, set } from './campaign.ts';
 
@@ -27,9 +27,9 @@ test.each([
     /exited with 127[\s\S]*helper.sh[\s\S]*Commit the files/,
   ],
   ['red gates', { 'lib/broken': '' }, {}, /fails before any change/],
-])('%s is refused before any turn', async (_, files, wishes, message) => {
+])('%s is refused before any turn', async (_, files, flags, message) => {
   const world = await createCampaign({ files });
-  expect(await refusalOf(world.optimize([set(1)], wishes))).toMatch(message);
+  expect(await refusalOf(world.optimize([set(1)], flags))).toMatch(message);
   expect([world.calls, world.branch()]).toEqual([[], '']);
 });
 
@@ -114,4 +114,21 @@ test('an archive of format 1 opens', () => {
     'keep',
   ]);
   expect(renderExperiments(campaign)).toBe(fs.readFileSync('test/fixtures/optimize-v1/results.tsv', 'utf8'));
+});
+
+test('a campaign needs a test command, unless the settings turn it off', async () => {
+  const world = await createCampaign({ files: { 'package.json': null }, config: { gates: {} } });
+  expect(await refusalOf(world.optimize([set(1)]))).toMatch(/No test command/);
+  world.configure({ gates: { test: false } });
+  await world.optimize([set(1)]);
+  expect(world.statuses()).toEqual(['baseline', 'keep']);
+  expect(world.log('optimize-t/events.jsonl')).toContain('There is no test command');
+});
+
+test('a signing key that does not work is found before any turn', async () => {
+  const world = await createCampaign();
+  world.git('config', 'commit.gpgsign', 'true');
+  world.git('config', 'gpg.program', 'false');
+  expect(await refusalOf(world.optimize([set(1)]))).toMatch(/commit.gpgsign is on/);
+  expect(world.calls).toEqual([]);
 });

@@ -1,5 +1,6 @@
 // The reviewer approves everything unless a test says otherwise: the program has to hold by itself.
 import { expect, test } from 'vitest';
+import { roundAsJson } from '../../src/pipeline/views/json.ts';
 import { approve, breakSum, CALC, check, fix, HALF, object, SUM } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -14,7 +15,7 @@ const accept = (file) => approve({ acceptedTestChanges: [{ file, reason: 'sums a
 async function playOnce(step, { reviewer = [approve()], ...options } = {}) {
   const world = await createWorld(options);
   const { state } = await world.run({ implementer: [step], reviewer }, { maxRounds: 1 });
-  const [{ decision, evidence }] = state.rounds;
+  const [{ decision, evidence }] = state.rounds.map(roundAsJson);
   return { world, evidence, outcome: decision.outcome, reason: decision.reasons.join('\n') };
 }
 
@@ -72,7 +73,7 @@ test('what one run of the gates leaves behind is gone before the next', async ()
     config: { gates: { test: 'test ! -e ignored.txt && touch ignored.txt && node check.js' } },
   });
   expect(
-    (await world.run({ implementer: [fix()], reviewer: [approve()] })).state.rounds[0].checkup.gates,
+    (await world.run({ implementer: [fix()], reviewer: [approve()] })).state.rounds[0].screening.at(-1).gates,
   ).toMatchObject([{ status: 'passed' }]);
 });
 

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { approve, BROKEN_SUM, fix, fixNumber, object, SUM } from '../support/calc.ts';
 import { failures, once } from '../support/fake-github.ts';
 import { createWorld } from '../support/world.ts';
@@ -157,12 +157,13 @@ test.each([
   ['a push whose answer is lost', 'after', 'git/push', 'drop'],
 ])('%s once does not end the run', async (_, side, operation, fault) => {
   const world = await createWorld({ github: {} });
+  const inject = vi.fn(once(operation, fault));
   const breaking = () => {
-    const inject = once(operation, fault);
     world.github[side] = (request) => (request.method === 'POST' ? inject(request) : undefined);
     return approve();
   };
   expect((await world.run({ ...instant, reviewer: [breaking] })).outcome).toBe('merged');
+  expect(inject).toHaveReturnedWith(fault);
 });
 
 test.each([

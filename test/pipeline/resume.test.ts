@@ -106,7 +106,7 @@ test('a damaged or newer journal is refused by line, and --restart gets past it'
   await world.run(twoRounds, { maxRounds: 1 });
   const whole = world.read(JOURNAL);
   world.git('branch', '--delete', '--force', 'autoresearch/issue-21');
-  world.write({ [JOURNAL]: whole.replace('"format":1', '"format":2') });
+  world.write({ [JOURNAL]: whole.replace('"format":2', '"format":3') });
   await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:1 was written by a newer/);
   world.write({ [JOURNAL]: whole.replace('\n', '\nnonsense\n') });
   await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:2 is damaged/);

@@ -1,9 +1,10 @@
 // Archives for the tests of status, logs and the report to read.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { CAMPAIGN_JOURNAL } from '../../src/archive/experiment-events.ts';
-import { appendEvent } from '../../src/archive/journal.ts';
+import { appendEvent } from '../../src/journal/lines.ts';
+import { CAMPAIGN_JOURNAL } from '../../src/optimize/journal.ts';
 import { approve, breakSum, fixNumber, object } from '../support/calc.ts';
 
 export const logsOf = (world) => path.join(world.root, '.autoresearch/logs');

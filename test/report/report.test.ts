@@ -2,10 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { range } from 'es-toolkit';
 import { expect, test } from 'vitest';
-import { listArchives } from '../../src/archive/catalog.ts';
-import { JOURNALS } from '../../src/archive/formats.ts';
-import { readArchives } from '../../src/archive/overview.ts';
+import { listArchives } from '../../src/report/catalog.ts';
 import { agentRecords, mergeFigures } from '../../src/report/figures.ts';
+import { readArchives } from '../../src/report/overview.ts';
 import { writeReport } from '../../src/report/report.ts';
 import { approve, fix, TOKEN_SHAPED } from '../support/calc.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
@@ -35,7 +34,7 @@ test('each agent is credited with what it did in each role', async () => {
   const untested = fix({ 'test/half.test.js': null });
   await world.run({ implementer: [untested], reviewer: [{ say: 'No verdict.' }, approve()] }, { maxRounds: 1 });
   await world.run(THREE_ROUNDS, { restart: true });
-  const readings = await readArchives(listArchives(logsOf(world)), JOURNALS);
+  const readings = readArchives(listArchives(logsOf(world)));
   const runs = readings.map(({ run }) => run);
   expect(mergeFigures(readings)).toEqual({ merged: { part: 1, whole: 2 }, roundsPerMerge: 3 });
   expect(agentRecords(runs, 'implementer')).toMatchObject([

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { askThroughAcpx } from '../../src/agents/acpx.ts';
-import { Sandbox } from '../../src/workspace/sandbox.ts';
-import { UserGit } from '../../src/workspace/user-git.ts';
+import { Sandbox } from '../../src/exec/sandbox.ts';
+import { UserGit } from '../../src/git/user-git.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { startModel } from './model.ts';
 import { createWorld, writeFiles } from './world.ts';

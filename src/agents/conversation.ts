@@ -1,0 +1,153 @@
+import { noop } from 'es-toolkit';
+import type { Exit } from '../exec/process.ts';
+import { fenced } from '../support/markdown.ts';
+import { mask } from '../support/mask.ts';
+import { oneLine } from '../support/text.ts';
+import type { AgentAnswer, Failure } from './agent.ts';
+import { type Line, parseLine, type RpcError, type Update } from './protocol.ts';
+import { Transcript } from './transcript.ts';
+
+const AUTHENTICATION_REQUIRED = -32000;
+const INTERNAL_ERROR = -32603;
+const TIMED_OUT = -32070;
+const DENIED_SOMETHING = 5;
+/** Of a longer message, the end is kept: that is where a verdict is. */
+const LONGEST_MESSAGE = 1_000_000;
+
+/** By Claude's `errorKind` or Codex's `codexErrorInfo`. A `crash` here is a request that would only fail again. */
+const KINDS: [Failure['kind'], string[]][] = [
+  ['login', ['authentication_failed', 'oauth_org_not_allowed', 'verification_required', 'cloud_credential_error']],
+  ['quota', ['billing_error', 'account_on_hold', 'usageLimitExceeded']],
+  ['crash', ['unknown', 'invalid_request', 'model_not_found', 'max_output_tokens']],
+];
+/** Claude gives a subscription's limit the kind of a passing 429. Only the text of its error tells them apart. */
+const CLAUDE_USAGE_LIMIT =
+  /^Internal error: (?:You've (?:hit|reached) your|You're out of|Your (?:org is out of|seat type|usage allocation|group's usage)|[\w .]+ requires usage credits)/;
+/** Codex's adapter reports a failed request with no kind at all. */
+const CODEX_BAD_REQUEST = /^unexpected status 4(?!08|29)|"invalid_request_error"/;
+
+/** Follows one acpx session line by line, writing a readable transcript and keeping only what decides the answer. */
+export class Conversation {
+  private readonly transcript: Transcript;
+  private message = '';
+  private messageId: string | undefined;
+  /** The last text without a message id, which from Codex is the adapter's and not the model's. */
+  private notice = '';
+  private interrupted = false;
+  private prompted = false;
+  private systemError = false;
+  private stderr = '';
+  private asked: string | undefined;
+  private result: Line['result'];
+  private error: (RpcError & { fromAgent: boolean }) | undefined;
+  private usd: number | undefined;
+
+  constructor(
+    transcribe: (text: string) => void = noop,
+    private readonly onActivity: (title: string) => void = noop,
+  ) {
+    this.transcript = new Transcript(transcribe);
+  }
+
+  readStdout(lines: string): void {
+    for (const text of lines.split('\n')) {
+      const line = text ? parseLine(text) : undefined;
+      if (!line) continue;
+      if (line.method === 'session/prompt') this.prompted = true;
+      if (line.method === 'session/request_permission') this.asked = line.params?.toolCall?.title ?? 'a tool';
+      if (line.params?.update) this.update(line.params.update);
+      if (line.result) this.result = line.result;
+      if (!line.error) continue;
+      this.transcript.endMessage();
+      this.transcript.note(`**Error ${line.error.code}:** ${detailOf(line.error)}`);
+      // acpx may restate the agent's error in its own words, with no id.
+      const fromAgent = line.id !== null && line.id !== undefined && this.prompted;
+      if (fromAgent || !this.error?.fromAgent || line.error.code === TIMED_OUT)
+        this.error = { ...line.error, fromAgent };
+    }
+  }
+
+  readStderr(lines: string): void {
+    this.stderr = (this.stderr + mask(lines)).slice(-2000);
+    this.transcript.note(fenced(lines));
+  }
+
+  flush(): void {
+    this.transcript.flush();
+  }
+
+  answer(exit: Exit): AgentAnswer {
+    const { totalTokens, inputTokens, outputTokens } = this.result?.usage ?? {};
+    const summed = inputTokens === undefined ? undefined : inputTokens + (outputTokens ?? 0);
+    return { message: this.message, failure: this.failure(exit), tokens: totalTokens ?? summed, usd: this.usd };
+  }
+
+  /** From the protocol alone: an answer that talks about rate limits is an answer, and exit 0 proves nothing. */
+  private failure({ code, timedOut }: Exit): Failure | undefined {
+    const stopReason = this.result?.stopReason;
+    if (timedOut || this.error?.code === TIMED_OUT)
+      return { kind: 'timeout', detail: 'it ran out of time (timeouts.agent)' };
+    if (this.error && !stopReason) return { kind: kindOf(this.error), detail: detailOf(this.error) };
+    if (this.systemError) {
+      const kind = CODEX_BAD_REQUEST.test(this.notice) ? 'crash' : 'api';
+      return { kind, detail: brief(this.notice) || 'the model API failed' };
+    }
+    if (stopReason === 'end_turn' && (code === 0 || code === DENIED_SOMETHING)) return undefined;
+    // One approved read makes acpx exit 0, whatever else it denied.
+    if (this.asked && (code === DENIED_SOMETHING || stopReason === 'cancelled'))
+      return { kind: 'unusable', detail: `it was refused "${brief(this.asked)}" and gave no answer` };
+    if (!this.prompted && this.stderr.startsWith('bwrap:')) return { kind: 'environment', detail: brief(this.stderr) };
+    const how = stopReason
+      ? `it stopped early (${stopReason})`
+      : `it ended without an answer (exit ${code ?? 'by signal'})`;
+    return { kind: 'crash', detail: `${how} ${this.stderr}`.trim() };
+  }
+
+  private update(update: Update): void {
+    const { sessionUpdate, content, title } = update;
+    if (update.cost) this.usd = update.cost.amount;
+    if (update._meta?.codex?.threadStatus.type === 'systemError') this.systemError = true;
+    if (sessionUpdate === 'agent_message_chunk' && content && 'text' in content)
+      this.say(content.text, update.messageId);
+    if (sessionUpdate === 'tool_call') {
+      this.interrupted = true;
+      this.transcript.endMessage();
+    }
+    if (!sessionUpdate.startsWith('tool_call')) return;
+    if (title) this.onActivity(title);
+    this.transcript.tool(update);
+  }
+
+  /** The final message is the chunks of the last message id; from an agent that gives no ids, those after its last tool call. */
+  private say(text: string, messageId: string | undefined): void {
+    if (messageId === undefined) this.notice = text;
+    if (messageId === undefined && this.messageId !== undefined) {
+      this.transcript.note(text);
+      return;
+    }
+    if (messageId === undefined ? this.interrupted : messageId !== this.messageId) {
+      this.transcript.endMessage();
+      this.message = '';
+    }
+    this.messageId = messageId;
+    this.interrupted = false;
+    this.message += text;
+    this.transcript.say(text);
+    if (this.message.length > 2 * LONGEST_MESSAGE) this.message = this.message.slice(-LONGEST_MESSAGE);
+  }
+}
+
+function kindOf({ code, message, data, fromAgent }: RpcError & { fromAgent: boolean }): Failure['kind'] {
+  if (code === AUTHENTICATION_REQUIRED) return 'login';
+  if (CLAUDE_USAGE_LIMIT.test(message)) return 'quota';
+  const known = KINDS.find(([, names]) => names.includes(data?.errorKind ?? data?.codexErrorInfo ?? ''));
+  return known?.[0] ?? (fromAgent && code === INTERNAL_ERROR ? 'api' : 'crash');
+}
+
+function detailOf({ message, data }: RpcError): string {
+  return brief(data?.message ?? message.replace(/^Internal error: /, ''));
+}
+
+function brief(text: string): string {
+  return oneLine(mask(text), 500);
+}

@@ -1,0 +1,98 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { openPipes } from './pipe.ts';
+
+/** Every process that we start inherits this variable, which finds it again even after it left its process group. */
+const MARK = 'AUTORESEARCH_CHECKOUT';
+const GRACE = 3000;
+
+export interface Invocation {
+  command: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  timeout: number;
+  signal: AbortSignal;
+  /** Each is given whole lines, one or many at a time. */
+  onStdout(lines: string): void;
+  onStderr(lines: string): void;
+}
+
+export interface Exit {
+  /** Absent if it was killed or never started. */
+  code: number | undefined;
+  timedOut: boolean;
+}
+
+/** When this settles, nothing that the command started is still running. Throws only when interrupted. */
+export async function runProcess(invocation: Invocation): Promise<Exit> {
+  const { command, cwd, env, input, timeout, signal } = invocation;
+  const [file = '', ...args] = command;
+  signal.throwIfAborted();
+  const pipes = await openPipes(invocation.onStdout, invocation.onStderr);
+  const child = execa(file, args, {
+    cwd,
+    env: { ...env, [MARK]: `${cwd}/` },
+    extendEnv: false,
+    // execa takes any descriptor, though its types name only the standard ones.
+    stdio: [input === undefined ? 'ignore' : 'pipe', pipes[0]?.descriptor as 1, pipes[1]?.descriptor as 2],
+    input,
+    detached: true,
+    reject: false,
+  });
+  for (const { descriptor } of pipes) fs.closeSync(descriptor);
+  const timers = new AbortController();
+  const after = (delay: number): Promise<unknown> => sleep(delay, 'late', { signal: timers.signal }).catch(() => {});
+  const interrupted = signal.aborted || once(signal, 'abort', { signal: timers.signal }).catch(() => {});
+  const exited = Promise.race([child, once(child, 'exit').catch(() => {})]);
+
+  const timedOut = (await Promise.race([exited, interrupted, after(timeout)])) === 'late';
+  if (child.pid && child.exitCode === null) {
+    kill(-child.pid, 'SIGTERM');
+    await Promise.race([exited, after(GRACE)]);
+  }
+  if (child.pid) kill(-child.pid, 'SIGKILL');
+  await endProcessesUnder(cwd);
+  // A daemon that hid from us may still hold the pipes open.
+  await Promise.race([Promise.allSettled(pipes.map((pipe) => pipe.drained)), after(GRACE)]);
+  timers.abort();
+  await Promise.all(pipes.map((pipe) => pipe.close()));
+  signal.throwIfAborted();
+  return { code: child.exitCode ?? undefined, timedOut };
+}
+
+/** Ends whatever we started in this folder or below it, in this run or in one that was killed. */
+export async function endProcessesUnder(dir: string): Promise<void> {
+  for (let pass = 0; pass < 50; pass += 1) {
+    const pids = await marked(`${MARK}=${dir}/`);
+    if (pids.length === 0) return;
+    for (const pid of pids) for (const target of [-pid, pid]) kill(target, 'SIGKILL');
+    await sleep(10);
+  }
+}
+
+async function marked(mark: string): Promise<number[]> {
+  if (process.platform !== 'linux') {
+    const { stdout } = await execa('ps', ['-Eww', '-axo', 'pid=,command='], { lines: true });
+    return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
+  }
+  const pids = fs.readdirSync('/proc').map(Number);
+  return pids.filter((pid) => {
+    try {
+      return pid > 0 && pid !== process.pid && fs.readFileSync(`/proc/${pid}/environ`).includes(mark);
+    } catch {
+      // It has ended, or is someone else's.
+      return false;
+    }
+  });
+}
+
+function kill(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}

@@ -1,0 +1,148 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as z from 'zod';
+import type { Git } from './git.ts';
+import type { Store } from './store.ts';
+
+/** By-products of running a project, which no change should carry even if the project forgot to ignore them. */
+const LITTER = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/', '.DS_Store'];
+
+const installationSchema = z.object({
+  fingerprint: z.string(),
+  made: z.array(z.string()),
+  submodules: z.array(z.string()),
+});
+export type Installation = z.infer<typeof installationSchema>;
+
+/**
+ * A working directory of the store. Our git commands reach it through the store and an index kept outside it. The
+ * `.git` inside it is only there for agents and tools: we never read it, and each reset makes it anew.
+ */
+export class Checkout {
+  private commit = '';
+
+  constructor(
+    readonly dir: string,
+    private readonly store: Store,
+    private readonly excluded: string[],
+  ) {
+    fs.rmSync(`${dir}.index.lock`, { force: true });
+  }
+
+  /** What setup last made here. Absent if it has not finished. */
+  get installation(): Installation | undefined {
+    const file = `${this.dir}.json`;
+    return fs.existsSync(file) ? installationSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))) : undefined;
+  }
+
+  set installation(installation: Installation | undefined) {
+    const file = `${this.dir}.json`;
+    fs.rmSync(file, { force: true });
+    if (!installation) return;
+    fs.writeFileSync(`${file}.new`, JSON.stringify(installation));
+    fs.renameSync(`${file}.new`, file);
+  }
+
+  /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */
+  async reset(commit: string, base: string, remote: Git): Promise<void> {
+    fs.mkdirSync(this.dir, { recursive: true });
+    this.commit = commit;
+    await this.revert(remote);
+    const made = new Set(this.installation?.made);
+    this.remove((await this.untracked()).filter((file) => !made.has(file)));
+    this.renewGitDir(commit, base);
+  }
+
+  /** Puts the tracked files back as the last reset left them. */
+  async revert(remote: Git): Promise<void> {
+    await this.git(remote).text(['read-tree', '--reset', '-u', this.commit]);
+  }
+
+  /** The tree of the files as they are now, less what is ignored and what setup made. */
+  async snapshot(): Promise<string> {
+    fs.writeFileSync(`${this.dir}.exclude`, this.excludeFile());
+    const git = this.git().configured([['core.excludesFile', `${this.dir}.exclude`]]);
+    await this.dissolveRepositories(git);
+    const { made = [], submodules = [] } = this.installation ?? {};
+    this.remove(submodules.map((folder) => `${folder}/.git`));
+    await git.text(['add', '--all']);
+    // An edited .gitignore outranks our list, and must not let a copied secret in.
+    if (made.length > 0) {
+      const unstage = ['reset', '--quiet', this.commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
+      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, made.join('\0'));
+    }
+    return git.text(['write-tree']);
+  }
+
+  /** The tracked files among these that differ from the commit. */
+  modified(pathspecs: string[]): Promise<string[]> {
+    return this.git().list(['diff', '--name-only', '-z', '--no-renames', '--ignore-submodules', '--', ...pathspecs]);
+  }
+
+  /** Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash. */
+  untracked(): Promise<string[]> {
+    return this.git().list(['ls-files', '-z', '--others', '--directory']);
+  }
+
+  /** Never over a file of the commit's own. */
+  copyIn(file: string, from: string): void {
+    const target = path.join(this.dir, file);
+    if (!this.holds(path.dirname(target)) || fs.lstatSync(target, { throwIfNoEntry: false })) return;
+    fs.cpSync(path.join(from, file), target, { recursive: true, dereference: true });
+  }
+
+  remove(files: string[]): void {
+    for (const file of files) {
+      const full = path.resolve(this.dir, file);
+      if (this.holds(path.dirname(full))) fs.rmSync(full, { recursive: true, force: true });
+    }
+  }
+
+  /** Git would take a repository that an agent created inside for a submodule, and run its config. */
+  private async dissolveRepositories(git: Git): Promise<void> {
+    const pending = await git.list(['ls-files', '-z', '--others', '--exclude-standard']);
+    const gitDirs = pending.filter((file) => file.endsWith('/')).map((folder) => `${folder}.git`);
+    if (!gitDirs.some((gitDir) => fs.existsSync(path.join(this.dir, gitDir)))) return;
+    this.remove(gitDirs);
+    await this.dissolveRepositories(git);
+  }
+
+  /** Through a link, a path could lead out of the checkout. */
+  private holds(folder: string): boolean {
+    if (!fs.existsSync(folder)) return this.holds(path.dirname(folder));
+    return `${fs.realpathSync(folder)}/`.startsWith(`${fs.realpathSync(this.dir)}/`);
+  }
+
+  private git(from: Git = this.store.git): Git {
+    return from.with({ GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: `${this.dir}.index` }, this.dir);
+  }
+
+  private excludeFile(): string {
+    const made = (this.installation?.made ?? []).map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`);
+    return `${[...LITTER, ...this.excluded, ...made].join('\n')}\n`;
+  }
+
+  /** Written by hand, since `git init` and its sequels would cost five more commands on every reset. */
+  private renewGitDir(commit: string, base: string): void {
+    const gitDir = path.join(this.dir, '.git');
+    fs.rmSync(gitDir, { recursive: true, force: true });
+    const files = {
+      HEAD: 'ref: refs/heads/work\n',
+      'refs/heads/work': `${commit}\n`,
+      'refs/heads/base': `${base}\n`,
+      'objects/info/alternates': `${path.join(this.store.dir, 'objects')}\n`,
+      'info/exclude': this.excludeFile(),
+      config: this.store.configFile({ bare: false }),
+    };
+    for (const [name, text] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(path.join(gitDir, name)), { recursive: true });
+      fs.writeFileSync(path.join(gitDir, name), text);
+    }
+    // Git weighs the index's own time against the files', to notice edits made in the same instant.
+    fs.cpSync(`${this.dir}.index`, path.join(gitDir, 'index'), { preserveTimestamps: true });
+    for (const name of ['shallow', 'packed-refs']) {
+      if (fs.existsSync(path.join(this.store.dir, name)))
+        fs.copyFileSync(path.join(this.store.dir, name), path.join(gitDir, name));
+    }
+  }
+}

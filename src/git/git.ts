@@ -1,0 +1,99 @@
+// Every git command goes through here: simple-git moves commits between repositories, and execa runs the plumbing,
+// because simple-git waits 50 ms on a silent command and hides the exit code of one.
+import { execa } from 'execa';
+import { simpleGit } from 'simple-git';
+import { explain, Fault } from '../support/errors.ts';
+import { mask } from '../support/mask.ts';
+
+const DEADLINE = 20 * 60_000;
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+export class Git {
+  constructor(
+    readonly cwd: string,
+    readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  with(env: NodeJS.ProcessEnv, cwd: string = this.cwd): Git {
+    return new Git(cwd, { ...this.env, ...env });
+  }
+
+  /** Adds settings through the environment, which keeps them off the disk and out of the process list. */
+  configured(entries: [string, string][]): Git {
+    const first = Number(this.env.GIT_CONFIG_COUNT ?? 0);
+    const variables = entries.flatMap(([key, value], index) => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]);
+    return this.with({ ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + entries.length) });
+  }
+
+  /** For commands whose exit code is the answer. */
+  async attempt(args: string[], input?: string): Promise<GitResult> {
+    const result = await execa('git', args, {
+      cwd: this.cwd,
+      env: this.env,
+      extendEnv: false,
+      input: input ?? '',
+      encoding: 'buffer',
+      stripFinalNewline: false,
+      maxBuffer: 1_000_000_000,
+      timeout: DEADLINE,
+      reject: false,
+      // Out of reach of Ctrl-C, so that a finished turn is still saved.
+      detached: true,
+    });
+    if (result.exitCode === undefined) throw failure(args, result.shortMessage ?? 'it did not run');
+    const stdout = Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
+    return { ok: result.exitCode === 0, stdout, stderr: mask(Buffer.from(result.stderr).toString().trim()) };
+  }
+
+  async bytes(args: string[], input?: string): Promise<Buffer> {
+    const { ok, stdout, stderr } = await this.attempt(args, input);
+    if (!ok) throw failure(args, stderr);
+    return stdout;
+  }
+
+  async text(args: string[], input?: string): Promise<string> {
+    return (await this.bytes(args, input)).toString().replace(/\n$/, '');
+  }
+
+  /** For commands that are given `-z`. */
+  async list(args: string[]): Promise<string[]> {
+    return (await this.text(args)).split('\0').filter(Boolean);
+  }
+
+  async succeeds(args: string[]): Promise<boolean> {
+    return (await this.attempt(args)).ok;
+  }
+
+  /** Clone, fetch and push. */
+  async transfer(args: string[], signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
+    const git = simpleGit({
+      baseDir: this.cwd,
+      abort: signal,
+      timeout: { block: DEADLINE },
+      // All of it comes from the user, and was read before any agent started.
+      allowEnvironment: Object.keys(this.env),
+      allowConfig: ['*'],
+    });
+    try {
+      return await git.env(this.env).raw(args);
+    } catch (error) {
+      throw failure(args, explain(error));
+    }
+  }
+}
+
+function failure(args: string[], detail: string): Fault {
+  return new Fault(
+    `git ${args[0]} failed: ${mask(detail.trim())}`,
+    'Fix what git reports and run the same command again; the work so far is kept.',
+  );
+}

@@ -1,0 +1,120 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import pRetry from 'p-retry';
+import type { Settings } from '../config/schema.ts';
+import type { OkOrReason } from '../support/errors.ts';
+import { Fault, Refusal } from '../support/errors.ts';
+import type { Git } from './git.ts';
+import type { Store } from './store.ts';
+
+export interface Remote {
+  url: string;
+  /** For an HTTP remote on the forge's own host. Without it, git uses the user's credentials. */
+  token?: string | undefined;
+}
+
+const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$FORGE_TOKEN"; }; f';
+const MOST_RETRIES = 5;
+const TRANSIENT =
+  /(?:HTTP|error:) (?:5\d\d|429)|RPC failed|hung up|early EOF|Empty reply|Connection (?:reset|closed|timed out)|Could not resolve host|(?:Failed|Couldn't) (?:to )?connect/i;
+const UNAUTHORIZED = /Authentication failed|could not read Username|Permission denied \(|(?:HTTP|error:) 40[13]/;
+const REJECTED = /! \[(?:remote )?rejected\]/;
+
+/** Moves branches between the store and another repository. Every transfer is safe to repeat. */
+export class Origin {
+  constructor(
+    private readonly store: Store,
+    private readonly remote: () => Promise<Remote>,
+    private readonly retry: Settings['retry'],
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** The store's git, able to reach the remote as `origin`. */
+  async git(): Promise<Git> {
+    const { url, token } = await this.remote();
+    const git = this.store.git.configured([['remote.origin.url', url]]);
+    if (!token) return git;
+    // The empty entry drops the user's helpers, which would save the token.
+    const helper = `credential.${new URL(url).origin}.helper`;
+    return git.with({ FORGE_TOKEN: token }).configured([
+      [helper, ''],
+      [helper, TOKEN_HELPER],
+    ]);
+  }
+
+  async head(branch: string): Promise<string | undefined> {
+    const ref = `refs/heads/${branch}`;
+    const listed = await this.reach((git) => git.text(['ls-remote', 'origin', ref]));
+    return listed
+      .split('\n')
+      .find((line) => line.endsWith(`\t${ref}`))
+      ?.split('\t')[0];
+  }
+
+  /** `wholeHistory` is for a branch that may have left the base before a shallow clone begins. */
+  async fetch(branch: string, options: { wholeHistory?: boolean } = {}): Promise<string> {
+    const deepen = options.wholeHistory && fs.existsSync(path.join(this.store.dir, 'shallow'));
+    const flags = ['--verbose', '--no-tags', '--no-recurse-submodules', deepen ? '--unshallow' : '--update-shallow'];
+    await this.reach((git) =>
+      git.transfer(['fetch', ...flags, 'origin', `+refs/heads/${branch}:refs/fetched/head`], this.signal),
+    );
+    return this.store.git.text(['rev-parse', 'refs/fetched/head']);
+  }
+
+  /** Sets the branch to `commit`, or deletes it, provided that it is still at `expected`. */
+  async push(branch: string, commit: string | undefined, expected: string | undefined): Promise<OkOrReason> {
+    const ref = `refs/heads/${branch}`;
+    try {
+      await this.reach(async (git) => {
+        if (commit) await this.pushLargeFiles(git, commit);
+        await git.transfer(
+          ['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`],
+          this.signal,
+        );
+      });
+      return { ok: true };
+    } catch (error) {
+      if (!(error instanceof Fault && REJECTED.test(error.message))) throw error;
+      // A push whose answer was lost is turned down the second time, because the first one took effect.
+      return (await this.head(branch)) === commit ? { ok: true } : { ok: false, reason: error.message };
+    }
+  }
+
+  /** Asks to push without pushing. An API cannot always tell what a token may do, and knows nothing of SSH keys. */
+  async provePush(commit: string, branch: string): Promise<void> {
+    await this.reach((git) => git.text(['push', '--dry-run', 'origin', `+${commit}:refs/heads/${branch}`])).catch(
+      (error: Error) => {
+        if (TRANSIENT.test(error.message)) throw error;
+        throw new Refusal(
+          `Git may not push to origin. ${error.message}`,
+          'Give the token or SSH key write access to the repository.',
+        );
+      },
+    );
+  }
+
+  private async reach<Result>(action: (git: Git) => Promise<Result>): Promise<Result> {
+    try {
+      return await pRetry(async () => action(await this.git()), {
+        retries: Math.min(this.retry.retries, MOST_RETRIES),
+        minTimeout: this.retry.minDelay,
+        maxTimeout: this.retry.maxDelay,
+        signal: this.signal,
+        shouldRetry: ({ error }) => TRANSIENT.test(error.message) && !UNAUTHORIZED.test(error.message),
+      });
+    } catch (error) {
+      if (!(error instanceof Fault && UNAUTHORIZED.test(error.message))) throw error;
+      throw new Fault(
+        error.message,
+        'The token or SSH key has expired or lacks access. Renew it and run the same command again; the work so far is kept.',
+      );
+    }
+  }
+
+  /** Git LFS does this in a hook, and we run none. */
+  private async pushLargeFiles(git: Git, commit: string): Promise<void> {
+    if (!this.store.user.config.has('filter.lfs.clean')) return;
+    if (!(await git.succeeds(['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']))) return;
+    await git.text(['lfs', 'push', 'origin', commit]);
+  }
+}

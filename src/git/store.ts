@@ -1,0 +1,121 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { memoize } from 'es-toolkit';
+import type { ChangedFile, Content, Links, Revision } from './change.ts';
+import { readChange, readLinks } from './diff.ts';
+import type { Git } from './git.ts';
+import type { UserGit } from './user-git.ts';
+
+/** The workspace's own bare repository. Only we write to it; every checkout borrows its objects. */
+export class Store {
+  readonly git: Git;
+  readonly links: (commit: string) => Promise<Links> = memoize((commit: string) => readLinks(this.git, commit));
+  private lastRead: { key: string; change: Promise<ChangedFile[]> } | undefined;
+
+  private constructor(
+    readonly dir: string,
+    readonly user: UserGit,
+  ) {
+    this.git = user.git.with({ GIT_DIR: dir }, dir);
+  }
+
+  static async open(dir: string, user: UserGit, signal: AbortSignal): Promise<Store> {
+    if (!fs.existsSync(dir)) {
+      const unfinished = `${dir}.new`;
+      fs.rmSync(unfinished, { recursive: true, force: true });
+      const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
+      await git.transfer(['clone', '--bare', '--origin', 'origin', '--', git.cwd, unfinished], signal);
+      // LFS objects are named by their content, so the user's copies can serve both repositories.
+      const largeFiles = path.join(user.commonDir, 'lfs');
+      if (fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
+      fs.renameSync(unfinished, dir);
+    }
+    const store = new Store(dir, user);
+    for (const leftover of ['shallow.lock', 'packed-refs.lock', 'config.lock', 'refs/fetched']) {
+      fs.rmSync(path.join(dir, leftover), { recursive: true, force: true });
+    }
+    store.restoreConfig();
+    return store;
+  }
+
+  configFile(options: { bare: boolean }): string {
+    const format = this.user.config.get('extensions.objectformat');
+    return [
+      `[core]\nrepositoryformatversion = ${format ? 1 : 0}\nbare = ${options.bare}`,
+      `ignorecase = ${process.platform === 'darwin'}\nprecomposeunicode = true`,
+      format ? `[extensions]\nobjectformat = ${format}\n` : '',
+    ].join('\n');
+  }
+
+  /** Without a sandbox, a process that we started could have written anything here. */
+  restoreConfig(): void {
+    const file = path.join(this.dir, 'config');
+    const wanted = this.configFile({ bare: true });
+    if (fs.readFileSync(file, 'utf8') !== wanted) fs.writeFileSync(file, wanted);
+  }
+
+  has(commit: string): Promise<boolean> {
+    return this.git.succeeds(['cat-file', '-e', `${commit}^{commit}`]);
+  }
+
+  contains(commit: string, ancestor: string): Promise<boolean> {
+    return this.git.succeeds(['merge-base', '--is-ancestor', ancestor, commit]);
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git.text(['rev-parse', `${commit}^{tree}`]);
+  }
+
+  /** Empty where the commit has no such file. */
+  async read(commit: string, file: string): Promise<string> {
+    return (await this.git.attempt(['cat-file', 'blob', `${commit}:${file}`])).stdout.toString();
+  }
+
+  /** The steps of a round look at the same change one after another, so the last one is kept. */
+  change({ base, commit }: Revision): Promise<ChangedFile[]> {
+    const key = base + commit;
+    if (this.lastRead?.key !== key) this.lastRead = { key, change: readChange(this.git, base, commit) };
+    return this.lastRead.change;
+  }
+
+  /** The files at or under these paths. */
+  files(commit: string, paths: string[]): Promise<string[]> {
+    return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...paths]);
+  }
+
+  commit(tree: string, parents: string[], message: string): Promise<string> {
+    const parentFlags = parents.flatMap((parent) => ['-p', parent]);
+    return this.git.text(['commit-tree', ...this.user.signing, ...parentFlags, tree], `${message.trim()}\n`);
+  }
+
+  /** Commits the merge even where it conflicts; those files then hold conflict markers. */
+  async merge(ours: string, theirs: string, message: string): Promise<{ commit: string; conflicts: string[] }> {
+    const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+    const { ok, stdout } = await this.git.attempt(args);
+    // With no tree, it was an error and not a conflict; asking again raises it.
+    const [tree = '', ...files] = (stdout.length > 0 ? stdout.toString() : await this.git.text(args)).split('\0');
+    const named = files.filter(Boolean);
+    const conflicts = ok || named.length > 0 ? named : ['a renamed folder'];
+    return { commit: await this.commit(tree, [ours, theirs], message), conflicts };
+  }
+
+  /** A throw-away commit: `onto`, with each of these files as `contentOf` has it. */
+  async graft<File extends { path: string }>(
+    onto: string,
+    files: File[],
+    contentOf: (file: File) => Content,
+  ): Promise<string> {
+    const index = path.join(this.dir, 'graft.index');
+    fs.rmSync(`${index}.lock`, { force: true });
+    const git = this.git.with({ GIT_INDEX_FILE: index });
+    const entries = files.map(async (entry) => {
+      const [file, content] = [entry.path, contentOf(entry)];
+      if (!content) return `0 ${'0'.repeat(onto.length)}\t${file}\0`;
+      if ('blob' in content) return `${content.mode} ${content.blob}\t${file}\0`;
+      return `100644 ${await git.text(['hash-object', '-w', '--stdin'], content.text)}\t${file}\0`;
+    });
+    await git.text(['read-tree', onto]);
+    await git.text(['update-index', '--add', '--replace', '-z', '--index-info'], (await Promise.all(entries)).join(''));
+    return git.text(['commit-tree', '-p', onto, '-m', 'Work in progress', await git.text(['write-tree'])]);
+  }
+}

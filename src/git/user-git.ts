@@ -1,0 +1,81 @@
+import path from 'node:path';
+import { omitBy } from 'es-toolkit';
+import type { Project } from '../config/project.ts';
+import { Refusal } from '../support/errors.ts';
+import { bundled } from '../support/package.ts';
+import { Git } from './git.ts';
+
+/** Set when we are started from a git hook, where they would redirect every command. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|OBJECT_DIRECTORY|EXTERNAL_DIFF)$/;
+/** Identity, signing, credentials, transport and filters. What only changes git's output is left behind. */
+const CARRIED =
+  /^(?:(?:user|author|committer|gpg|credential|http|url|ssh|protocol|filter|lfs)\.|commit\.gpgsign$|core\.(?:sshcommand|askpass|autocrlf|eol)$|remote\.origin\.(?:promisor|partialclonefilter|proxy|pushurl)$)/;
+
+const DEFAULTS: [string, string][] = [
+  ['user.name', 'autoresearch'],
+  ['user.email', 'autoresearch@localhost'],
+];
+
+const ENFORCED: [string, string][] = [
+  ['core.hooksPath', '/dev/null'],
+  ['core.fsmonitor', 'false'],
+  ['core.quotePath', 'false'],
+  // Our commits have no ref until they are pushed.
+  ['gc.auto', '0'],
+  ['maintenance.auto', 'false'],
+];
+
+/** The user's repository, with their git config as it was before any agent started, and with no hooks. */
+export class UserGit {
+  /** Where objects and config live; in a linked worktree this is not `.git`. */
+  readonly commonDir: string;
+
+  private constructor(
+    readonly git: Git,
+    readonly config: Map<string, string>,
+    commonDir: string,
+  ) {
+    this.commonDir = commonDir;
+  }
+
+  static async open({ root, env }: Project): Promise<UserGit> {
+    const inherited = omitBy(env, (_, name) => REPOSITORY_VARIABLE.test(String(name)));
+    const plain = new Git(root, { ...inherited, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' });
+    const [version, listed, commonDir] = await Promise.all([
+      plain.text(['version']),
+      plain.list(['config', '--list', '-z']),
+      plain.text(['rev-parse', '--path-format=absolute', '--git-common-dir']),
+    ]);
+    requireMergeTree(version);
+    const entries = listed.map((entry): [string, string] => {
+      const [key = '', ...value] = entry.split('\n');
+      return [key, value.length > 0 ? value.join('\n') : 'true'];
+    });
+    const git = plain
+      .with({
+        GIT_CONFIG_GLOBAL: bundled('config/gitconfig'),
+        GIT_CONFIG_NOSYSTEM: '1',
+        GIT_NO_REPLACE_OBJECTS: '1',
+        GIT_CONFIG_COUNT: '0',
+      })
+      .configured([...DEFAULTS, ...entries.filter(([key]) => CARRIED.test(key)), ...ENFORCED]);
+    return new UserGit(git, new Map(entries), commonDir);
+  }
+
+  /** A relative path is made absolute, since we do not work from the user's checkout. */
+  get originUrl(): string | undefined {
+    const url = this.config.get('remote.origin.url');
+    return url && !url.includes(':') ? path.resolve(this.git.cwd, url) : url;
+  }
+
+  /** The flags that make `commit-tree` sign as `git commit` would. */
+  get signing(): string[] {
+    return /^(?:true|yes|on|1)$/i.test(this.config.get('commit.gpgsign') ?? '') ? ['-S'] : [];
+  }
+}
+
+function requireMergeTree(version: string): void {
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major * 100 + minor < 238) throw new Refusal(`${version} is too old.`, 'Install git 2.38 or newer.');
+}

@@ -1,0 +1,102 @@
+// The journal of `optimize`. Users keep these files, so a field may be added, but only a new format version may change one.
+
+import * as z from 'zod';
+import { event, prose, STOPS, spentSchema, turnEventSchema } from '../journal/events.ts';
+
+export const objectiveSchema = z.object({
+  goal: prose,
+  harness: z.string(),
+  /** Absent where the harness prints only one. */
+  metric: z.string().optional(),
+  direction: z.enum(['lower', 'higher']),
+  scope: z.array(z.string()),
+  offLimits: z.array(z.string()),
+  constraints: z.array(z.string()),
+  evidence: z.enum(['long', 'default', 'short', 'single']),
+  iterations: z.number().optional(),
+  /** In milliseconds, from this start. */
+  time: z.number().optional(),
+});
+
+/** What a keep or a discard rests on: a metric that repeats exactly, interleaved pairs of runs, or one reading. */
+const confidenceSchema = z.object({
+  basis: z.enum(['exact', 'pairs', 'single']),
+  pairs: z.number().optional(),
+  /** The rank statistic of the pairs; above 0 favors the experiment. */
+  z: z.number().optional(),
+  /** The pairs were held to the short preset's lower bar. */
+  short: z.boolean().optional(),
+});
+
+/** Medians of the harness's runs on one commit, and the hints of its last run. */
+const measuredSchema = z.object({
+  metric: z.number(),
+  secondary: z.record(z.string(), z.number()),
+  hints: z.array(prose),
+});
+
+const proposalSchema = z.object({ iteration: z.number(), agent: z.string(), commit: z.string(), description: prose });
+
+const outcomeSchema = z.object({
+  status: z.enum(['keep', 'discard', 'crash', 'checks_failed', 'out_of_scope', 'no_change']),
+  /** Why, written for the next agent. Its first line stands alone. */
+  reason: prose,
+  measured: measuredSchema.optional(),
+  /** The best commit's metric in the same comparison. */
+  against: z.number().optional(),
+  confidence: confidenceSchema.optional(),
+  /** Runs of the harness. */
+  runs: z.number(),
+});
+
+const endingSchema = z.object({
+  outcome: z.enum(['finished', ...STOPS]),
+  note: prose,
+});
+
+export const campaignEventSchema = z.discriminatedUnion('type', [
+  ...turnEventSchema.options,
+  event('opened', {
+    format: z.number(),
+    name: z.string(),
+    branch: z.string(),
+    plan: objectiveSchema,
+    /** The part of the objective that came from flags, which later starts need not repeat. */
+    given: objectiveSchema.partial().optional(),
+    /** The experiment that was under way went with its workspace. */
+    lostPending: z.boolean().optional(),
+  }),
+  /** Starts a segment. Metrics compare only within one. */
+  event('baselined', {
+    commit: z.string(),
+    /** Changes with the harness, the metric or the direction. */
+    fingerprint: z.string(),
+    metricName: z.string(),
+    direction: objectiveSchema.shape.direction,
+    /** How the harness printed its metrics. Later runs must print them the same way. */
+    form: z.enum(['metric_line', 'json', 'summary', 'last_line', 'lone_number']).optional(),
+    units: z.record(z.string(), z.string()).optional(),
+    /** The harness's files as the user's checkout had them, committed or not. */
+    harnessFiles: z.array(z.object({ path: z.string(), mode: z.string(), blob: z.string() })).optional(),
+    measured: measuredSchema,
+    confidence: confidenceSchema,
+    runs: z.number(),
+  }),
+  event('proposed', { ...proposalSchema.shape, spent: spentSchema.optional() }),
+  /** In OpenCode, the agent sees the outcome before it is judged. */
+  event('assessed', { outcome: outcomeSchema }),
+  /** `commit` is the one on the branch, for a keep. */
+  event('judged', { ...outcomeSchema.shape, commit: z.string().optional(), description: prose.optional() }),
+  event('notes_saved', { text: prose }),
+  event('ended', endingSchema.shape),
+]);
+
+export type Objective = z.infer<typeof objectiveSchema>;
+export type SavedFlags = NonNullable<Extract<CampaignEvent, { type: 'opened' }>['given']>;
+export type Baseline = Extract<CampaignEvent, { type: 'baselined' }>;
+export type Confidence = z.infer<typeof confidenceSchema>;
+export type Measured = z.infer<typeof measuredSchema>;
+export type Proposal = z.infer<typeof proposalSchema>;
+export type Outcome = z.infer<typeof outcomeSchema>;
+export type CampaignEnding = z.infer<typeof endingSchema>;
+export type CampaignEvent = z.infer<typeof campaignEventSchema>;

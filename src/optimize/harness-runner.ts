@@ -1,0 +1,117 @@
+// Runs the harness, in two checkouts that no agent is given: one for the best commit and one for the candidate.
+// A constant difference between them would pass for a gain. So the second starts as a copy of the first, and each is
+// moved to one and the same path for as long as it is set up, built or measured.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import prettyMs from 'pretty-ms';
+import { Output } from '../exec/output.ts';
+import type { Revision } from '../git/change.ts';
+import type { Checkout, Installation } from '../git/checkout.ts';
+import { describeFailure, failedGate } from '../workspace/gate-result.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Side } from './metric/compare.ts';
+import { MetricReader, type Reading, type Wanted } from './metric/reader.ts';
+
+/** The harness gave no number to believe. The message's first line stands alone. */
+export class Crash extends Error {}
+
+interface Measurement {
+  command: string;
+  wanted: Wanted;
+  revisions: Record<Side, Revision>;
+  logDir: string;
+}
+
+/** A checkout just after its build: what git tracks there, and what it ignores. */
+interface Built {
+  revision: Revision;
+  untracked: string[];
+}
+
+/** Serves one comparison. Each side is built once, and put back to that state before each run. */
+export class HarnessRunner {
+  runs = 0;
+  /** How long the last run took, in milliseconds. */
+  duration = 0;
+  private readonly built = new Map<Side, Built>();
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly measurement: Measurement,
+  ) {}
+
+  async read(side: Side): Promise<Reading> {
+    const place = path.join(this.workspace.dir, 'rig');
+    const [parked, other] = [`${place}-${side}`, `${place}-${side === 'best' ? 'candidate' : 'best'}`];
+    // Whatever a killed run left there is in no known state.
+    fs.rmSync(place, { recursive: true, force: true });
+    if (fs.existsSync(parked)) fs.renameSync(parked, place);
+    else if (fs.existsSync(other))
+      fs.cpSync(other, place, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    fs.mkdirSync(place, { recursive: true });
+    try {
+      const checkout = this.workspace.checkout('rig/harness');
+      const built = this.built.get(side);
+      if (built) await this.restore(checkout, built);
+      else this.built.set(side, await this.build(checkout, side));
+      return await this.run(checkout, side);
+    } finally {
+      fs.renameSync(place, parked);
+    }
+  }
+
+  private async build(checkout: Checkout, side: Side): Promise<Built> {
+    const { workspace } = this;
+    const { revisions, logDir } = this.measurement;
+    const { build } = workspace.commands;
+    const revision = revisions[side];
+    const result =
+      failedGate(await workspace.prepare(checkout, revision, logDir)) ??
+      (build ? await workspace.runGate(checkout, 'build', build, path.join(logDir, `build-${side}.log`)) : undefined);
+    if (result?.status === 'failed') throw new Crash(describeFailure(result));
+    // A build may also rewrite tracked files.
+    const commit = build
+      ? await workspace.store.git.text(['commit-tree', '-p', revision.commit, '-m', 'Built', await checkout.snapshot()])
+      : revision.commit;
+    return { revision: { ...revision, commit }, untracked: await checkout.untracked() };
+  }
+
+  /** A reset spares what setup made. For this one, what the build made counts as that too. */
+  private async restore(checkout: Checkout, { revision, untracked }: Built): Promise<void> {
+    const installation = checkout.installation as Installation;
+    checkout.installation = { ...installation, made: untracked };
+    try {
+      await this.workspace.reset(checkout, revision);
+    } finally {
+      checkout.installation = installation;
+    }
+  }
+
+  private async run(checkout: Checkout, side: Side): Promise<Reading> {
+    const { command, wanted, logDir } = this.measurement;
+    const { harnessTimeout } = this.workspace.project.settings.optimize;
+    using output = new Output(path.join(logDir, `harness-${side}.log`));
+    const reader = new MetricReader(wanted);
+    const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
+      output.write(lines);
+      reader.write(lines, stream);
+    };
+    const started = Date.now();
+    const { code, timedOut } = await this.workspace.shell(
+      checkout,
+      command,
+      harnessTimeout,
+      from('stdout'),
+      from('stderr'),
+    );
+    this.duration = Date.now() - started;
+    this.runs += 1;
+    const crash = (problem: string): Crash => new Crash(`The harness ${problem}.\n${output.failingPart()}`.trim());
+    if (timedOut) throw crash(`timed out after ${prettyMs(harnessTimeout)} (optimize.harnessTimeout)`);
+    if (code !== 0) throw crash(code === undefined ? 'was killed by a signal' : `exited with ${code}`);
+    const reading = reader.read();
+    if ('problem' in reading) throw crash(reading.problem);
+    return reading;
+  }
+}

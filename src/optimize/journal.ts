@@ -1,0 +1,35 @@
+import path from 'node:path';
+import type { JournalKind, Listener } from '../journal/journal.ts';
+import { Journal } from '../journal/journal.ts';
+import { campaignDir, journalFile, saveRecord } from '../journal/layout.ts';
+import { readJournal } from '../journal/lines.ts';
+import { Refusal } from '../support/errors.ts';
+import type { CampaignEvent } from './events.ts';
+import { campaignEventSchema } from './events.ts';
+import type { CampaignState } from './state.ts';
+import { applyToCampaign, foldCampaign } from './state.ts';
+import { renderExperiments } from './views/results.ts';
+
+export type CampaignJournal = Journal<CampaignEvent, CampaignState>;
+export type CampaignListener = Listener<CampaignEvent, CampaignState>;
+
+export const CAMPAIGN_JOURNAL: JournalKind<CampaignEvent, CampaignState> = {
+  version: 1,
+  schema: campaignEventSchema,
+  fold: foldCampaign,
+  apply: applyToCampaign,
+  // Written whole from the journal, so a crash can neither lose a row nor double one.
+  async saveViews({ dir, state }, event) {
+    const addsRow = !event || event.type === 'baselined' || event.type === 'judged';
+    if (addsRow && state.segments.length > 0) saveRecord(path.join(dir, 'results.tsv'), renderExperiments(state));
+  },
+};
+
+export function lockCampaign(logsDir: string, name: string, listener?: CampaignListener): CampaignJournal {
+  const busy = new Refusal(`The campaign ${name} is already running.`, 'Wait for it, or choose another --name.');
+  return new Journal(CAMPAIGN_JOURNAL, campaignDir(logsDir, name), busy, listener);
+}
+
+export function readCampaign(archiveDir: string): CampaignState {
+  return foldCampaign(readJournal(journalFile(archiveDir), CAMPAIGN_JOURNAL));
+}

@@ -1,0 +1,40 @@
+// A campaign's results.tsv: a row for each baseline and each experiment.
+
+import { groupBy, pick } from 'es-toolkit';
+import { total } from '../../journal/spending.ts';
+import { firstLine } from '../../support/text.ts';
+import { type Row, tsv } from '../../support/tsv.ts';
+import type { Confidence, Measured } from '../events.ts';
+import type { CampaignState } from '../state.ts';
+import { describeConfidence, describeSecondary } from './figures.ts';
+
+const COLUMNS: string[] = [
+  ...['iteration', 'commit', 'metric', 'status', 'description', 'confidence', 'against', 'runs', 'secondary'],
+  ...['reason', 'segment', 'agent', 'tokens', 'cost_usd', 'timestamp'],
+];
+
+export function renderExperiments({ segments, spending }: CampaignState): string {
+  const spentOn = groupBy(spending, (spent) => spent.round);
+  const rows = segments.flatMap(({ baseline, experiments }, index): Row[] => {
+    const common = (row: { at: string; runs: number; measured?: Measured; confidence?: Confidence }): Row => ({
+      metric: row.measured?.metric,
+      secondary: describeSecondary(row.measured),
+      confidence: row.confidence && describeConfidence(row.confidence),
+      runs: row.runs,
+      segment: index + 1,
+      timestamp: row.at,
+    });
+    const description = `${baseline.metricName}, ${baseline.direction} is better`;
+    return [
+      { ...common(baseline), iteration: 0, commit: baseline.commit, status: 'baseline', description },
+      ...experiments.map((experiment): Row => {
+        const { tokens, usd } = total(spentOn[experiment.iteration] ?? []);
+        // No other experiment's commit reaches the user's repository.
+        const commit = experiment.status === 'keep' ? experiment.commit : undefined;
+        const told = pick(experiment, ['iteration', 'status', 'description', 'against', 'agent']);
+        return { ...common(experiment), ...told, commit, reason: firstLine(experiment.reason), tokens, cost_usd: usd };
+      }),
+    ];
+  });
+  return tsv(COLUMNS, rows, { header: true });
+}

@@ -1,0 +1,65 @@
+// What a run does next follows from its state alone, so the first start and every later one take the same path.
+
+import type { Settings } from '../config/schema.ts';
+import { count } from '../support/text.ts';
+import { decide } from '../verify/decision.ts';
+import { refusalIn } from '../verify/result.ts';
+import type { Round, RunState } from './state.ts';
+
+export type Step = 'implement' | 'screen' | 'review' | 'gather_evidence' | 'decide' | 'submit' | 'close_up';
+
+/** The ways that the rounds end without a change to merge. */
+export type Impasse = 'gave_up' | 'out_of_rounds' | 'same_tree' | 'no_progress';
+
+type Limits = Pick<Settings, 'maxRounds' | 'stallRounds' | 'threshold' | 'weights'>;
+
+export function next(state: RunState, settings: Limits): { step: Step } | { end: Impasse } {
+  const round = state.rounds.at(-1);
+  if (state.mergeCommit) return { step: 'close_up' };
+  if (state.approved) return { step: 'submit' };
+  if (round && !round.decision) return { step: nextInRound(round, settings) };
+  if (state.gaveUp) return { end: 'gave_up' };
+  if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
+  if (repeatsItself(state)) return { end: 'same_tree' };
+  if (roundsWithoutProgress(state) >= settings.stallRounds) return { end: 'no_progress' };
+  return { step: 'implement' };
+}
+
+function nextInRound({ screening, verdicts, evidence }: Round, settings: Limits): Step {
+  if (!screening) return 'screen';
+  if (refusalIn(screening)) return 'decide';
+  if (verdicts.length === 0) return 'review';
+  if (!evidence)
+    return decide(screening, verdicts.at(-1), settings).outcome === 'passed' ? 'gather_evidence' : 'decide';
+  return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
+}
+
+export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Limits): string {
+  return {
+    gave_up: `The implementer gave up: ${state.gaveUp}`,
+    out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,
+    same_tree: 'The rounds have stalled: the last one gave the same tree again.',
+    no_progress: `The rounds have stalled: no progress in ${count(stallRounds, 'round')}.`,
+  }[impasse];
+}
+
+function roundsPlayed({ rounds, roundsAtHandOff }: RunState): number {
+  return rounds.length - roundsAtHandOff;
+}
+
+/** Whether the last round's tree was judged before. */
+export function repeatsItself({ rounds, roundsAtRerun }: RunState): boolean {
+  const trees = rounds.slice(roundsAtRerun).map(({ tree }) => tree);
+  return trees.slice(0, -1).includes(trees.at(-1) as string);
+}
+
+function roundsWithoutProgress({ rounds, roundsAtFeedback }: RunState): number {
+  const standings = rounds.slice(roundsAtFeedback).map(standing);
+  return standings.length - 1 - standings.indexOf(Math.max(...standings));
+}
+
+/** Orders rounds: by score, and below any score by how far they got. */
+export function standing({ decision, screening = [] }: Round): number {
+  const refusal = refusalIn(screening);
+  return decision?.score ?? (!refusal ? -1 : refusal.outcome === 'gate_failed' ? -2 : -3);
+}

@@ -1,0 +1,200 @@
+// A run's state is its journal, folded. Resuming, status, the logs and the report all read this one fold.
+
+import type { Spent } from '../journal/spending.ts';
+import type { Decision } from '../verify/decision.ts';
+import type { Result } from '../verify/result.ts';
+import type { Verdict } from '../verify/verdict.ts';
+import type { Ending, Feedback, Position, Recorded, RunEvent } from './events.ts';
+
+export interface Round {
+  number: number;
+  implementer: string;
+  base: string;
+  commit: string;
+  tree: string;
+  reply: string;
+  screening?: Result[];
+  reviewer?: string;
+  /** A second one answers what the evidence showed. */
+  verdicts: Verdict[];
+  /** Gathered for the latest verdict. */
+  evidence?: Result[] | undefined;
+  /** What the reviewer was asked a second time about. */
+  firstEvidence?: Result[] | undefined;
+  decision?: Decision;
+  decidedAt?: string;
+}
+
+export interface RunState {
+  opened?: Extract<RunEvent, { type: 'opened' }>;
+  position?: Position;
+  baseIsRed: boolean;
+  rounds: Round[];
+  /** How many rounds there were at the last hand-off; the limit counts from there. */
+  roundsAtHandOff: number;
+  /** How many there were when the task last changed; progress counts from there. */
+  roundsAtFeedback: number;
+  /** How many there were when a person last stepped in; a tree from before that may be judged again. */
+  roundsAtRerun: number;
+  /** How many there were at the last adoption; the earlier ones lack the adopted commits. */
+  roundsAtAdoption: number;
+  /** A round passed, and nothing has sent the work back since. */
+  approved: boolean;
+  gaveUp?: string | undefined;
+  feedback: Feedback[];
+  answeredComments: string[];
+  repairs: number;
+  /** Branch heads that a push may replace without losing anybody's work. */
+  replaceable: string[];
+  pull?: { number: number; url: string };
+  mergeCommit?: string;
+  spending: Spent[];
+  notes: string[];
+  /** What the run is doing or waiting for, while it is under way. */
+  waitingFor?: string | undefined;
+  /** Absent while the run is under way, and after it was killed. */
+  ending?: Ending | undefined;
+}
+
+export function fold(events: Recorded[]): RunState {
+  const state: RunState = {
+    baseIsRed: false,
+    rounds: [],
+    roundsAtHandOff: 0,
+    roundsAtFeedback: 0,
+    roundsAtRerun: 0,
+    roundsAtAdoption: 0,
+    approved: false,
+    feedback: [],
+    answeredComments: [],
+    repairs: 0,
+    replaceable: [],
+    spending: [],
+    notes: [],
+  };
+  for (const event of events) apply(state, event);
+  return state;
+}
+
+export function apply(state: RunState, event: Recorded): void {
+  const round = state.rounds.at(-1) as Round;
+  const position = state.position as Position;
+  if ('spent' in event && event.spent) state.spending.push(event.spent);
+  if ('position' in event && event.position) state.position = event.position;
+  if ('feedback' in event) sendBack(state, event.feedback);
+  if (event.type !== 'noted') state.waitingFor = waitingFor(event);
+
+  switch (event.type) {
+    case 'opened':
+      forgetOldEvidence(state, event.format);
+      state.opened = event;
+      state.ending = undefined;
+      break;
+    case 'baselined':
+      state.baseIsRed = event.gates.some((gate) => gate.status === 'failed');
+      break;
+    case 'adopted':
+      state.replaceable.push(event.head);
+      // A round that was under way has been overtaken, and is played again.
+      state.rounds = state.rounds.filter(({ decision }) => decision);
+      state.roundsAtAdoption = state.roundsAtRerun = state.roundsAtFeedback = state.rounds.length;
+      break;
+    case 'inherited':
+      state.replaceable.push(...event.commits);
+      break;
+    case 'based':
+      if (state.approved) state.replaceable.push(event.position.work);
+      break;
+    case 'implemented': {
+      const { round: number, agent: implementer, commit, tree, reply } = event;
+      state.rounds.push({ number, implementer, base: position.base, commit, tree, reply, verdicts: [] });
+      state.position = { ...position, work: commit };
+      break;
+    }
+    case 'gave_up':
+      state.gaveUp = event.reason;
+      state.position = { ...position, work: event.commit };
+      break;
+    case 'checked':
+      round.screening = event.results;
+      if (!isPushable(round)) break;
+      state.position = { ...position, parents: [round.commit] };
+      state.replaceable.push(round.commit);
+      break;
+    case 'reviewed':
+      round.reviewer = event.spent.agent;
+      round.verdicts.push(event.verdict);
+      round.firstEvidence = round.evidence;
+      round.evidence = undefined;
+      break;
+    case 'tested':
+      round.evidence = event.results;
+      break;
+    case 'decided':
+      round.decision = event.decision;
+      round.decidedAt = event.at;
+      state.approved = event.decision.outcome === 'passed';
+      if (round.reviewer)
+        state.feedback = state.feedback.filter(({ cause }) => !state.approved && outlivesReview(cause));
+      break;
+    case 'pull_saved':
+      state.pull = { number: event.number, url: event.url };
+      break;
+    case 'merged':
+      state.mergeCommit = event.commit;
+      break;
+    case 'noted':
+      if (!state.notes.includes(event.text)) state.notes.push(event.text);
+      break;
+    case 'ended':
+      state.ending = { outcome: event.outcome, note: event.note };
+      if (event.outcome === 'needs_human') countAfresh(state);
+      break;
+  }
+}
+
+/** Whether the round made a new tree that passed the guards. */
+export function isPushable({ screening }: Round): boolean {
+  return screening?.every(({ outcome }) => outcome !== 'no_change' && outcome !== 'guard_failed') ?? false;
+}
+
+export function resultsOf({ screening = [], evidence = [] }: Round): Result[] {
+  return [...screening, ...evidence];
+}
+
+export function lastReviewed(state: RunState): Round | undefined {
+  return state.rounds.findLast((round) => round.reviewer && round.decision);
+}
+
+function sendBack(state: RunState, feedback: Feedback): void {
+  state.approved = false;
+  state.roundsAtFeedback = state.rounds.length;
+  state.feedback = [...state.feedback.filter(({ cause }) => cause !== feedback.cause), feedback];
+  state.answeredComments.push(...(feedback.commentIds ?? []));
+  if (feedback.cause === 'check') state.repairs += 1;
+  if (feedback.cause === 'maintainer' || feedback.cause === 'earlier_run') state.roundsAtRerun = state.rounds.length;
+}
+
+/** A review cannot tell that a check is green again, or that a maintainer is content. */
+function outlivesReview(cause: Feedback['cause']): boolean {
+  return cause === 'check' || cause === 'maintainer';
+}
+
+/** Format 1 did not record whether its evidence vetoes, so a round that is still open gathers it again. */
+function forgetOldEvidence(state: RunState, format: number): void {
+  const round = state.rounds.at(-1);
+  if (state.opened?.format === 1 && format > 1 && round && !round.decision) round.evidence = undefined;
+}
+
+function countAfresh(state: RunState): void {
+  state.roundsAtHandOff = state.rounds.filter((round) => round.decision).length;
+  state.roundsAtFeedback = state.roundsAtHandOff;
+  state.roundsAtRerun = state.roundsAtHandOff;
+  state.repairs = 0;
+  state.gaveUp = undefined;
+}
+
+function waitingFor(event: RunEvent): string | undefined {
+  if (event.type === 'waiting') return event.what;
+  return event.type === 'turn_started' ? `${event.agent}, the ${event.role} of round ${event.round}` : undefined;
+}

@@ -1,0 +1,18 @@
+import { short } from '../../support/text.ts';
+import type { Ending } from '../events.ts';
+import { isHostedIssue } from '../pull.ts';
+import type { Run } from '../run.ts';
+
+/** After the merge. Every step is safe to repeat. */
+export async function closeUp(run: Run): Promise<Ending> {
+  const { state, forge, branch, workspace } = run;
+  if (isHostedIssue(run)) await forge.closeIssue(run.issue.id);
+  // A hand-off leaves the branch in the user's repository too.
+  for (const place of forge.kind === 'local' ? [workspace.origin] : [workspace.origin, workspace.home]) {
+    const head = await place.head(branch);
+    if (!head || (state.replaceable.includes(head) && (await place.push(branch, undefined, head)).ok)) continue;
+    await run.note(`${branch} was not deleted: it is protected, checked out or has someone else's commits.`);
+  }
+  const where = forge.kind !== 'local' && state.pull ? `, ${state.pull.url}` : '';
+  return { outcome: 'merged', note: `${short(state.mergeCommit as string)} on ${run.repository.baseBranch}${where}` };
+}

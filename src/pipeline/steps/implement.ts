@@ -1,0 +1,77 @@
+import { agentFor } from '../../agents/profiles.ts';
+import { renderPrompt } from '../../agents/prompt.ts';
+import { takeTurn } from '../../agents/turn.ts';
+import { GATES } from '../../config/detect.ts';
+import { AGENT_SETTINGS } from '../../config/special-files.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { roundDir } from '../../journal/layout.ts';
+import type { StepResult } from '../../session/ending.ts';
+import { GO_ON } from '../../session/ending.ts';
+import { matcher } from '../../support/globs.ts';
+import { defuse } from '../../support/markdown.ts';
+import { mask } from '../../support/mask.ts';
+import { clip, oneLine } from '../../support/text.ts';
+import { hideSecrets } from '../../verify/secrets.ts';
+import { contextFor, openPoints } from '../briefing.ts';
+import type { Ending } from '../events.ts';
+import { positionOf, type Run } from '../run.ts';
+import { leaveForPerson } from './hand-off.ts';
+
+const GIVES_UP = /(?:^|\n)[\s*_`>#]*NEEDS-HUMAN[*_`]*:[\s*_]*(.*)$/;
+const LONGEST_REPLY = 6000;
+
+/** The implementer's turn, ending in a commit of whatever files it left. */
+export async function implement(run: Run): Promise<StepResult<Ending>> {
+  const { workspace, settings, state } = run;
+  const round = state.rounds.length + 1;
+  const agent = agentFor(settings, 'implementer', round);
+  const { base, work, parents } = positionOf(run);
+  const checkout = workspace.checkout('implementer');
+  const dir = roundDir(run.journal.dir, round);
+  const prompt = renderPrompt('implementer', {
+    ...contextFor(run, agent, round),
+    gates: GATES.flatMap((gate) => workspace.commands[gate] || []),
+    protect: settings.protect.join(', '),
+    toFix: openPoints(state, state.rounds.at(-1)),
+  });
+
+  const turn = await takeTurn(run, {
+    agent,
+    role: 'implementer',
+    round,
+    checkout,
+    dir,
+    prepare: async () => {
+      // If an earlier round broke setup, mending that is this turn's job.
+      await workspace.prepare(checkout, { commit: work, base }, dir);
+      await dropPlantedSettings(run, checkout);
+    },
+    prompt: () => prompt,
+    read: (message) => ({ value: message.trim() }),
+  });
+  if ('overBudget' in turn) return leaveForPerson(run, turn.overBudget);
+
+  const { value: reply, spent } = turn;
+  const tree = await checkout.snapshot();
+  const message = `Round ${round}: ${defuse(oneLine(run.issue.title, 200))}\n\nImplemented by ${agent}.`;
+  const commit = await workspace.store.commit(tree, parents, message);
+  // The reply may quote a secret that the change adds.
+  await hideSecrets(await workspace.store.change({ base, commit }), run.rules.secrets);
+  const reason = GIVES_UP.exec(reply)?.[1];
+  const said = clip(mask(reply), LONGEST_REPLY);
+  if (reason === undefined) await run.record({ type: 'implemented', round, agent, commit, tree, reply: said, spent });
+  else await run.record({ type: 'gave_up', commit, reason: oneLine(mask(reason)) || 'no reason given', spent });
+  return GO_ON;
+}
+
+/** Settings from a round that the guards refused would run their commands as this agent starts, or stop it starting. */
+async function dropPlantedSettings(run: Run, checkout: Checkout): Promise<void> {
+  const { base, work } = positionOf(run);
+  const [isSetting, isLifted] = [matcher(AGENT_SETTINGS, { nocase: true }), matcher(run.settings.unprotect)];
+  const planted = (await run.workspace.store.change({ base, commit: work })).filter(
+    ({ path }) => isSetting(path) && !isLifted(path),
+  );
+  if (planted.length === 0) return;
+  const commit = await run.workspace.store.graft(work, planted, (file) => file.before);
+  await run.workspace.reset(checkout, { base, commit });
+}

@@ -1,0 +1,99 @@
+// What merges is the reviewed change, tested on the latest base seen.
+
+import path from 'node:path';
+import { roundDir } from '../../journal/layout.ts';
+import type { StepResult } from '../../session/ending.ts';
+import { GO_ON } from '../../session/ending.ts';
+import { lock, waitForLock } from '../../support/lock.ts';
+import { short } from '../../support/text.ts';
+import { acceptsTestChanges } from '../../verify/existing-tests.ts';
+import { runGates } from '../../verify/gates.ts';
+import { describeFailure, describeGates, failedGate } from '../../workspace/gate-result.ts';
+import { bringIn, push } from '../branch.ts';
+import { awaitChecks } from '../checks.ts';
+import type { Ending } from '../events.ts';
+import { mergeMessage, savePull } from '../pull.ts';
+import { currentRound, positionOf, type Run } from '../run.ts';
+import { resultsOf } from '../state.ts';
+import { handOffWith } from './hand-off.ts';
+
+const MOST_BASE_MOVES = 3;
+
+/** Goes on once the change has merged, or was sent back for another round. */
+export async function submit(run: Run): Promise<StepResult<Ending>> {
+  const { state, workspace, repository } = run;
+  using _ = await takeTurnToMerge(run);
+  for (let moves = 0, tries = 0; tries <= MOST_BASE_MOVES; tries += 1) {
+    const base = await workspace.origin.fetch(repository.baseBranch);
+    if (base !== positionOf(run).base) {
+      if (++moves > MOST_BASE_MOVES) break;
+      await retestOn(run, base);
+      if (!state.approved || state.mergeCommit) return GO_ON;
+    }
+    const result = await tryToMerge(run);
+    if (result !== 'base_moved') return result;
+  }
+  return stop(
+    run,
+    `${repository.baseBranch} kept moving while the change was tested on it. Run again when it is quieter.`,
+  );
+}
+
+async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> {
+  const { forge, workspace, repository, settings } = run;
+  const round = currentRound(run);
+  const { base, work: commit } = positionOf(run);
+  const pushed = await push(run, commit);
+  if (!pushed.ok) return stop(run, pushed.reason);
+  const pull = await savePull(run, round);
+  if (!run.options.merge) return { outcome: 'pr_open', note: pull.url };
+  if (settings.tests.acceptedChanges === 'person' && acceptsTestChanges(resultsOf(round)))
+    return stop(
+      run,
+      `The change alters existing tests, and tests.acceptedChanges leaves that merge to a person: ${pull.url}`,
+    );
+
+  const checks = await awaitChecks(run, { base, commit });
+  if (checks.state === 'stuck') return stop(run, `${checks.reason}\n${pull.url}`);
+  if (checks.state === 'red') {
+    await run.record({ type: 'sent_back', feedback: checks.feedback });
+    return GO_ON;
+  }
+  // A forge guards the head of a merge, but not its base.
+  if ((await workspace.origin.head(repository.baseBranch)) !== base) return 'base_moved';
+  const merge = await forge.merge(pull, commit, mergeMessage(run, round, pull));
+  if (merge.state === 'behind') return 'base_moved';
+  if (merge.state === 'blocked') return stop(run, `${merge.reason}\n${pull.url}`);
+  await run.record({ type: 'merged', commit: merge.commit });
+  return GO_ON;
+}
+
+function stop(run: Run, reason: string): Promise<Ending> {
+  return handOffWith(run, positionOf(run).work, reason);
+}
+
+/** Runs on one project merge one at a time, so that each is tested on the base that the last one left. */
+async function takeTurnToMerge(run: Run): Promise<Disposable> {
+  const file = path.join(run.workspace.project.stateDir, 'merge.lock');
+  const held = lock(file);
+  if (held) return held;
+  await run.record({ type: 'waiting', what: 'another run to finish its merge' });
+  return waitForLock(file, run.workspace.signal);
+}
+
+async function retestOn(run: Run, base: string): Promise<void> {
+  const { position, feedback } = await bringIn(run, base);
+  if (feedback) return run.record({ type: 'sent_back', position, feedback });
+  const wasMergedByHand = (await run.workspace.store.change({ base, commit: position.work })).length === 0;
+  if (wasMergedByHand) return run.record({ type: 'merged', commit: base });
+  await run.record({ type: 'waiting', what: `the gates on the moved base ${short(base)}` });
+  const logDir = path.join(roundDir(run.journal.dir, currentRound(run).number), `base-${short(base)}`);
+  const gates = await runGates(run.workspace, { base, commit: position.work }, logDir);
+  const failed = failedGate(gates);
+  if (failed) {
+    const text = `The base moved, and with it brought in the change no longer passes.\n${describeFailure(failed)}`;
+    return run.record({ type: 'sent_back', position, feedback: { cause: 'base', text } });
+  }
+  await run.note(`Tested again on the moved base ${short(base)}: ${describeGates(gates)}.`);
+  await run.record({ type: 'based', position: { ...position, parents: [position.work] } });
+}

@@ -1,0 +1,80 @@
+// results.tsv, which the runs of every issue share.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { round as roundTo, sumBy } from 'es-toolkit';
+import { lockFile } from '../../journal/layout.ts';
+import { total } from '../../journal/spending.ts';
+import { waitForLock } from '../../support/lock.ts';
+import { readTextIfAny } from '../../support/text.ts';
+import { type Row, tsv } from '../../support/tsv.ts';
+import { gatesIn } from '../../verify/result.ts';
+import { formatScore } from '../../verify/score.ts';
+import { DIMENSIONS } from '../../verify/verdict.ts';
+import type { GateResult } from '../../workspace/gate-result.ts';
+import type { Recorded } from '../events.ts';
+import { apply, fold, type Round, type RunState } from '../state.ts';
+
+const COLUMNS: string[] = [
+  ...['timestamp', 'issue', 'title', 'round', 'implementer', 'reviewer', 'gates', ...DIMENSIONS],
+  ...['score', 'outcome', 'commit', 'seconds', 'tokens', 'cost_usd', 'note'],
+];
+
+/** Appends those of the run's rows that the file lacks, so a crash can neither lose a row nor double one. */
+export async function syncResults(logsDir: string, events: Recorded[]): Promise<void> {
+  const file = path.join(logsDir, 'results.tsv');
+  using _ = await waitForLock(lockFile(logsDir, 'results'));
+  const text = readTextIfAny(file) ?? '';
+  const present = new Set(text.split('\n').map(keyOf));
+  const missing = rowsOf(events).filter((row) => !present.has(keyOf(tsv(COLUMNS, [row], { header: false }))));
+  if (missing.length === 0) return;
+  const separator = text === '' || text.endsWith('\n') ? '' : '\n';
+  fs.appendFileSync(file, separator + tsv(COLUMNS, missing, { header: text === '' }));
+}
+
+function keyOf(line: string): string {
+  const [timestamp, issue, , round] = line.replaceAll('"', '').split('\t');
+  return [timestamp, issue, round].join('\t');
+}
+
+function rowsOf(events: Recorded[]): Row[] {
+  const state = fold([]);
+  return events.flatMap((event): Row[] => {
+    apply(state, event);
+    const common = { timestamp: event.at, issue: state.opened?.issue.id, title: state.opened?.issue.title };
+    if (event.type === 'decided') return [{ ...common, ...roundCells(state, state.rounds.at(-1) as Round) }];
+    if (event.type !== 'ended' || event.outcome === 'refused') return [];
+    const started = events.findLast((earlier) => earlier.type === 'opened' && earlier.at <= event.at) ?? event;
+    const { tokens, usd } = total(state.spending);
+    const score = state.approved ? formatScore(state.rounds.at(-1)?.decision?.score) : '';
+    const seconds = roundTo((Date.parse(event.at) - Date.parse(started.at)) / 1000, 1);
+    const { outcome, note } = event;
+    return [{ ...common, score, outcome, commit: state.mergeCommit, seconds, tokens, cost_usd: usd, note }];
+  });
+}
+
+function roundCells(
+  state: RunState,
+  { number, implementer, reviewer, commit, screening, evidence = [], decision }: Round,
+): Row {
+  const { seconds, tokens, usd } = total(state.spending.filter((spent) => spent.round === number));
+  const gates = gatesIn(screening);
+  return {
+    round: number,
+    implementer,
+    reviewer,
+    gates: gatesInOneWord(gates),
+    ...Object.fromEntries(DIMENSIONS.map((dimension) => [dimension, formatScore(decision?.scores?.[dimension])])),
+    score: formatScore(decision?.score),
+    outcome: decision?.outcome,
+    commit,
+    seconds: roundTo(seconds + sumBy([...gates, ...evidence], (part) => part.seconds), 1),
+    tokens,
+    cost_usd: usd,
+    note: decision?.reasons[0]?.split('\n')[0],
+  };
+}
+
+function gatesInOneWord(gates: GateResult[]): string {
+  return ['failed', 'flaky', 'passed'].find((status) => gates.some((gate) => gate.status === status)) ?? '';
+}

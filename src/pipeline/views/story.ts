@@ -1,0 +1,50 @@
+import { describeEnding, narrateTurn } from '../../journal/story.ts';
+import { count, firstLine, oneLine, short } from '../../support/text.ts';
+import { headline } from '../../verify/result.ts';
+import { findingsOf, formatScore } from '../../verify/score.ts';
+import { describeGates } from '../../workspace/gate-result.ts';
+import type { RunEvent } from '../events.ts';
+
+/** One event in a sentence, for the terminal, log.md and `logs`. */
+export function narrate(event: RunEvent): string {
+  switch (event.type) {
+    case 'opened':
+      return `Issue ${event.issue.id}: ${oneLine(event.issue.title)} (${event.forge} forge, into ${event.baseBranch})`;
+    case 'based':
+      return `Working on base ${short(event.position.base)}`;
+    case 'baselined':
+      return `Gates on the base: ${event.cached ? 'passed before on this tree' : describeGates(event.gates)}`;
+    case 'adopted':
+      return firstLine(event.feedback.text);
+    case 'inherited':
+      return 'Starting afresh, without the work of the earlier run';
+    case 'implemented':
+      return `Round ${event.round}: committed ${short(event.commit)}`;
+    case 'gave_up':
+      return `Round ${event.spent.round}: ${event.spent.agent} gave up`;
+    case 'checked':
+      return `Round ${event.round}: ${event.results.flatMap(({ summary }) => summary || []).join('; ')}`;
+    case 'reviewed':
+      return `Round ${event.round}: ${count(findingsOf(event.verdict).length, 'finding')}. ${oneLine(event.verdict.summary, 200)}`;
+    case 'tested':
+      return `Round ${event.round}: ${event.results.map(headline).join(' ')}`;
+    case 'decided': {
+      const { outcome, score, reasons } = event.decision;
+      const why = reasons[0] ? ` ${oneLine(reasons[0].split('\n')[0] ?? '', 200)}` : '';
+      return `Round ${event.round}: ${outcome}${score === undefined ? '' : `, score ${formatScore(score)}`}.${why}`;
+    }
+    case 'sent_back':
+      return `Sent back: ${firstLine(event.feedback.text, 200)}`;
+    case 'pushed':
+      return `Pushed ${short(event.commit)}`;
+    case 'pull_saved':
+      if (event.number === 0) return `The change is on ${event.url}`;
+      return `${event.draft ? 'Draft pull request' : 'Pull request'}: ${event.url}`;
+    case 'merged':
+      return `Merge commit ${short(event.commit)}`;
+    case 'ended':
+      return describeEnding(event);
+    default:
+      return narrateTurn(event);
+  }
+}

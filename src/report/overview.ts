@@ -1,0 +1,152 @@
+// Where each run and campaign stands, as `status`, `logs` and the report tell it.
+
+import { journalFile } from '../journal/layout.ts';
+import { readJournal, type Stamped } from '../journal/lines.ts';
+import { total } from '../journal/spending.ts';
+import { ENDINGS } from '../journal/story.ts';
+import type { CampaignEnding, CampaignEvent } from '../optimize/events.ts';
+import { CAMPAIGN_JOURNAL } from '../optimize/journal.ts';
+import { type CampaignState, foldCampaign } from '../optimize/state.ts';
+import { describeChange } from '../optimize/views/figures.ts';
+import type { Ending, Recorded, RunEvent } from '../pipeline/events.ts';
+import { RUN_JOURNAL } from '../pipeline/journal.ts';
+import { fold, lastReviewed, type RunState } from '../pipeline/state.ts';
+import { explain } from '../support/errors.ts';
+import { formatScore } from '../verify/score.ts';
+import { type Entry, isLive } from './catalog.ts';
+
+export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'idle' | 'killed' | 'unreadable';
+
+export const CONDITIONS: Record<Condition, string> = {
+  ...ENDINGS,
+  running: 'Running',
+  idle: 'Idle',
+  killed: 'Killed',
+  unreadable: 'Unreadable',
+};
+
+export interface Overview extends Entry {
+  state: Condition;
+  /** What a running one waits for; otherwise why it ended. */
+  note: string;
+  title: string;
+  /** The issue's address, or its file. */
+  url?: string | undefined;
+  /** The latest round or experiment to have begun. */
+  round?: number | undefined;
+  /** Of the last reviewed round. */
+  score?: number | undefined;
+  metric?: { name: string; baseline: number; best: number } | undefined;
+  pullRequest?: string | undefined;
+  tokens?: number | undefined;
+  usd?: number | undefined;
+  updatedAt?: string | undefined;
+}
+
+/** An archive, read. It has a run or a campaign unless it is unreadable. */
+export interface Archive {
+  overview: Overview;
+  run?: { state: RunState; events: Recorded[] };
+  campaign?: { state: CampaignState; events: Stamped<CampaignEvent>[] };
+}
+
+/** Newest first. One bad journal does not hide the others. */
+export function readArchives(entries: Entry[]): Archive[] {
+  const archives = entries.map(readArchive);
+  const timeOf = ({ overview }: Archive): number => Date.parse(overview.updatedAt ?? '') || 0;
+  return archives.sort((a, b) => timeOf(b) - timeOf(a));
+}
+
+/** Whether it will stay as it is until a person does something. */
+export function needsPerson({ state, shelved }: Overview): boolean {
+  return !shelved && !['merged', 'finished', 'running', 'idle'].includes(state);
+}
+
+export function describeNote({ state, note }: Overview): string {
+  if (state !== 'running') return note;
+  return note ? `Waiting for ${note}.` : 'Between two steps.';
+}
+
+/** A run's score, or how far a campaign has moved its metric. */
+export function describeResult({ score, metric }: Overview): string {
+  return metric ? describeChange(metric.baseline, metric.best) : formatScore(score);
+}
+
+export function readArchive(entry: Entry): Archive {
+  const file = journalFile(entry.dir);
+  const read = (): Archive =>
+    entry.kind === 'issue'
+      ? readRun(entry, readJournal(file, RUN_JOURNAL))
+      : readCampaign(entry, readJournal(file, CAMPAIGN_JOURNAL));
+  try {
+    const first = read();
+    if (first.overview.state !== 'running' || isLive(entry)) return first;
+    // It may have ended well between the reading and the question.
+    const second = read();
+    if (second.overview.state !== 'running') return second;
+    return { ...second, overview: withoutProcess(second.overview) };
+  } catch (error) {
+    // The fold trusts the order of events, and trips where one is missing.
+    const isIncoherent = error instanceof TypeError;
+    const note = isIncoherent
+      ? `${file} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
+      : explain(error);
+    return { overview: { ...entry, state: 'unreadable', note, title: '' } };
+  }
+}
+
+function withoutProcess(overview: Overview): Overview {
+  // An agent's own session starts a process for each step of a campaign, and leaves none between them.
+  if (overview.kind === 'optimize' && !overview.note)
+    return { ...overview, state: 'idle', note: 'No step is under way, and it has not been ended.' };
+  const when = overview.note && `, while waiting for ${overview.note}`;
+  const remedy = overview.shelved ? '' : '\nRun the same command again to carry on.';
+  return { ...overview, state: 'killed', note: `Its process ended without warning${when}.${remedy}` };
+}
+
+function readRun(entry: Entry, events: Recorded[]): Archive {
+  const state = fold(events);
+  const overview: Overview = {
+    ...commonTo(entry, state, events),
+    title: state.opened?.issue.title.trim() ?? '',
+    url: state.opened?.issue.url,
+    score: lastReviewed(state)?.decision?.score,
+    pullRequest: state.pull?.number ? state.pull.url : undefined,
+  };
+  return { overview, run: { state, events } };
+}
+
+function readCampaign(entry: Entry, events: Stamped<CampaignEvent>[]): Archive {
+  const campaign = foldCampaign(events);
+  const segment = campaign.segments.at(-1);
+  const overview: Overview = {
+    ...commonTo(entry, campaign, events),
+    title: campaign.opened?.plan.goal.trim() ?? '',
+    metric: segment && {
+      name: segment.baseline.metricName,
+      baseline: segment.baseline.measured.metric,
+      best: segment.best.measured.metric,
+    },
+  };
+  return { overview, campaign: { state: campaign, events } };
+}
+
+function commonTo(
+  entry: Entry,
+  { ending, waitingFor, spending }: RunState | CampaignState,
+  events: Stamped<RunEvent | CampaignEvent>[],
+): Omit<Overview, 'title'> {
+  const { tokens, usd } = total(spending);
+  const rounds = events.flatMap((event) =>
+    'round' in event ? event.round : 'iteration' in event ? event.iteration : [],
+  );
+  return {
+    ...entry,
+    state: ending?.outcome ?? 'running',
+    note: (ending?.note ?? waitingFor ?? '').trim(),
+    round: rounds.at(-1),
+    tokens,
+    usd,
+    updatedAt: events.at(-1)?.at,
+  };
+}

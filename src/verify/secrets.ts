@@ -1,0 +1,80 @@
+import path from 'node:path';
+import { lintSource } from '@secretlint/core';
+import { secretLintProfiler } from '@secretlint/profiler';
+import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend';
+import { uniqBy } from 'es-toolkit';
+import ignore from 'ignore';
+import type { Rules } from '../config/rules.ts';
+import type { ChangedFile } from '../git/change.ts';
+import { knownSecrets, rememberSecret } from '../support/mask.ts';
+
+const DIRECTIVE = /secretlint-disable/g;
+/** The password of a test database on this machine opens nothing. */
+const LOCAL_SERVICE = /^[\w+]+:\/\/[^@\s]*@(?:localhost|127\.0\.0\.1)(?![\w.-])/;
+const AWS_RULE = '@secretlint/secretlint-rule-aws';
+
+// The profiler is always on: it keeps every mark, takes quadratic time over many files, and throws on odd file names.
+secretLintProfiler.mark = () => {};
+
+export interface Secret {
+  file: string;
+  line: number;
+  kind: string;
+  value: string;
+}
+
+/** A change is scanned once, however many steps ask. */
+const scans = new WeakMap<ChangedFile[], Promise<Secret[]>>();
+
+/** The secrets that the change adds. */
+export function findSecrets(change: ChangedFile[], rules: Rules['secrets']): Promise<Secret[]> {
+  const found = scans.get(change) ?? scan(change, rules);
+  scans.set(change, found);
+  return found;
+}
+
+/** Has them masked from now on, in all that we print, save or post. */
+export async function hideSecrets(change: ChangedFile[], rules: Rules['secrets']): Promise<Secret[]> {
+  const secrets = await findSecrets(change, rules);
+  for (const { value } of secrets) rememberSecret(value);
+  return secrets;
+}
+
+async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Secret[]> {
+  const ignored = ignore().add(rules.ignoreFile);
+  const overrides = rules.overrides.some(({ id }) => id === AWS_RULE)
+    ? rules.overrides
+    : [...rules.overrides, { id: AWS_RULE, options: { enableIDScanRule: true } }];
+  const config = { rules: [{ id: preset.meta.id, rule: preset, rules: overrides }] };
+  const secrets: Secret[] = [];
+  for (const file of change) {
+    if (!file.after || ignored.ignores(file.path)) continue;
+    const content = withoutNewDirectives(file.after.text, file.before?.text ?? '');
+    const source = { filePath: file.path, ext: path.extname(file.path), content, contentType: 'text' as const };
+    const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    const found = [
+      ...messages.map(({ range, messageId }) => ({
+        at: range[0],
+        kind: messageId,
+        secret: content.slice(...range).replace(/["'`,;)]+$/, ''),
+      })),
+      // A key from our own environment or a copied .env file may have any shape.
+      ...knownSecrets().map((secret) => ({
+        at: content.indexOf(secret),
+        kind: 'a value from the environment',
+        secret,
+      })),
+    ];
+    for (const { at, kind, secret } of uniqBy(found, (match) => match.at)) {
+      if (at < 0 || LOCAL_SERVICE.test(secret) || change.some(({ before }) => before?.text.includes(secret))) continue;
+      secrets.push({ file: file.path, line: content.slice(0, at).split('\n').length, kind, value: secret });
+    }
+  }
+  return secrets;
+}
+
+/** An agent cannot switch the scan off with a comment of its own. The length is kept, so positions hold. */
+function withoutNewDirectives(after: string, before: string): string {
+  const directives = (text: string): string => text.match(/secretlint-(?:dis|en)able.*/g)?.join('\n') ?? '';
+  return directives(after) === directives(before) ? after : after.replace(DIRECTIVE, 'secretlint_disable');
+}

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import type * as z from 'zod';
+import type { ChangedFile, Revision } from '../git/change.ts';
+import { maskAgain, saveRecord } from '../journal/layout.ts';
+import type { Session } from '../session/session.ts';
+import type { Result } from './result.ts';
+import { refusalIn, resultSchema } from './result.ts';
+import { hideSecrets } from './secrets.ts';
+import type { Verdict } from './verdict.ts';
+
+/** A commit on a base, to be judged. */
+export interface Candidate extends Revision {
+  /** Such as `round 2`. */
+  label: string;
+  change: ChangedFile[];
+  /** Where verifiers leave their output. */
+  logDir: string;
+  /** Its tree was judged before. */
+  isRepeat?: boolean;
+  baseIsRed?: boolean;
+  /** Present once it has been reviewed. */
+  verdict?: Verdict | undefined;
+}
+
+/** One question about a candidate. */
+export interface Verifier {
+  name: string;
+  run(session: Session, candidate: Candidate): Promise<Found>;
+}
+
+/** A result, less what has a default and what is filled in for the verifier. */
+export type Found = Omit<z.input<typeof resultSchema>, 'verifier' | 'seconds'>;
+
+/** Asks in order, up to the first that refuses. */
+export async function verify(session: Session, candidate: Candidate, verifiers: Verifier[]): Promise<Result[]> {
+  const results: Result[] = [];
+  for (const { name, run } of verifiers) {
+    const started = Date.now();
+    const found = await run(session, candidate);
+    results.push(resultSchema.parse({ ...found, verifier: name, seconds: (Date.now() - started) / 1000 }));
+    if (refusalIn(results)) break;
+  }
+  return results;
+}
+
+/** Saves the diff in the archive, with any secret in it hidden there and in the transcripts beside it. */
+export async function archiveChange({ rules }: Session, { change, logDir }: Candidate): Promise<void> {
+  const secrets = await hideSecrets(change, rules.secrets);
+  saveRecord(path.join(logDir, 'change.diff'), change.map((file) => file.patch).join(''));
+  if (secrets.length > 0) await maskAgain(logDir);
+}

@@ -1,0 +1,27 @@
+import * as z from 'zod';
+import { prose } from '../journal/events.ts';
+
+export const gateResultSchema = z.object({
+  name: z.string(),
+  command: prose,
+  /** `flaky` failed, then passed on the same tree. */
+  status: z.enum(['passed', 'flaky', 'failed']),
+  seconds: z.number(),
+  /** The failing part of its output. */
+  failure: prose.optional(),
+});
+
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+export function failedGate(gates: GateResult[]): GateResult | undefined {
+  return gates.find((gate) => gate.status === 'failed');
+}
+
+export function describeFailure({ name, command, failure }: GateResult): string {
+  return `The ${name} command failed: ${command}\n${failure ?? ''}`;
+}
+
+export function describeGates(gates: GateResult[]): string {
+  const words = { passed: 'passed', failed: 'failed', flaky: 'is flaky (it failed, then passed on the same tree)' };
+  return gates.map(({ name, status }) => `${name} ${words[status]}`).join(', ');
+}

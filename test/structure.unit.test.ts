@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { settingsSchema } from '../src/config/schema.ts';
+
+const LAYERS = [
+  ['opencode'],
+  ['cli'],
+  ['action', 'backlog', 'report'],
+  ['optimize'],
+  ['pipeline'],
+  ['verify'],
+  ['session'],
+  ['agents', 'forge'],
+  ['workspace'],
+  ['git', 'exec', 'journal'],
+  ['config'],
+  ['support'],
+];
+const depthOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));
+
+test('imports point down the layers', () => {
+  const files = fs.readdirSync('src', { recursive: true }).filter((file) => /\.tsx?$/.test(file));
+  const imports = files.flatMap((file) =>
+    [...fs.readFileSync(path.join('src', file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g)].map(
+      ([, target]) => [file, path.join(file, '..', target)],
+    ),
+  );
+  const folderOf = (file) => file.split('/')[0];
+  const upward = imports.filter(
+    ([from, to]) => folderOf(from) !== folderOf(to) && depthOf(folderOf(to)) <= depthOf(folderOf(from)),
+  );
+  expect(imports.length).toBeGreaterThan(100);
+  expect(files.filter((file) => depthOf(folderOf(file)) < 0)).toEqual([]);
+  expect(upward).toEqual([]);
+});
+
+test('the manual explains every setting', () => {
+  const [configuration, optimize] = ['configuration', 'optimize'].map((page) =>
+    fs.readFileSync(`docs/${page}.md`, 'utf8'),
+  );
+  const isExplained = (key) =>
+    key.startsWith('optimize.') ? optimize.includes(`\`${key.split('.')[1]}\``) : configuration.includes(`\`${key}\``);
+  const keys = Object.entries(settingsSchema.shape).flatMap(([key, { shape }]) =>
+    shape && key !== 'weights' ? Object.keys(shape).map((inner) => `${key}.${inner}`) : key,
+  );
+  expect(keys.filter((key) => !isExplained(key))).toEqual([]);
+});
