@@ -5,83 +5,70 @@ import { explain, Refusal } from '../support/errors.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { Api } from './api/api.ts';
 import type { Credentials, Waiting } from './api/connection.ts';
-import { optional } from './api/errors.ts';
+import { optional, parse } from './api/errors.ts';
 import { type Server, webOrigin } from './server.ts';
 
+const GITHUB_VARIABLES = ['GITHUB_TOKEN', 'GH_TOKEN'];
 const installationShape = z.object({ id: z.number(), app_slug: z.string().optional() });
-const grantShape = z.object({ token: z.string(), expires_at: z.string() });
+const grantShape = z.object({ token: z.string(), expiresAt: z.string() });
 /** Long enough for a slow push to finish on the token that it started with. */
 const RENEW_AHEAD = 10 * 60_000;
 
 export async function findCredentials(server: Server, env: NodeJS.ProcessEnv, waiting: Waiting): Promise<Credentials> {
-  const { host } = webOrigin(server);
-  if (server.kind === 'gitea') {
-    // GITHUB_TOKEN is meant for this server only if GITHUB_API_URL names it, as in Gitea's own Actions.
-    const found = fromVariables(
-      env,
-      env.GITHUB_API_URL ? ['GITEA_TOKEN', 'GITHUB_TOKEN', 'GH_TOKEN'] : ['GITEA_TOKEN'],
-    );
-    if (found) return found;
-    throw new Refusal(
-      `There is no token for ${host}.`,
-      'Set GITEA_TOKEN to an access token with the scopes write:repository, write:issue and read:user.',
-    );
+  const isGitHub = server.kind === 'github';
+  if (isGitHub && (env.GITHUB_APP_ID || env.GITHUB_APP_PRIVATE_KEY)) return fromApp(server, env, waiting);
+  // GITHUB_TOKEN is meant for Gitea only if GITHUB_API_URL names it, as in Gitea's own Actions.
+  const forGitea = env.GITHUB_API_URL ? ['GITEA_TOKEN', ...GITHUB_VARIABLES] : ['GITEA_TOKEN'];
+  for (const name of isGitHub ? GITHUB_VARIABLES : forGitea) {
+    if (env[name]?.trim()) return fixed(name, env[name].trim());
   }
-  if (env.GITHUB_APP_ID || env.GITHUB_APP_PRIVATE_KEY) return fromApp(server, env, waiting);
-  const found = fromVariables(env, ['GITHUB_TOKEN', 'GH_TOKEN']) ?? (await fromGitHubCli(host, env));
-  if (found) return found;
-  throw new Refusal(`There is no token for ${host}.`, `Set GITHUB_TOKEN, or run \`gh auth login --hostname ${host}\`.`);
+  const { host } = webOrigin(server);
+  if (isGitHub) return fromGitHubCli(host, env);
+  throw new Refusal(
+    `There is no token for ${host}.`,
+    'Set GITEA_TOKEN to an access token with the scopes write:repository, write:issue and read:user.',
+  );
 }
 
-function fixed(source: string, text: string | undefined): Credentials | undefined {
-  const token = text?.trim();
-  if (!token) return undefined;
+function fixed(source: string, token: string): Credentials {
   rememberSecret(token);
   return { source, token: async () => token };
 }
 
-function fromVariables(env: NodeJS.ProcessEnv, names: string[]): Credentials | undefined {
-  return names.map((name) => fixed(name, env[name])).find(Boolean);
-}
-
-async function fromGitHubCli(host: string, env: NodeJS.ProcessEnv): Promise<Credentials | undefined> {
+async function fromGitHubCli(host: string, env: NodeJS.ProcessEnv): Promise<Credentials> {
   const options = { env, extendEnv: false, reject: false, stdin: 'ignore', timeout: 15_000 } as const;
   const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
-  return failed ? undefined : fixed('`gh auth token`', stdout);
+  if (!failed && stdout.trim()) return fixed('`gh auth token`', stdout.trim());
+  throw new Refusal(`There is no token for ${host}.`, `Set GITHUB_TOKEN, or run \`gh auth login --hostname ${host}\`.`);
 }
 
 /** An App's tokens last an hour, which a run can outlive, so they are made as needed. */
 async function fromApp(server: Server, env: NodeJS.ProcessEnv, waiting: Waiting): Promise<Credentials> {
+  const { GITHUB_APP_ID: appId = '', GITHUB_APP_PRIVATE_KEY: privateKey = '' } = env;
+  rememberSecret(privateKey);
   const source = 'GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY';
-  const app = new Api(server, { source, token: () => signAsApp(env) }, waiting);
-  const installation = await optional(app.get('installation', installationShape));
+  const app = new Api(server, { source, token: () => signAsApp(appId, privateKey) }, waiting);
+  const installation = await optional(app.call(app.rest.apps.getRepoInstallation, {}, installationShape));
   if (!installation) {
     throw new Refusal(
-      `The GitHub App ${env.GITHUB_APP_ID} is not installed on ${server.owner}/${server.name}.`,
+      `The GitHub App ${appId} is not installed on ${server.owner}/${server.name}.`,
       "Install it on this repository from the App's settings page.",
     );
   }
-  const path = `/app/installations/${installation.id}/access_tokens`;
-  let grant: z.infer<typeof grantShape> | undefined;
-  return {
-    source,
-    login: installation.app_slug && `${installation.app_slug}[bot]`,
-    renew: () => {
-      grant = undefined;
-    },
-    token: async () => {
-      if (!grant || Date.parse(grant.expires_at) - Date.now() < RENEW_AHEAD) {
-        grant = await app.retrying(() => app.write('POST', path, { repositories: [server.name] }, grantShape));
-        rememberSecret(grant.token);
-      }
-      return grant.token;
-    },
-  };
+  const auth = createAppAuth({ appId, privateKey, installationId: installation.id, request: app.octokit.request });
+  async function grant(refresh: boolean): Promise<string> {
+    // The library's own request hook would ask for a token to every repository of the installation.
+    const data = await app.retrying(() => auth({ type: 'installation', repositoryNames: [server.name], refresh }));
+    const { token, expiresAt } = parse(grantShape, { data, url: server.apiUrl });
+    rememberSecret(token);
+    // Its cache keeps a token until the last minute.
+    return !refresh && Date.parse(expiresAt) - Date.now() < RENEW_AHEAD ? grant(true) : token;
+  }
+  const login = installation.app_slug && `${installation.app_slug}[bot]`;
+  return { source, login, token: () => grant(false), renew: () => grant(true) };
 }
 
-async function signAsApp(env: NodeJS.ProcessEnv): Promise<string> {
-  const { GITHUB_APP_ID: appId = '', GITHUB_APP_PRIVATE_KEY: privateKey = '' } = env;
-  rememberSecret(privateKey);
+async function signAsApp(appId: string, privateKey: string): Promise<string> {
   try {
     const { token } = await createAppAuth({ appId, privateKey })({ type: 'app' });
     rememberSecret(token);

@@ -30,7 +30,7 @@ export function issueFiles(root: string): [id: string, file: string][] {
 }
 
 export function findIssueFile(root: string, id: string): string | undefined {
-  const files = issueFiles(root).flatMap(([own, file]) => (own === id ? file : []));
+  const files = issueFiles(root).flatMap(([fileId, file]) => (fileId === id ? file : []));
   if (files.length > 1)
     throw new Refusal(`Issue ${id} has more than one file: ${files.join(', ')}.`, 'Give each its own number.');
   return files[0];

@@ -17,6 +17,10 @@ import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from './local-is
 /** Ties a merge to the commit that was tested, so that a rerun can tell that it happened. */
 const TRAILER = 'Tested-commit';
 
+function branchAsPull(content: PullContent, head: string): Pull {
+  return { ...content, number: 0, url: `branch ${content.branch}`, state: 'open', head };
+}
+
 /** The user's own repository. A branch stands for a pull request, and there are no accounts or checks. */
 export class LocalForge implements Forge {
   readonly kind = 'local';
@@ -66,19 +70,8 @@ export class LocalForge implements Forge {
     if (!head) return undefined;
     const { baseBranch } = await this.inspect();
     const mergeCommit = await this.mergeOf(head, baseBranch);
-    const state = mergeCommit ? 'merged' : 'open';
-    return {
-      number: 0,
-      url: `branch ${branch}`,
-      branch,
-      baseBranch,
-      head,
-      state,
-      mergeCommit,
-      title: '',
-      body: '',
-      draft: false,
-    };
+    const pull = branchAsPull({ branch, baseBranch, title: '', body: '', draft: false }, head);
+    return { ...pull, state: mergeCommit ? 'merged' : 'open', mergeCommit };
   }
 
   async openPulls(): Promise<Pull[]> {
@@ -86,13 +79,7 @@ export class LocalForge implements Forge {
   }
 
   async savePull(content: PullContent): Promise<Pull> {
-    return {
-      ...content,
-      number: 0,
-      url: `branch ${content.branch}`,
-      state: 'open',
-      head: (await this.headOf(content.branch)) ?? '',
-    };
+    return branchAsPull(content, (await this.headOf(content.branch)) ?? '');
   }
 
   async reviewComments(): Promise<ReviewComment[]> {
@@ -158,7 +145,8 @@ export class LocalForge implements Forge {
     const isDetached = async (): Promise<boolean> =>
       !(await this.user.git.succeeds(['symbolic-ref', '--quiet', 'HEAD']));
     const line =
-      lines.find((own) => own.startsWith('*')) ?? (lines.length === 1 && (await isDetached()) ? lines[0] : undefined);
+      lines.find((branch) => branch.startsWith('*')) ??
+      (lines.length === 1 && (await isDetached()) ? lines[0] : undefined);
     if (line) return line.slice(1);
     throw new Refusal(
       "There is no branch to merge into: HEAD is detached, or on one of autoresearch's own branches.",

@@ -1,5 +1,4 @@
 import { execa } from 'execa';
-import gitUrlParse from 'git-url-parse';
 import { explain, Refusal } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
 
@@ -15,12 +14,6 @@ export interface ServerClues {
   env: NodeJS.ProcessEnv;
   kind: 'auto' | Server['kind'];
   signal: AbortSignal;
-}
-
-interface Origin {
-  /** The web address of the server, with its sub-path if it has one. */
-  site: string;
-  repository: string;
 }
 
 const GITHUB_CLOUD = /^(?:ssh\.|www\.|api\.)?(github\.com|[\w-]+\.ghe\.com)$/i;
@@ -66,30 +59,26 @@ async function apiOfOrigin(clues: ServerClues): Promise<Pick<Server, 'kind' | 'a
   return { kind, apiUrl: `${site}/api/${kind === 'gitea' ? 'v1' : 'v3'}` };
 }
 
-async function readOrigin({ originUrl, env }: ServerClues): Promise<Origin> {
-  const { root, path } =
-    /^https?:\/\//i.test(originUrl) && URL.canParse(originUrl)
-      ? { root: new URL(originUrl).origin, path: new URL(originUrl).pathname }
-      : await readSshOrigin(originUrl, env);
-  const parts = path
-    .replace(/(\.git)?\/*$/, '')
-    .split('/')
-    .filter(Boolean);
+/** `site` is the web address of the server, with its sub-path if it has one. */
+async function readOrigin({ originUrl, env }: ServerClues): Promise<{ site: string; repository: string }> {
+  // Git reads `host:path` as SSH, with or without a user.
+  const address = originUrl.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
+  const isWeb = /^https?:\/\//i.test(address);
+  if (!(isWeb || /^(?:ssh|git|git\+ssh):\/\/[^/]+\/./.test(address)) || !URL.canParse(address)) {
+    throw new Refusal(`origin (${mask(originUrl) || 'not set'}) is not on a server.`, NAME_THE_SERVER);
+  }
+  const { origin, hostname, pathname } = new URL(address);
+  const root = isWeb ? origin : `https://${await siteBehindSsh(hostname, env)}`;
+  const parts = pathname.replace(/(\.git)?\/*$/, '').match(/[^/]+/g) ?? [];
   return { site: [root, ...parts.slice(0, -2)].join('/'), repository: parts.slice(-2).join('/') };
 }
 
-async function readSshOrigin(originUrl: string, env: NodeJS.ProcessEnv): Promise<{ root: string; path: string }> {
-  // Git reads `host:path` as SSH, with or without a user; the parser wants the long form.
-  const url = originUrl.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/');
-  if (!/^(?:ssh|git|git\+ssh):\/\/[^/]+\/./.test(url) || !URL.canParse(url)) {
-    throw new Refusal(`origin (${mask(originUrl) || 'not set'}) is not on a server.`, NAME_THE_SERVER);
-  }
-  const { resource: host, pathname: path } = gitUrlParse(url);
+async function siteBehindSsh(host: string, env: NodeJS.ProcessEnv): Promise<string> {
   const { stdout } = await execa('ssh', ['-G', '--', host], { env, extendEnv: false, reject: false, timeout: 5000 });
   const target = /^hostname (.+)$/m.exec(stdout ?? '')?.[1] ?? host;
   // A full host name that ssh sends elsewhere, say to a private address, is still the name of the site.
   const isAlias = !host.includes('.') || GITHUB_CLOUD.test(target);
-  return { root: `https://${isAlias ? target : host}`, path };
+  return isAlias ? target : host;
 }
 
 async function probe(site: string, signal: AbortSignal): Promise<Server['kind']> {

@@ -25,6 +25,27 @@ describe.concurrent('requests', () => {
   });
 
   test.for([
+    ['a link to another host', (other) => ({ link: `<${other.env.GITHUB_API_URL}/issues?page=2>; rel="next"` })],
+    ['a count and no link', () => ({ 'x-total-count': '3' })],
+  ])('read further pages from the same server, given %s', async ([, headers], context) => {
+    const { github: other } = await onGitHub(context);
+    const after = (_request, reply) => ({ ...reply, headers: headers(other) });
+    const { forge, addIssue } = await onGitHub(context, { pageSize: 2, after });
+    for (let index = 0; index < 3; index++) await addIssue();
+    expect(await forge.openIssues()).toHaveLength(3);
+    expect(other.requests).toEqual([]);
+  });
+
+  test.for([
+    ['a conflict', { status: 409, body: { message: 'Git Repository is empty.' } }],
+    ['a web page', { status: 200, headers: { 'content-type': 'text/html' }, body: Buffer.from('<html>') }],
+    ['a count alone', { status: 200, body: { total_count: 1 } }],
+  ])('never take %s for an empty list', async ([, reply], context) => {
+    const { forge } = await onGitHub(context, { before: once('checks/list-for-ref', reply) });
+    await expect(forge.checks('a'.repeat(40))).rejects.toThrow(Fault);
+  });
+
+  test.for([
     ['a server error', failures.serverError],
     ['a dropped connection', 'drop'],
     ['half an answer', { status: 200, body: Buffer.from('[{"num') }],

@@ -1,102 +1,64 @@
+import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
-import { Fault } from '../../support/errors.ts';
-import { oneLine } from '../../support/text.ts';
 import type { Server } from '../server.ts';
-import { type Answer, Connection, type Credentials, type Request, type Waiting } from './connection.ts';
-import { ApiError, optional } from './errors.ts';
+import { Connection, type Credentials, type Reply, type Waiting } from './connection.ts';
+import { optional, parse } from './errors.ts';
+import { asPage, PAGE_SIZE } from './pages.ts';
 
-type Query = Record<string, string>;
+/** One of `rest`'s methods, or "METHOD /path" where it has none. */
+type Route<P> = string | (((parameters?: P) => Promise<Reply>) & Pick<Octokit['request'], 'endpoint'>);
+type WithoutRepository<P> = { [Key in keyof P as Exclude<Key, 'owner' | 'repo'>]: P[Key] };
 
-const graphqlAnswer = z.object({
-  data: z.unknown().optional(),
-  errors: z.array(z.object({ message: z.string() })).nullish(),
-});
-
-/** One repository's API. A path is relative to the repository, unless it starts with a slash. */
+/** One repository's API. Reads are retried; a write is sent once, and `retrying` says how to repeat it. */
 export class Api extends Connection {
   readonly server: Server;
+  readonly rest: Octokit['rest'] = this.octokit.rest;
+  readonly #repository: { owner: string; repo: string };
   /** The last answer from each address. Asking again with its ETag costs nothing of the rate limit. */
-  readonly #answers: Map<string, Answer> = new Map();
+  readonly #replies: Map<string, Reply> = new Map();
 
   constructor(server: Server, credentials: Credentials, waiting: Waiting) {
-    super(credentials, waiting);
+    super(server.apiUrl, credentials, waiting);
     this.server = server;
+    this.#repository = { owner: server.owner, repo: server.name };
+    this.octokit.hook.wrap('request', async (send, options) => {
+      if (options.method !== 'GET') return send(options);
+      const { url } = this.octokit.request.endpoint(options);
+      const last = this.#replies.get(url);
+      if (last) options.headers['if-none-match'] = last.headers.etag;
+      const fresh = await this.retrying(async () => send(options));
+      const reply = last && fresh.status === 304 ? last : fresh;
+      // A full page keeps its ETag when another page appears after it, and a 304 would hide that.
+      const mayGainPage = Array.isArray(reply.data) && reply.data.length >= 50;
+      if (reply.headers.etag && !mayGainPage) this.#replies.set(url, reply);
+      return /[?&]page=/.test(url) ? asPage(url, reply) : reply;
+    });
   }
 
-  async get<T>(path: string, shape: z.ZodType<T>, query: Query = {}): Promise<T> {
-    const url = this.#url(path, query);
-    return parse(shape, (await this.#read(url)).data, url);
+  async call<P, T = unknown>(route: Route<P>, parameters: WithoutRepository<P>, shape?: z.ZodType<T>): Promise<T> {
+    const reply = await this.octokit.request(pathOf(route), { ...this.#repository, ...parameters });
+    return shape ? parse(shape, reply) : reply.data;
   }
 
-  /** Every item on every page. `within` names the field that holds them, where the answer is not a bare list. */
-  async list<T>(path: string, item: z.ZodType<T>, { within, ...query }: Query = {}): Promise<T[]> {
-    const size: Query = this.server.kind === 'gitea' ? { limit: '50' } : { per_page: '100' };
-    const items: T[] = [];
-    // Pages are counted, not followed: behind a proxy, a link may name a host that must not get the token.
-    for (let page = 1; ; page++) {
-      const url = this.#url(path, { ...query, ...size, page: String(page) });
-      const { data, headers } = await this.#read(url);
-      const found = parse(z.array(item).nullable(), within ? Object(data)[within] : data, url) ?? [];
-      items.push(...found);
-      const more = /rel="next"/.test(String(headers.link)) || items.length < Number(headers['x-total-count']);
-      if (!more || found.length === 0) return items;
-    }
+  /** Every item on every page. */
+  async list<P, T>(route: Route<P>, parameters: WithoutRepository<P>, item: z.ZodType<T>): Promise<T[]> {
+    const query = { ...this.#repository, ...parameters, ...PAGE_SIZE[this.server.kind], page: 1 };
+    const data = await this.octokit.paginate(pathOf(route), query);
+    return parse(z.array(item), { data, url: this.octokit.request.endpoint(pathOf(route), query).url });
   }
 
-  /** The end of a text of any size. */
-  async tail(path: string, characters: number): Promise<string> {
-    const consume = async (stream: ReadableStream<Uint8Array>): Promise<string> => {
-      const decoder = new TextDecoder();
-      let text = '';
-      for await (const chunk of stream) text = (text + decoder.decode(chunk, { stream: true })).slice(-characters);
-      return text;
-    };
-    return String((await this.retrying(() => this.send({ method: 'GET', url: this.#url(path), consume }))).data);
-  }
-
-  /** Sent once. See `retrying` for how to repeat it safely. */
-  async write<T>(method: Request['method'], path: string, body?: object, shape?: z.ZodType<T>): Promise<T> {
-    const url = this.#url(path);
-    const { data } = await this.send({ method, url, body });
-    return shape ? parse(shape, data, url) : (undefined as T);
-  }
-
-  /** For queries, and mutations that are safe to repeat. Gives nothing where the server has no GraphQL. */
-  async graphql<T>(query: string, variables: object, shape: z.ZodType<T>): Promise<T | undefined> {
-    const url = `${this.server.apiUrl.replace(/\/v3$/, '')}/graphql`;
-    const answer = await optional(this.retrying(() => this.send({ method: 'POST', url, body: { query, variables } })));
-    if (!answer) return undefined;
-    const { data, errors } = parse(graphqlAnswer, answer.data, url);
-    if (errors?.length) throw new ApiError(`POST ${url}`, 422, errors.map((error) => error.message).join(' '));
-    return parse(shape, data, url);
-  }
-
-  async #read(url: string): Promise<Answer> {
-    const last = this.#answers.get(url);
-    const answer = await this.retrying(() => this.send({ method: 'GET', url, etag: last?.headers.etag?.toString() }));
-    if (last && answer.status === 304) return last;
-    if (answer.headers.etag && !mayGainPage(answer)) this.#answers.set(url, answer);
-    return answer;
-  }
-
-  #url(path: string, query: Query = {}): string {
-    const { apiUrl, owner, name } = this.server;
-    const absolute = path.startsWith('/') ? path : `/repos/${owner}/${name}${path && `/${path}`}`;
-    const search = new URLSearchParams(query).toString();
-    return `${apiUrl}${absolute}${search && `?${search}`}`;
+  /** For queries, and mutations that are safe to repeat. Gives nothing where the server has no GraphQL or refuses. */
+  async graphql<T>(query: string, variables: Record<string, unknown>, shape: z.ZodType<T>): Promise<T | undefined> {
+    const { graphql } = this.octokit;
+    const isPaged = query.includes('$cursor');
+    const sent = this.retrying(() => (isPaged ? graphql.paginate(query, variables) : graphql(query, variables)));
+    const data = await optional(sent, 403, 422).catch((error: Error) => {
+      if (error.name !== 'GraphqlResponseError') throw error;
+    });
+    return data ? parse(shape, { data, url: `${this.server.apiUrl} (GraphQL)` }) : undefined;
   }
 }
 
-/** A full page keeps its ETag when another page appears after it, and a 304 would hide that. */
-function mayGainPage({ data }: Answer): boolean {
-  return Array.isArray(data) && data.length >= 50;
-}
-
-function parse<T>(shape: z.ZodType<T>, data: unknown, source: string): T {
-  const result = shape.safeParse(data);
-  if (result.success) return result.data;
-  throw new Fault(
-    `The answer from ${source} is not what a forge sends: ${oneLine(z.prettifyError(result.error), 300)}`,
-    'Check that origin, GITHUB_API_URL and the `forge` setting describe this server.',
-  );
+function pathOf<P>(route: Route<P>): string {
+  return typeof route === 'string' ? route : `${route.endpoint.DEFAULTS.method} ${route.endpoint.DEFAULTS.url}`;
 }

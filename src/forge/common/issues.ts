@@ -29,27 +29,31 @@ const issueShape = z.object({
 const commentShape = z
   .object({ id: z.number(), user: login, body: text, updated_at: text })
   .transform(({ id, user, body, updated_at }) => ({ id, author: user, body, writtenAt: new Date(updated_at) }));
-type Comment = z.infer<typeof commentShape>;
+type ServerIssue = z.infer<typeof issueShape>;
+type IssueComment = z.infer<typeof commentShape>;
 
-function summarize(issue: z.infer<typeof issueShape>): IssueSummary {
+function summarize(issue: ServerIssue): IssueSummary {
   const { number, title, body, html_url: url, state, labels, created_at: createdAt } = issue;
   return { id: String(number), title, body, url, open: state === 'open', labels, createdAt };
 }
 
 /** Only at the very start, so that a reply which quotes the status is an ordinary comment. */
-function isMarked(comment: Comment): boolean {
+function isMarked(comment: IssueComment): boolean {
   return comment.body.startsWith(STATUS_MARKER);
 }
 
 export function issues(api: Api, accounts: Accounts): Issues {
-  const repository = `${api.server.owner}/${api.server.name}`;
-  const commentsOn = (id: string): Promise<Comment[]> => api.list(`issues/${id}/comments`, commentShape);
+  const { rest } = api;
+  const fetchIssue = (id: string): Promise<ServerIssue> =>
+    api.call(rest.issues.get, { issue_number: Number(id) }, issueShape);
+  const commentsOn = (id: string): Promise<IssueComment[]> =>
+    api.list(rest.issues.listComments, { issue_number: Number(id) }, commentShape);
 
-  async function readIssue(id: string): Promise<z.infer<typeof issueShape>> {
-    const issue = /^\d+$/.test(id) ? await optional(api.get(`issues/${id}`, issueShape), 403, 410) : undefined;
+  async function readIssue(id: string): Promise<ServerIssue> {
+    const issue = /^\d+$/.test(id) ? await optional(fetchIssue(id), 403, 410) : undefined;
     if (!issue) {
       throw new Refusal(
-        `There is no issue #${id} in ${repository}.`,
+        `There is no issue #${id} in ${api.server.owner}/${api.server.name}.`,
         'Check the number, and that the token may read the issues of this repository.',
       );
     }
@@ -60,18 +64,15 @@ export function issues(api: Api, accounts: Accounts): Issues {
     return issue;
   }
 
-  async function findStatus(id: string): Promise<Comment | undefined> {
-    const marked = (await commentsOn(id)).filter(isMarked);
-    const trusted = await writtenBy(
-      marked,
-      async (author) => (await accounts.isUs(author)) || accounts.canWrite(author),
-    );
-    return trusted.at(-1);
+  async function findStatus(id: string): Promise<IssueComment | undefined> {
+    const isOurs = async (author: string): Promise<boolean> =>
+      (await accounts.isUs(author)) || accounts.canWrite(author);
+    return (await writtenBy((await commentsOn(id)).filter(isMarked), isOurs)).at(-1);
   }
 
   async function withComments(id: string, approvedAt?: Date): Promise<Issue & { author: string }> {
     const issue = await readIssue(id);
-    const isFromAuthor = ({ author, writtenAt }: Comment): boolean =>
+    const isFromAuthor = ({ author, writtenAt }: IssueComment): boolean =>
       author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
     const trusted = await filterAsync(
       (await commentsOn(id)).filter((comment) => !isMarked(comment)),
@@ -86,19 +87,19 @@ export function issues(api: Api, accounts: Accounts): Issues {
     approvedIssue: withComments,
 
     async stateOf(id) {
-      const issue = await optional(api.get(`issues/${id}`, issueShape), 403, 410);
+      const issue = await optional(fetchIssue(id), 403, 410);
       return issue && (issue.state === 'open' ? 'open' : 'closed');
     },
 
     async openIssues() {
-      const open = await api.list('issues', issueShape, { state: 'open' });
+      const open = await api.list(rest.issues.listForRepo, { state: 'open' }, issueShape);
       return open.filter((issue) => !issue.pull_request).map(summarize);
     },
 
     closeIssue: (id) =>
       api.retrying(async () => {
-        if ((await api.get(`issues/${id}`, issueShape)).state !== 'open') return;
-        await api.write('PATCH', `issues/${id}`, { state: 'closed', state_reason: 'completed' });
+        if ((await fetchIssue(id)).state !== 'open') return;
+        await api.call(rest.issues.update, { issue_number: Number(id), state: 'closed', state_reason: 'completed' });
       }),
 
     statusComment: async (id) => (await findStatus(id))?.body.slice(STATUS_MARKER.length).replace(/^\r?\n/, ''),
@@ -107,8 +108,8 @@ export function issues(api: Api, accounts: Accounts): Issues {
       api.retrying(async () => {
         const body = `${STATUS_MARKER}\n${clip(status, BODY_LIMIT - STATUS_MARKER.length - 1)}`;
         const existing = await findStatus(id);
-        if (!existing) await api.write('POST', `issues/${id}/comments`, { body });
-        else if (existing.body !== body) await api.write('PATCH', `issues/comments/${existing.id}`, { body });
+        if (!existing) await api.call(rest.issues.createComment, { issue_number: Number(id), body });
+        else if (existing.body !== body) await api.call(rest.issues.updateComment, { comment_id: existing.id, body });
       }),
   };
 }

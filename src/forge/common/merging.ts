@@ -4,7 +4,7 @@ import { optional } from '../api/errors.ts';
 import type { MergeResult, Pull } from '../forge.ts';
 
 /** `unsettled` may pass by itself; if it does not, its reason is why the merge is blocked. */
-export type Attempt = MergeResult | { state: 'unsettled'; reason: string };
+export type MergeProgress = MergeResult | { state: 'unsettled'; reason: string };
 
 /** A server takes some seconds to notice a push or a passed check. */
 const PAUSES = [100, 200, 500, 1000, 2000, 4000, 8000];
@@ -12,25 +12,32 @@ const PAUSES = [100, 200, 500, 1000, 2000, 4000, 8000];
 const tipShape = z.object({ commit: z.object({ sha: z.string().optional(), id: z.string().optional() }) });
 
 export const blocked = (reason: string): MergeResult => ({ state: 'blocked', reason });
-export const unsettled = (reason: string): Attempt => ({ state: 'unsettled', reason });
+export const unsettled = (reason: string): MergeProgress => ({ state: 'unsettled', reason });
 
-/** Each attempt starts by reading the pull request, which is also how a merge whose answer was lost is found. */
 export async function mergeWhenSettled<T extends Pull>(
   api: Api,
   commit: string,
   read: () => Promise<T>,
-  send: (pull: T) => Promise<Attempt>,
+  send: (pull: T) => Promise<MergeProgress>,
 ): Promise<MergeResult> {
-  async function attempt(): Promise<Attempt> {
+  /** Reading the pull request first is also how a merge whose answer was lost is found. */
+  async function ifStillToMerge(proceed: (pull: T) => Promise<MergeProgress>): Promise<MergeProgress> {
     const pull = await read();
-    const result = (await foregoneOutcome(api, pull, commit)) ?? (await send(pull));
-    if (result.state !== 'behind') return result;
-    // What moved the base may be this very pull request, merged meanwhile by an earlier attempt.
-    return (await foregoneOutcome(api, await read(), commit)) ?? result;
+    if (pull.state === 'closed') return blocked(`${pull.url} was closed. Reopen it, then run again.`);
+    if (pull.head !== commit) {
+      const reason = `The head of ${pull.url} is ${pull.head.slice(0, 12)}, not the tested commit ${commit.slice(0, 12)}. Look at what else was pushed to it.`;
+      const lagsOurPush = pull.state === 'open' && (await isBranchAt(api, pull.branch, commit));
+      return lagsOurPush ? unsettled(reason) : blocked(reason);
+    }
+    if (pull.state === 'merged') return { state: 'merged', commit: pull.mergeCommit ?? commit };
+    if (pull.draft) return blocked(`${pull.url} is a draft. Mark it ready for review, then run again.`);
+    return proceed(pull);
   }
 
   for (let tries = 0; ; tries++) {
-    const result = await api.retrying(attempt);
+    const progress = await api.retrying(() => ifStillToMerge(send));
+    // What moved the base may be this very pull request, merged meanwhile by an earlier try.
+    const result = progress.state === 'behind' ? await ifStillToMerge(async () => progress) : progress;
     if (result.state !== 'unsettled') return result;
     const pause = PAUSES[tries];
     if (pause === undefined) return blocked(result.reason);
@@ -38,24 +45,11 @@ export async function mergeWhenSettled<T extends Pull>(
   }
 }
 
-/** The outcome that the state of the pull request decides by itself, if any. */
-async function foregoneOutcome(api: Api, pull: Pull, commit: string): Promise<Attempt | undefined> {
-  if (pull.state === 'closed') return blocked(`${pull.url} was closed. Reopen it, then run again.`);
-  if (pull.head !== commit) {
-    const reason = `The head of ${pull.url} is ${pull.head.slice(0, 12)}, not the tested commit ${commit.slice(0, 12)}. Look at what else was pushed to it.`;
-    const lagsOurPush = pull.state === 'open' && (await branchTip(api, pull.branch)) === commit;
-    return lagsOurPush ? unsettled(reason) : blocked(reason);
-  }
-  if (pull.state === 'merged') return { state: 'merged', commit: pull.mergeCommit ?? commit };
-  if (pull.draft) return blocked(`${pull.url} is a draft. Mark it ready for review, then run again.`);
-  return undefined;
-}
-
 export function refused(pull: Pull, detail: string): string {
   return `The server refused to merge ${pull.url}: ${detail}. Meet that rule and run again, or merge it yourself.`;
 }
 
-async function branchTip(api: Api, branch: string): Promise<string | undefined> {
-  const tip = await optional(api.get(`branches/${encodeURIComponent(branch)}`, tipShape));
-  return tip?.commit.sha ?? tip?.commit.id;
+async function isBranchAt(api: Api, branch: string, commit: string): Promise<boolean> {
+  const tip = await optional(api.call(api.rest.repos.getBranch, { branch }, tipShape));
+  return (tip?.commit.sha ?? tip?.commit.id) === commit;
 }

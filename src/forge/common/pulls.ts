@@ -30,9 +30,8 @@ export const pullShape = z.object({
   head: endShape,
   base: endShape,
 });
-export type ServerPull = z.infer<typeof pullShape>;
 
-export function toPull(pull: ServerPull): Pull {
+export function toPull(pull: z.infer<typeof pullShape>): Pull {
   const { head, base } = pull;
   const merged = Boolean(pull.merged || pull.merged_at);
   const isFork = head.repo === null || (head.repo && base.repo && head.repo.full_name !== base.repo.full_name);

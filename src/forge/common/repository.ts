@@ -2,16 +2,18 @@ import * as z from 'zod';
 import { Refusal } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
 import { hasStatus, optional } from '../api/errors.ts';
+import { login } from './shapes.ts';
 
 const repositoryShape = z.looseObject({
   default_branch: z.string(),
+  owner: login,
   archived: z.boolean().nullish(),
   permissions: z.object({ push: z.boolean().optional() }).nullish(),
 });
 
 /** With its other fields kept, since each server has its own names for the merge methods it allows. */
 export async function readRepository(api: Api): Promise<z.infer<typeof repositoryShape>> {
-  const repository = await optional(api.get('', repositoryShape));
+  const repository = await optional(api.call(api.rest.repos.get, {}, repositoryShape));
   if (repository) return repository;
   const { apiUrl, owner, name } = api.server;
   throw new Refusal(

@@ -1,9 +1,10 @@
 import { uniqBy } from 'es-toolkit';
 import * as z from 'zod';
+import type { Api } from '../api/api.ts';
 import type { Check } from '../forge.ts';
 import { text } from './shapes.ts';
 
-export const statusShape = z.object({
+const statusShape = z.object({
   id: z.number().default(0),
   context: text,
   /** Gitea calls it `status`. */
@@ -12,7 +13,7 @@ export const statusShape = z.object({
   description: text,
   target_url: text,
 });
-export type Status = z.infer<typeof statusShape>;
+type CommitStatus = z.infer<typeof statusShape>;
 
 const STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
 
@@ -24,16 +25,26 @@ export function latest<T extends { id: number }>(attempts: T[], identity: (attem
   ).reverse();
 }
 
+async function readStatuses(api: Api, ref: string): Promise<CommitStatus[]> {
+  const { repos } = api.rest;
+  const statuses = await (api.server.kind === 'gitea'
+    ? api.list(repos.listCommitStatusesForRef, { ref, sort: 'highestindex' }, statusShape)
+    : api.list(repos.getCombinedStatusForRef, { ref }, statusShape));
+  return latest(statuses, (status) => status.context);
+}
+
 /** The id of a check is `kind/commit/number`, so that its output can be found from the check alone. */
-export function statusCheck(commit: string, { id, context, state, status }: Status): Check {
-  return {
+export async function statusChecks(api: Api, commit: string): Promise<Check[]> {
+  return (await readStatuses(api, commit)).map(({ id, context, state, status, target_url }) => ({
     id: `status/${commit}/${id}`,
     name: context,
     state: STATES[state || status] ?? 'failed',
-    fromWorkflow: false,
-  };
+    // Gitea's workflows report through statuses; GitHub's through check runs.
+    fromWorkflow: api.server.kind === 'gitea' && target_url.includes(`/${api.server.name}/actions/runs/`),
+  }));
 }
 
-export function statusOutput(check: Check, statuses: Status[]): string {
-  return latest(statuses, (status) => status.context).find(({ context }) => context === check.name)?.description ?? '';
+export async function statusOutput(api: Api, check: Check): Promise<string> {
+  const [, commit = ''] = check.id.split('/');
+  return (await readStatuses(api, commit)).find(({ context }) => context === check.name)?.description ?? '';
 }

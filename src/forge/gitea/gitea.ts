@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { hasStatus, optional } from '../api/errors.ts';
-import { type Accounts, askOnce, hasWritePermission, tokenOwner, writtenBy } from '../common/accounts.ts';
+import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts';
 import { issues } from '../common/issues.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
 import { listOf, login } from '../common/shapes.ts';
-import { latest, type Status, statusCheck, statusOutput, statusShape } from '../common/statuses.ts';
-import type { Check, HostedForge, Repository } from '../forge.ts';
+import { statusChecks, statusOutput } from '../common/statuses.ts';
+import type { HostedForge, Repository } from '../forge.ts';
 import { relabel } from './labels.ts';
 import { merge, mergeMethods } from './merge.ts';
 import { pulls } from './pulls.ts';
@@ -20,10 +20,7 @@ const branchShape = z.object({
 });
 
 export function gitea(api: Api): Omit<HostedForge, 'remote'> {
-  const accounts: Accounts = {
-    canWrite: askOnce((account) => canWrite(api, account)),
-    isUs: askOnce(async (account) => account === 'gitea-actions' || account === (await tokenOwner(api))),
-  };
+  const accounts = accountsOn(api, canWrite);
   return {
     kind: 'gitea',
     ...issues(api, accounts),
@@ -36,17 +33,17 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
       ),
     canWrite: accounts.canWrite,
     reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
-    checks: (commit) => checks(api, commit),
-    checkOutput: async (check) => statusOutput(check, await readStatuses(api, check.id.split('/')[1] ?? '')),
+    checks: (commit) => statusChecks(api, commit),
+    checkOutput: (check) => statusOutput(api, check),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
-    relabel: (issueId, add, remove) => api.retrying(() => relabel(api, issueId, add, remove)),
+    relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
 }
 
 async function inspect(api: Api): Promise<Repository> {
   const baseBranch = await provePushAccess(api);
-  const branch = await api.get(`branches/${encodeURIComponent(baseBranch)}`, branchShape);
-  await checks(api, branch.commit.id);
+  const branch = await api.call(api.rest.repos.getBranch, { branch: baseBranch }, branchShape);
+  await statusChecks(api, branch.commit.id);
   const required = branch.enable_status_check ? branch.status_check_contexts : [];
   return {
     baseBranch,
@@ -58,28 +55,19 @@ async function inspect(api: Api): Promise<Repository> {
   };
 }
 
-function readStatuses(api: Api, commit: string): Promise<Status[]> {
-  return api.list(`commits/${commit}/statuses`, statusShape, { sort: 'highestindex' });
-}
-
-async function checks(api: Api, commit: string): Promise<Check[]> {
-  return latest(await readStatuses(api, commit), (status) => status.context).map((status) => ({
-    ...statusCheck(commit, status),
-    fromWorkflow: status.target_url.includes(`/${api.server.name}/actions/runs/`),
-  }));
-}
-
 /** Gitea tells only an admin about the permissions of others. */
 async function canWrite(api: Api, account: string): Promise<boolean> {
   const told = await optional(hasWritePermission(api, account), 403);
   if (told !== undefined) return told;
   // In a person's repository the assignees are exactly the writers. In an organization's, readers are among them.
-  return (await isPersonal(api)) && (await api.get('assignees', listOf(login))).includes(account);
+  return (
+    (await isPersonal(api)) && (await api.call(api.rest.issues.listAssignees, {}, listOf(login))).includes(account)
+  );
 }
 
 async function isPersonal(api: Api): Promise<boolean> {
   try {
-    await optional(api.get('teams', z.unknown()), 403);
+    await optional(api.call(api.rest.repos.listTeams, {}), 403);
     return false;
   } catch (error) {
     if (hasStatus(error, 405)) return true;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { hasStatus, optional } from '../api/errors.ts';
-import { type Attempt, blocked, mergeWhenSettled, refused, unsettled } from '../common/merging.ts';
+import { blocked, type MergeProgress, mergeWhenSettled, refused, unsettled } from '../common/merging.ts';
 import { readRepository } from '../common/repository.ts';
 import type { CommitMessage, MergeResult, Pull } from '../forge.ts';
 import { giteaPull } from './pulls.ts';
@@ -18,7 +18,7 @@ const METHODS = {
 const comparisonShape = z.object({ total_commits: z.number() });
 
 export function merge(api: Api, { number }: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
-  const read = (): Promise<Pull> => api.get(`pulls/${number}`, giteaPull);
+  const read = (): Promise<Pull> => api.call(api.rest.pulls.get, { pull_number: number }, giteaPull);
   return mergeWhenSettled(api, commit, read, (pull) => send(api, pull, message));
 }
 
@@ -27,21 +27,21 @@ export async function mergeMethods(api: Api): Promise<string[]> {
   return Object.entries(METHODS).flatMap(([method, setting]) => (repository[setting] ? method : []));
 }
 
-async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<Attempt> {
+async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<MergeProgress> {
   const [method] = await mergeMethods(api);
   if (!method) return blocked(refused(pull, 'the repository allows no merge method'));
   if (await baseHasMoved(api, pull)) return { state: 'behind' };
   try {
     // Gitea ignores `sha`. Without `force_merge` it holds an admin to the rules too.
     const fields = { Do: method, head_commit_id: pull.head, MergeTitleField: title, MergeMessageField: body };
-    await api.write('POST', `pulls/${pull.number}/merge`, fields);
+    await api.call('POST /repos/{owner}/{repo}/pulls/{number}/merge', { number: pull.number, ...fields });
   } catch (error) {
     if (!hasStatus(error, 403, 405, 409, 422)) throw error;
     if (/behind the base|conflict/i.test(error.detail)) return { state: 'behind' };
-    const mayPass = error.status === 409 || /try again later|already merged/i.test(error.detail);
+    const mayPass = error.httpStatus === 409 || /try again later|already merged/i.test(error.detail);
     return (mayPass ? unsettled : blocked)(refused(pull, error.detail));
   }
-  const merged = await api.get(`pulls/${pull.number}`, giteaPull);
+  const merged = await api.call(api.rest.pulls.get, { pull_number: pull.number }, giteaPull);
   return merged.mergeCommit
     ? { state: 'merged', commit: merged.mergeCommit }
     : unsettled(`Gitea took the merge of ${pull.url} but does not show it. Run again in a while.`);
@@ -49,6 +49,6 @@ async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promi
 
 /** This also finds a conflict, which Gitea reports in the same words as a check that it has not finished. */
 async function baseHasMoved(api: Api, { baseBranch, head }: Pull): Promise<boolean> {
-  const path = `compare/${head}...${encodeURIComponent(baseBranch)}`;
-  return Boolean((await optional(api.get(path, comparisonShape, { files: 'false' })))?.total_commits);
+  const reversed = { base: head, head: baseBranch, files: false };
+  return Boolean((await optional(api.call(api.rest.repos.compareCommits, reversed, comparisonShape)))?.total_commits);
 }

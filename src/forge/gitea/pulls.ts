@@ -7,6 +7,7 @@ import type { Forge, Pull } from '../forge.ts';
 
 /** Gitea has no draft flag: a title that starts this way cannot be merged. */
 const DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
+const PULL_BETWEEN = 'GET /repos/{owner}/{repo}/pulls/{base}/{branch}';
 
 export const giteaPull = pullShape.transform(
   (pull): Pull =>
@@ -20,21 +21,22 @@ export const giteaPull = pullShape.transform(
 );
 
 export function pulls(api: Api): Pick<Forge, 'findPull' | 'openPulls' | 'savePull'> {
+  const list = (state: 'open' | 'closed'): Promise<Pull[]> => api.list(api.rest.pulls.list, { state }, giteaPull);
   // Gitea ignores a filter by branch, so we filter ourselves.
-  const from = async (branch: string, state: string): Promise<Pull | undefined> => {
-    const found = (await api.list('pulls', giteaPull, { state })).filter((pull) => pull.branch === branch);
+  const from = async (branch: string, state: 'open' | 'closed'): Promise<Pull | undefined> => {
+    const found = (await list(state)).filter((pull) => pull.branch === branch);
     return maxBy(found, (pull) => pull.number);
   };
 
   return {
-    openPulls: () => api.list('pulls', giteaPull, { state: 'open' }),
+    openPulls: () => list('open'),
 
     async findPull(branch) {
       const open = await from(branch, 'open');
       if (open) return open;
       // This gives any one of the branch's pull requests. Usually there is none, which spares reading all closed ones.
-      const base = encodeURIComponent((await readRepository(api)).default_branch);
-      const any = await optional(api.get(`pulls/${base}/${encodeURIComponent(branch)}`, giteaPull));
+      const base = (await readRepository(api)).default_branch;
+      const any = await optional(api.call(PULL_BETWEEN, { base, branch }, giteaPull));
       return any && from(branch, 'closed');
     },
 
@@ -44,8 +46,8 @@ export function pulls(api: Api): Pick<Forge, 'findPull' | 'openPulls' | 'savePul
         const fields = { ...rest, title: `${content.draft ? 'WIP: ' : ''}${title.replace(DRAFT_PREFIX, '')}` };
         const open = await from(content.branch, 'open');
         return open
-          ? api.write('PATCH', `pulls/${open.number}`, fields, giteaPull)
-          : api.write('POST', 'pulls', { ...fields, head: content.branch }, giteaPull);
+          ? api.call(api.rest.pulls.update, { ...fields, pull_number: open.number }, giteaPull)
+          : api.call(api.rest.pulls.create, { ...fields, head: content.branch }, giteaPull);
       }),
   };
 }

@@ -13,17 +13,21 @@ const commentShape = z.object({
   position: z.number().default(0),
   original_position: z.number().default(0),
 });
-type Comment = z.infer<typeof commentShape>;
+type LineComment = z.infer<typeof commentShape>;
 
 /** From anyone. */
-export async function openRequests(api: Api, pull: Pull): Promise<ReviewComment[]> {
-  const path = `pulls/${pull.number}/reviews`;
-  const reviews = (await api.list(path, reviewShape)).filter((review) => review.state !== 'PENDING');
-  const comments: Comment[] = [];
-  for (const { id } of reviews) comments.push(...(await api.get(`${path}/${id}/comments`, listOf(commentShape))));
+export async function openRequests(api: Api, { number: pull_number }: Pull): Promise<ReviewComment[]> {
+  const { listReviews, listCommentsForReview } = api.rest.pulls;
+  const reviews = (await api.list(listReviews, { pull_number }, reviewShape)).filter(
+    ({ state }) => state !== 'PENDING',
+  );
+  const comments: LineComment[] = [];
+  for (const { id } of reviews) {
+    comments.push(...(await api.call(listCommentsForReview, { pull_number, review_id: id }, listOf(commentShape))));
+  }
 
   // A thread is the comments on one line, and only its first is marked when it is resolved.
-  const thread = (comment: Comment): string => `${comment.position} ${comment.original_position} ${comment.path}`;
+  const thread = (comment: LineComment): string => `${comment.position} ${comment.original_position} ${comment.path}`;
   const resolved = new Set(comments.filter((comment) => comment.resolver).map(thread));
   const open = comments.filter((comment) => !resolved.has(thread(comment)));
   return [

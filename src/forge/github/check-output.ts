@@ -6,7 +6,7 @@ import { optional } from '../api/errors.ts';
 import { text } from '../common/shapes.ts';
 import { statusOutput } from '../common/statuses.ts';
 import type { Check } from '../forge.ts';
-import { readCheckRuns, readStatuses } from './checks.ts';
+import { readCheckRuns } from './checks.ts';
 
 const REPORT_LIMIT = 10_000;
 const LOG_LIMIT = 20_000;
@@ -18,23 +18,36 @@ const annotationShape = z
   .transform(({ path, start_line: line, message }) => `${path}${line ? `:${line}` : ''}: ${message}`);
 
 export async function checkOutput(api: Api, check: Check): Promise<string> {
-  const [kind, commit = '', id] = check.id.split('/');
-  if (kind === 'status') return statusOutput(check, await readStatuses(api, commit));
+  const [kind, commit = '', number] = check.id.split('/');
+  if (kind === 'status') return statusOutput(api, check);
   if (kind !== 'run') return '';
 
-  const output = (await readCheckRuns(api, commit)).find((run) => String(run.id) === id)?.output;
-  const annotations = (await optional(api.list(`check-runs/${id}/annotations`, annotationShape))) ?? [];
-  const report = [output?.title, output?.summary, output?.text, ...annotations].filter(Boolean).join('\n');
+  const id = Number(number);
+  const output = (await readCheckRuns(api, commit)).find((run) => run.id === id)?.output;
+  const notes = await optional(api.list(api.rest.checks.listAnnotations, { check_run_id: id }, annotationShape));
+  const report = [output?.title, output?.summary, output?.text, ...(notes ?? [])].filter(Boolean).join('\n');
   return `${clip(report, REPORT_LIMIT)}\n\n${check.fromWorkflow ? await failingEnd(api, id) : ''}`.trim();
 }
 
 /** A job has the id of its check run. Its log may have expired, or be closed to this token. */
-async function failingEnd(api: Api, jobId: string | undefined): Promise<string> {
-  const raw = (await optional(api.tail(`actions/jobs/${jobId}/logs`, LOG_WINDOW), 403, 410)) ?? '';
+async function failingEnd(api: Api, jobId: number): Promise<string> {
+  const job = { job_id: jobId, request: { fetch: fetchTail } };
+  const raw = (await optional(api.call(api.rest.actions.downloadJobLogsForWorkflowRun, job, text), 403, 410)) ?? '';
   const lines = stripVTControlCharacters(raw)
     .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '')
     .split(/\r?\n/);
   const lastError = lines.findLastIndex((line) => line.startsWith('##[error]'));
   const log = (lastError < 0 ? lines : lines.slice(0, lastError + 1)).join('\n');
   return log.length > LOG_LIMIT ? `[… the start of the log is cut …]\n${log.slice(-LOG_LIMIT)}` : log;
+}
+
+/** Keeps only the end of a text, where Octokit would hold a log of any size in memory. */
+async function fetchTail(url: string, options: RequestInit): Promise<Response> {
+  const response = await fetch(url, options);
+  if (!response.ok || !response.body) return response;
+  let tail = '';
+  for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {
+    tail = (tail + chunk).slice(-LOG_WINDOW);
+  }
+  return new Response(tail);
 }

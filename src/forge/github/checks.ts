@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import { text } from '../common/shapes.ts';
-import { latest, statusCheck, statusShape } from '../common/statuses.ts';
+import { latest, statusChecks } from '../common/statuses.ts';
 import type { Check } from '../forge.ts';
 
 const checkRunShape = z.object({
@@ -23,27 +23,24 @@ const workflowRunShape = z.object({
   workflow_id: z.number().optional(),
   check_suite_id: z.number().optional(),
 });
-export type CheckRun = z.infer<typeof checkRunShape>;
+type CheckRun = z.infer<typeof checkRunShape>;
 type WorkflowRun = z.infer<typeof workflowRunShape>;
 
-export function readCheckRuns(api: Api, commit: string): Promise<CheckRun[]> {
-  return api.list(`commits/${encodeURIComponent(commit)}/check-runs`, checkRunShape, { within: 'check_runs' });
-}
-
-export function readStatuses(api: Api, commit: string): Promise<z.infer<typeof statusShape>[]> {
-  return api.list(`commits/${encodeURIComponent(commit)}/status`, statusShape, { within: 'statuses' });
+export function readCheckRuns(api: Api, ref: string): Promise<CheckRun[]> {
+  return api.list(api.rest.checks.listForRef, { ref }, checkRunShape);
 }
 
 export async function checks(api: Api, commit: string): Promise<Check[]> {
   // Workflow runs come first, so that one which reads as finished has all its jobs in the next answer.
-  const query = { within: 'workflow_runs', head_sha: commit };
-  const everyWorkflow = (await optional(api.list('actions/runs', workflowRunShape, query))) ?? [];
-  const [everyRun, statuses] = await Promise.all([readCheckRuns(api, commit), readStatuses(api, commit)]);
+  const { listWorkflowRunsForRepo } = api.rest.actions;
+  const allWorkflows =
+    (await optional(api.list(listWorkflowRunsForRepo, { head_sha: commit }, workflowRunShape))) ?? [];
+  const [allRuns, statuses] = await Promise.all([readCheckRuns(api, commit), statusChecks(api, commit)]);
 
-  const workflows = latest(everyWorkflow, (run) => `${run.workflow_id ?? run.name} ${run.event}`);
-  const superseded = everyWorkflow.filter((workflow) => !workflows.includes(workflow));
+  const workflows = latest(allWorkflows, (run) => `${run.workflow_id ?? run.name} ${run.event}`);
+  const superseded = allWorkflows.filter((workflow) => !workflows.includes(workflow));
   // By suite as well as name: two workflows may each have a job called "test", and both count.
-  const runs = latest(everyRun, (run) => `${run.check_suite?.id ?? run.app?.slug} ${run.name}`).filter(
+  const runs = latest(allRuns, (run) => `${run.check_suite?.id ?? run.app?.slug} ${run.name}`).filter(
     (run) => !superseded.some((workflow) => isJobOf(workflow, run)),
   );
   const unexplained = workflows.filter((workflow) => !showsInJobs(workflow, runs));
@@ -51,7 +48,7 @@ export async function checks(api: Api, commit: string): Promise<Check[]> {
   return [
     ...runs.map((run) => toCheck(`run/${commit}`, run, run.app?.slug === 'github-actions')),
     ...unexplained.map((workflow) => toCheck(`workflow/${commit}`, workflow, true)),
-    ...latest(statuses, (status) => status.context).map((status) => statusCheck(commit, status)),
+    ...statuses,
   ];
 }
 
@@ -61,15 +58,15 @@ function isJobOf(workflow: WorkflowRun, run: CheckRun): boolean {
 
 /** A workflow that is held, queued, between jobs or unable to start has no job that says so. */
 function showsInJobs(workflow: WorkflowRun, runs: CheckRun[]): boolean {
-  const state = stateOf(workflow, true);
-  return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && stateOf(run, true) === state);
+  const state = checkState(workflow, true);
+  return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && checkState(run, true) === state);
 }
 
 function toCheck(kind: string, run: CheckRun | WorkflowRun, fromWorkflow: boolean): Check {
-  return { id: `${kind}/${run.id}`, name: run.name || 'workflow', state: stateOf(run, fromWorkflow), fromWorkflow };
+  return { id: `${kind}/${run.id}`, name: run.name || 'workflow', state: checkState(run, fromWorkflow), fromWorkflow };
 }
 
-function stateOf({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {
+function checkState({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {
   if (fromWorkflow && [status, conclusion].includes('action_required')) return 'held';
   if (status !== 'completed') return 'pending';
   return ['success', 'neutral', 'skipped'].includes(conclusion) ? 'passed' : 'failed';

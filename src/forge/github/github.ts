@@ -1,10 +1,8 @@
-import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import { type Accounts, askOnce, hasWritePermission, tokenOwner, writtenBy } from '../common/accounts.ts';
+import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts';
 import { issues } from '../common/issues.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
-import { login } from '../common/shapes.ts';
 import type { HostedForge, Repository } from '../forge.ts';
 import { checkOutput } from './check-output.ts';
 import { checks } from './checks.ts';
@@ -14,10 +12,7 @@ import { openRequests } from './reviews.ts';
 import { readMergeRules, readProtection } from './rules.ts';
 
 export function github(api: Api): Omit<HostedForge, 'remote'> {
-  const accounts: Accounts = {
-    canWrite: askOnce((account) => hasWritePermission(api, account)),
-    isUs: askOnce(async (account) => account === 'github-actions[bot]' || account === (await ownLogin(api))),
-  };
+  const accounts = accountsOn(api, hasWritePermission);
   return {
     kind: 'github',
     ...issues(api, accounts),
@@ -28,7 +23,7 @@ export function github(api: Api): Omit<HostedForge, 'remote'> {
     checks: (commit) => checks(api, commit),
     checkOutput: (check) => checkOutput(api, check),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
-    relabel: (issueId, add, remove) => api.retrying(() => relabel(api, issueId, add, remove)),
+    relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
 }
 
@@ -53,15 +48,7 @@ async function inspect(api: Api): Promise<Repository> {
   return { baseBranch, requiredChecks, reviewRequired, mergeMethods: methods, mergeQueue: queue };
 }
 
-async function ownLogin(api: Api): Promise<string | undefined> {
-  const known = api.credentials.login ?? (await tokenOwner(api));
-  if (known) return known;
-  return (await optional(api.graphql('query { viewer { login } }', {}, z.object({ viewer: login })), 403, 422))?.viewer;
-}
-
-async function relabel(api: Api, issueId: string, add: string[], remove: string[]): Promise<void> {
-  if (add.length > 0) await api.write('POST', `issues/${issueId}/labels`, { labels: add });
-  for (const label of remove) {
-    await optional(api.write('DELETE', `issues/${issueId}/labels/${encodeURIComponent(label)}`));
-  }
+async function relabel(api: Api, issue_number: number, add: string[], remove: string[]): Promise<void> {
+  if (add.length > 0) await api.call(api.rest.issues.addLabels, { issue_number, labels: add });
+  for (const name of remove) await optional(api.call(api.rest.issues.removeLabel, { issue_number, name }));
 }

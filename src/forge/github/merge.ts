@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { clip } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import { type Attempt, blocked, mergeWhenSettled, refused, unsettled } from '../common/merging.ts';
+import { blocked, type MergeProgress, mergeWhenSettled, refused, unsettled } from '../common/merging.ts';
 import { pullShape, toPull } from '../common/pulls.ts';
 import { BODY_LIMIT } from '../common/shapes.ts';
 import type { CommitMessage, MergeResult, Pull } from '../forge.ts';
@@ -19,18 +19,18 @@ type LivePull = z.infer<typeof liveShape>;
 const comparisonShape = z.object({ behind_by: z.number().optional() });
 
 export function merge(api: Api, { number }: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
-  const read = (): Promise<LivePull> => api.get(`pulls/${number}`, liveShape);
-  return mergeWhenSettled(api, commit, read, async (pull) => (await obstacle(api, pull)) ?? send(api, pull, message));
+  const read = (): Promise<LivePull> => api.call(api.rest.pulls.get, { pull_number: number }, liveShape);
+  return mergeWhenSettled(api, commit, read, (pull) => sendIfAllowed(api, pull, message));
 }
 
 /** We look for ourselves, because GitHub lets an admin's token past a rule without a word. */
-async function obstacle(api: Api, pull: LivePull): Promise<Attempt | undefined> {
+async function sendIfAllowed(api: Api, pull: LivePull, message: CommitMessage): Promise<MergeProgress> {
   const { mergeable, mergeState: state } = pull;
   if (mergeable === null || state === 'unknown') {
     return unsettled(`GitHub has not worked out whether ${pull.url} can be merged. Run again in a while.`);
   }
   if (mergeable === false || state === 'dirty' || state === 'behind') return { state: 'behind' };
-  if (state !== 'blocked') return undefined;
+  if (state !== 'blocked') return send(api, pull, message);
   if (await awaitsApproval(api, pull)) {
     return blocked(`${pull.url} needs an approving review. Approve it, then run again.`);
   }
@@ -40,20 +40,15 @@ async function obstacle(api: Api, pull: LivePull): Promise<Attempt | undefined> 
   );
 }
 
-async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<Attempt> {
+async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<MergeProgress> {
   const { methods, queue } = await readMergeRules(api, pull.baseBranch);
   // Last of all, to leave the base the least time to move: `sha` guards only the head.
   if (await baseHasMoved(api, pull)) return { state: 'behind' };
-  if (queue) return interpret(pull, await requestMerge(api, pull, { sha: pull.head }));
+  if (queue) return interpret(pull, await requestMerge(api, pull));
 
   let refusal = 'the repository and its rules have no merge method in common';
   for (const method of methods) {
-    const fields = {
-      sha: pull.head,
-      merge_method: method,
-      commit_title: title,
-      commit_message: clip(body, BODY_LIMIT),
-    };
+    const fields = { merge_method: method, commit_title: title, commit_message: clip(body, BODY_LIMIT) };
     const answer = await requestMerge(api, pull, fields);
     // Some tokens cannot see which methods are allowed, and learn it only here.
     const isWrongMethod =
@@ -65,11 +60,11 @@ async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promi
 }
 
 async function baseHasMoved(api: Api, { baseBranch, head }: Pull): Promise<boolean> {
-  const path = `compare/${encodeURIComponent(baseBranch)}...${head}`;
-  return Boolean((await optional(api.get(path, comparisonShape, { per_page: '1' })))?.behind_by);
+  const range = { base: baseBranch, head, per_page: 1 };
+  return Boolean((await optional(api.call(api.rest.repos.compareCommits, range, comparisonShape)))?.behind_by);
 }
 
-function interpret(pull: Pull, { status, message, sha }: MergeAnswer): Attempt {
+function interpret(pull: Pull, { status, message, sha }: MergeAnswer): MergeProgress {
   if (status === 'merged' && sha) return { state: 'merged', commit: sha };
   if (status === 'enqueued') {
     return blocked(

@@ -5,18 +5,11 @@ import { changeRequests, reviewShape } from '../common/reviews.ts';
 import { listOf, login, text } from '../common/shapes.ts';
 import type { Pull, ReviewComment } from '../forge.ts';
 
-const line = z
-  .number()
-  .nullish()
-  .transform((value) => value ?? undefined);
-const threadsShape = z.object({
-  reviewThreads: z.object({
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: text }).optional(),
-    nodes: listOf(
-      z.object({ isResolved: z.boolean(), comments: z.object({ nodes: listOf(z.object({ id: z.string() })) }) }),
-    ),
-  }),
+const threadShape = z.object({
+  isResolved: z.boolean(),
+  comments: z.object({ nodes: listOf(z.object({ id: z.string() })) }),
 });
+const threadsShape = z.object({ reviewThreads: z.object({ nodes: listOf(threadShape) }) });
 const commentShape = z.object({
   id: z.number(),
   node_id: text,
@@ -24,25 +17,27 @@ const commentShape = z.object({
   user: login,
   body: text,
   path: z.string().optional(),
-  line,
+  line: z.number().nullish(),
 });
 
-const THREADS = `reviewThreads(first: 100, after: $after) {
+const THREADS = `reviewThreads(first: 100, after: $cursor) {
   pageInfo { hasNextPage endCursor }
   nodes { isResolved comments(first: 1) { nodes { id } } }
 }`;
 
 /** From anyone. Only GraphQL knows which threads are resolved: without it, all count as open. */
 export async function openRequests(api: Api, pull: Pull): Promise<ReviewComment[]> {
-  const reviews = (await optional(api.list(`pulls/${pull.number}/reviews`, reviewShape))) ?? [];
-  const comments = (await optional(api.list(`pulls/${pull.number}/comments`, commentShape))) ?? [];
+  const { listReviews, listReviewComments } = api.rest.pulls;
+  const reviews = (await optional(api.list(listReviews, { pull_number: pull.number }, reviewShape))) ?? [];
+  const comments = (await optional(api.list(listReviewComments, { pull_number: pull.number }, commentShape))) ?? [];
   const resolved = comments.length > 0 ? await resolvedThreads(api, pull) : [];
   const settled = new Set(comments.filter((comment) => resolved.includes(comment.node_id)).map(({ id }) => id));
   const open = comments.filter((comment) => !settled.has(comment.in_reply_to_id ?? comment.id));
-  return [
-    ...changeRequests(reviews),
-    ...open.map(({ id, user, body, path, line }) => ({ id: `comment-${id}`, author: user, body, file: path, line })),
-  ];
+  return [...changeRequests(reviews), ...open.map(toRemark)];
+}
+
+function toRemark({ id, user, body, path, line }: z.infer<typeof commentShape>): ReviewComment {
+  return { id: `comment-${id}`, author: user, body, file: path, line: line ?? undefined };
 }
 
 /** Whether the pull request lacks an approval that a rule asks for. */
@@ -52,27 +47,18 @@ export async function awaitsApproval(api: Api, pull: Pull): Promise<boolean> {
 }
 
 /** Each by the node id of its first comment. */
-async function resolvedThreads(api: Api, pull: Pull, after?: string): Promise<string[]> {
-  const answer = await askAbout(api, pull, THREADS, threadsShape, after);
-  if (!answer) return [];
-  const { nodes, pageInfo } = answer.reviewThreads;
-  const ids = nodes.filter((thread) => thread.isResolved).flatMap(({ comments }) => comments.nodes.map(({ id }) => id));
-  return pageInfo?.hasNextPage ? [...ids, ...(await resolvedThreads(api, pull, pageInfo.endCursor))] : ids;
+async function resolvedThreads(api: Api, pull: Pull): Promise<string[]> {
+  const threads = (await askAbout(api, pull, THREADS, threadsShape))?.reviewThreads.nodes ?? [];
+  return threads.filter((thread) => thread.isResolved).flatMap(({ comments }) => comments.nodes.map(({ id }) => id));
 }
 
-async function askAbout<T>(
-  api: Api,
-  pull: Pull,
-  fields: string,
-  shape: z.ZodType<T>,
-  after?: string,
-): Promise<T | undefined> {
+async function askAbout<T>(api: Api, pull: Pull, fields: string, shape: z.ZodType<T>): Promise<T | undefined> {
   // GraphQL refuses a variable that is declared and not used.
-  const cursor = fields.includes('$after') ? ', $after: String' : '';
+  const cursor = fields.includes('$cursor') ? ', $cursor: String' : '';
   const query = `query ($owner: String!, $name: String!, $number: Int!${cursor}) {
     repository(owner: $owner, name: $name) { pullRequest(number: $number) { ${fields} } }
   }`;
-  const variables = { owner: api.server.owner, name: api.server.name, number: pull.number, after };
-  const answer = api.graphql(query, variables, z.object({ repository: z.object({ pullRequest: shape }) }));
-  return (await optional(answer, 403, 422))?.repository.pullRequest;
+  const variables = { owner: api.server.owner, name: api.server.name, number: pull.number };
+  const answer = await api.graphql(query, variables, z.object({ repository: z.object({ pullRequest: shape }) }));
+  return answer?.repository.pullRequest;
 }

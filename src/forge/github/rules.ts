@@ -29,26 +29,27 @@ const branchShape = z.object({
 const classicShape = z.object({
   required_pull_request_reviews: z.object({ required_approving_review_count: z.number().nullish() }).nullish(),
 });
+type Protection = Pick<Repository, 'requiredChecks' | 'reviewRequired'> & { tip: string };
 
 /** Each merge method with the repository's setting for it, in our order of preference. */
 const METHODS = { squash: 'allow_squash_merge', merge: 'allow_merge_commit', rebase: 'allow_rebase_merge' };
 
 async function readRules(api: Api, branch: string): Promise<z.infer<typeof ruleShape>[]> {
-  return (await optional(api.list(`rules/branches/${encodeURIComponent(branch)}`, ruleShape))) ?? [];
+  return (await optional(api.list(api.rest.repos.getBranchRules, { branch }, ruleShape))) ?? [];
 }
 
-export async function readProtection(
-  api: Api,
-  name: string,
-): Promise<Pick<Repository, 'requiredChecks' | 'reviewRequired'> & { tip: string }> {
-  const path = `branches/${encodeURIComponent(name)}`;
-  const [branch, rules] = await Promise.all([optional(api.get(path, branchShape)), readRules(api, name)]);
+export async function readProtection(api: Api, branch: string): Promise<Protection> {
+  const { getBranch, getBranchProtection } = api.rest.repos;
+  const [seen, rules] = await Promise.all([
+    optional(api.call(getBranch, { branch }, branchShape)),
+    readRules(api, branch),
+  ]);
   // Only an admin may see classic review rules. For anyone else they show when the merge is blocked.
-  const classic = branch?.protected ? await optional(api.get(`${path}/protection`, classicShape), 403) : undefined;
-  const { contexts = [], checks = [] } = branch?.protection?.required_status_checks ?? {};
+  const classic = seen?.protected ? await optional(api.call(getBranchProtection, { branch }, classicShape), 403) : {};
+  const { contexts = [], checks = [] } = seen?.protection?.required_status_checks ?? {};
   const parameters = rules.map((rule) => rule.parameters);
   return {
-    tip: branch?.commit?.sha ?? name,
+    tip: seen?.commit?.sha ?? branch,
     requiredChecks: uniq([...contexts, ...checks, ...parameters.flatMap((rule) => rule?.required_status_checks ?? [])]),
     reviewRequired: [classic?.required_pull_request_reviews, ...parameters].some(
       (rule) => rule?.required_approving_review_count,

@@ -5,6 +5,9 @@ const THE_APP = 'the App itself';
 /** The older `permission` field knows fewer words than `role_name`. */
 const COARSE = { maintain: 'write', triage: 'read' };
 
+/** Different on each server, because @octokit/auth-app shares a pending token across the process by this id. */
+const installationId = (github) => Number(new URL(github.url).port);
+
 export const isBot = (login) => login.endsWith('[bot]');
 export const roleOf = (github, login) => github.permissions[login] ?? 'read';
 
@@ -42,10 +45,10 @@ export const accountRoutes = {
   },
 
   'apps/get-repo-installation': (github, { login }) =>
-    login === THE_APP ? ok({ id: 7, app_slug: github.app.slug }) : notFound,
+    login === THE_APP ? ok({ id: installationId(github), app_slug: github.app.slug }) : notFound,
 
   'apps/create-installation-access-token': (github, { login, params }) => {
-    if (login !== THE_APP || params.installation_id !== '7') return notFound;
+    if (login !== THE_APP || params.installation_id !== String(installationId(github))) return notFound;
     const { slug, tokenSeconds = 3600 } = github.app;
     const token = `ghs_${randomUUID()}`;
     github.tokens[token] = `${slug}[bot]`;

@@ -12,7 +12,7 @@ export function graphql(github, { login, body: { query, variables } }) {
   const about = (pullRequest) => ok({ data: { repository: { pullRequest } } });
   if (query.includes('reviewDecision')) return about({ reviewDecision: reviewDecision(github, pull) });
   if (query.includes('reviewThreads'))
-    return about({ reviewThreads: threads(github, pull, Number(variables.after ?? 0)) });
+    return about({ reviewThreads: threads(github, pull, Number(variables.cursor ?? 0)) });
 
   const [mutation] = query.match(/convertPullRequestToDraft|markPullRequestReadyForReview/) ?? [];
   if (!mutation) throw new Error(`Unknown query: ${query}`);
