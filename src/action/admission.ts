@@ -14,7 +14,7 @@ export async function admitLabelled(
   if (!(await forge.canWrite(labelling.by))) {
     return { ignored: `${labelling.by} has no write access. Someone who has can remove the label and add it again.` };
   }
-  const issue = await forge.approvedIssue(issueId, labelling.at);
+  const issue = await forge.issue(issueId, labelling.at);
   if (!issue.open) return { ignored: 'The issue is closed.' };
   // A job takes the label off as it starts, so a second event for the same labelling finds none.
   if (!labelling.isRerun && !issue.labels.some((name) => isSameLabel(name, label)))
@@ -26,7 +26,7 @@ export async function admitLabelled(
 
 /** Nobody vouches for an issue that a workflow picked, so its text must come from someone with write access. */
 export async function admitNamed(forge: HostedForge, issueId: string): Promise<Admission> {
-  const issue = await forge.approvedIssue(issueId, new Date());
+  const issue = await forge.issue(issueId, new Date());
   if (!issue.open) return { ignored: 'The issue is closed.' };
   if (await forge.canWrite(issue.author)) return { issue };
   return { ignored: 'The author has no write access, so the issue runs only when someone who has adds the label.' };

@@ -1,8 +1,9 @@
 import type { Remote } from '../git/origin.ts';
 
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
-export interface Forge {
-  readonly kind: 'github' | 'gitea' | 'local';
+export type Forge = HostedForge | (BasicForge & { readonly kind: 'local' });
+
+export interface BasicForge {
   /** Where git fetches and pushes. Asked before each transfer, because a token can be renewed. */
   remote(): Promise<Remote>;
   /** Proves that we may push and read checks, or throws a Refusal that says what to grant. */
@@ -10,31 +11,30 @@ export interface Forge {
 
   /** Throws a Refusal if there is no such issue, or if it is a pull request. */
   issue(id: string): Promise<Issue>;
-  /** Without their comments. */
-  openIssues(): Promise<IssueSummary[]>;
   /** Does nothing if it is closed already. */
   closeIssue(id: string): Promise<void>;
 
   /** The newest pull request from this branch of this repository, in any state. */
   findPull(branch: string): Promise<Pull | undefined>;
-  openPulls(): Promise<Pull[]>;
   /** Opens the branch's pull request, or updates the one that is open. */
   savePull(content: PullContent): Promise<Pull>;
-  /** What people with write access asked for on the pull request, and nobody has resolved. */
-  reviewComments(pull: Pull): Promise<ReviewComment[]>;
-
-  checks(commit: string): Promise<Check[]>;
-  /** What a failed check printed; empty when there is nothing to read. */
-  checkOutput(check: Check): Promise<string>;
   /** Merges exactly `commit`, and never past a rule of the repository. Safe to ask again. */
   merge(pull: Pull, commit: string, message: CommitMessage): Promise<MergeResult>;
 }
 
-/** A forge with accounts, where the Action can check who asked and show its progress. */
-export interface HostedForge extends Forge {
+/** A forge on a server, with accounts, comments and checks. */
+export interface HostedForge extends BasicForge {
+  readonly kind: 'github' | 'gitea';
+  /** Without their comments. */
+  openIssues(): Promise<IssueSummary[]>;
+  openPulls(): Promise<Pull[]>;
+  /** What people with write access asked for on the pull request, and nobody has resolved. */
+  reviewComments(pull: Pull): Promise<ReviewComment[]>;
+  checks(commit: string): Promise<Check[]>;
+
   canWrite(login: string): Promise<boolean>;
-  /** As `issue`, without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
-  approvedIssue(id: string, approvedAt: Date): Promise<Issue & { author: string }>;
+  /** Without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
+  issue(id: string, approvedAt?: Date): Promise<Issue & { author: string }>;
   /** Of an issue or a pull request; nothing if there is none with this number. */
   stateOf(id: string): Promise<'open' | 'closed' | undefined>;
   /** The text of our one comment on the issue. A look-alike from someone without write access is not ours. */
@@ -42,8 +42,6 @@ export interface HostedForge extends Forge {
   saveStatusComment(issueId: string, body: string): Promise<void>;
   relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
 }
-
-export type { Remote };
 
 export interface Repository {
   baseBranch: string;
@@ -97,12 +95,13 @@ export interface ReviewComment {
 }
 
 export interface Check {
-  id: string;
   name: string;
   /** `held` waits for a person to approve the workflow. Whatever is not known to be a pass is not `passed`. */
   state: 'passed' | 'failed' | 'pending' | 'held';
   /** Whether a workflow file in the repository started it, as opposed to an outside service. */
   fromWorkflow: boolean;
+  /** What it printed; empty when there is nothing to read. */
+  output(): Promise<string>;
 }
 
 export interface CommitMessage {

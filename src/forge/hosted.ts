@@ -1,7 +1,8 @@
+import type { Remote } from '../git/origin.ts';
 import { Api } from './api/api.ts';
 import type { Waiting } from './api/connection.ts';
 import { findCredentials } from './credentials.ts';
-import type { HostedForge, Remote } from './forge.ts';
+import type { HostedForge } from './forge.ts';
 import { gitea } from './gitea/gitea.ts';
 import { github } from './github/github.ts';
 import { findServer, type ServerClues, webOrigin } from './server.ts';

@@ -1,18 +1,8 @@
+import type { Remote } from '../git/origin.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
-import type {
-  Check,
-  CommitMessage,
-  Forge,
-  Issue,
-  MergeResult,
-  Pull,
-  PullContent,
-  Remote,
-  Repository,
-  ReviewComment,
-} from './forge.ts';
-import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from './local-issues.ts';
+import type { BasicForge, CommitMessage, Issue, MergeResult, Pull, PullContent, Repository } from './forge.ts';
+import { findIssueFile, ISSUES_DIR, readIssueFile } from './local-issues.ts';
 
 /** Ties a merge to the commit that was tested, so that a rerun can tell that it happened. */
 const TRAILER = 'Tested-commit';
@@ -22,44 +12,30 @@ function branchAsPull(content: PullContent, head: string): Pull {
 }
 
 /** The user's own repository. A branch stands for a pull request, and there are no accounts or checks. */
-export class LocalForge implements Forge {
+export class LocalForge implements BasicForge {
   readonly kind = 'local';
-  private readonly user: UserGit;
-  private readonly file: string | undefined;
-  private baseBranch: string | undefined;
 
   /** `file` is an issue outside the project's folder of issues. `baseBranch` is where an earlier start was headed. */
-  constructor(user: UserGit, options: { file?: string | undefined; baseBranch?: string | undefined } = {}) {
-    this.user = user;
-    this.file = options.file;
-    this.baseBranch = options.baseBranch;
-  }
+  constructor(
+    private readonly user: UserGit,
+    private readonly file?: string,
+    private baseBranch?: string,
+  ) {}
 
   async remote(): Promise<Remote> {
     return { url: this.user.git.cwd };
   }
 
   async inspect(): Promise<Repository> {
-    this.baseBranch ??= await this.currentBranch();
-    return {
-      baseBranch: this.baseBranch,
-      requiredChecks: [],
-      reviewRequired: false,
-      mergeMethods: ['squash'],
-      mergeQueue: false,
-    };
+    const baseBranch = this.baseBranch ?? (await this.currentBranch());
+    this.baseBranch = baseBranch;
+    return { baseBranch, requiredChecks: [], reviewRequired: false, mergeMethods: ['squash'], mergeQueue: false };
   }
 
   async issue(id: string): Promise<Issue> {
     const file = this.file ?? findIssueFile(this.user.git.cwd, id);
     if (!file) throw new Refusal(`There is no issue ${id}.`, `Write it as ${ISSUES_DIR}/${id}-short-name.md.`);
     return readIssueFile(file);
-  }
-
-  async openIssues(): Promise<Issue[]> {
-    return issueFiles(this.user.git.cwd)
-      .map(([, file]) => readIssueFile(file))
-      .filter((issue) => issue.open);
   }
 
   /** The journal records that it is done; the file is the user's. */
@@ -74,24 +50,8 @@ export class LocalForge implements Forge {
     return { ...pull, state: mergeCommit ? 'merged' : 'open', mergeCommit };
   }
 
-  async openPulls(): Promise<Pull[]> {
-    return [];
-  }
-
   async savePull(content: PullContent): Promise<Pull> {
     return branchAsPull(content, (await this.headOf(content.branch)) ?? '');
-  }
-
-  async reviewComments(): Promise<ReviewComment[]> {
-    return [];
-  }
-
-  async checks(): Promise<Check[]> {
-    return [];
-  }
-
-  async checkOutput(): Promise<string> {
-    return '';
   }
 
   /** Squashes, so that every commit on the base is a tree that passed the gates. */
@@ -119,9 +79,8 @@ export class LocalForge implements Forge {
     };
   }
 
-  private async headOf(branch: string): Promise<string | undefined> {
-    const { ok, stdout } = await this.user.git.attempt(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`]);
-    return ok ? stdout.toString().trim() : undefined;
+  private headOf(branch: string): Promise<string | undefined> {
+    return this.user.git.textIfAny(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`]);
   }
 
   private async mergeOf(commit: string, baseBranch: string): Promise<string | undefined> {
@@ -131,23 +90,12 @@ export class LocalForge implements Forge {
 
   /** On a detached HEAD, the one branch that is at the same commit. */
   private async currentBranch(): Promise<string> {
-    const { ok, stdout } = await this.user.git.attempt([
-      'for-each-ref',
-      '--points-at=HEAD',
-      '--format=%(HEAD)%(refname:lstrip=2)',
-      'refs/heads',
-    ]);
-    if (!ok) throw new Refusal('The repository has no commits.', 'Commit the project first.');
-    const lines = stdout
-      .toString()
-      .split('\n')
-      .filter((line) => line && !line.startsWith('autoresearch/issue-', 1));
-    const isDetached = async (): Promise<boolean> =>
-      !(await this.user.git.succeeds(['symbolic-ref', '--quiet', 'HEAD']));
-    const line =
-      lines.find((branch) => branch.startsWith('*')) ??
-      (lines.length === 1 && (await isDetached()) ? lines[0] : undefined);
-    if (line) return line.slice(1);
+    const { git } = this.user;
+    const listed = await git.textIfAny(['for-each-ref', '--points-at=HEAD', '--format=%(refname)', 'refs/heads']);
+    if (listed === undefined) throw new Refusal('The repository has no commits.', 'Commit the project first.');
+    const checkedOut = await git.textIfAny(['symbolic-ref', '--quiet', 'HEAD']);
+    const refs = (checkedOut ?? listed).split('\n').filter((ref) => !ref.startsWith('refs/heads/autoresearch/issue-'));
+    if (refs.length === 1 && refs[0]) return refs[0].slice('refs/heads/'.length);
     throw new Refusal(
       "There is no branch to merge into: HEAD is detached, or on one of autoresearch's own branches.",
       'Switch to the branch that should get the change, with `git switch <branch>`.',

@@ -26,12 +26,8 @@ const NAME_THE_SERVER =
 export async function findServer(clues: ServerClues): Promise<Server> {
   const { GITHUB_API_URL: given, GITHUB_REPOSITORY: repository } = clues.env;
   const [, owner, name] = /^([\w.-]+)\/([\w.-]+)$/.exec(repository || (await readOrigin(clues)).repository) ?? [];
-  if (!owner || !name) {
-    throw new Refusal(
-      `${repository || mask(clues.originUrl)} does not name a repository as owner/name.`,
-      NAME_THE_SERVER,
-    );
-  }
+  const source = repository || mask(clues.originUrl);
+  if (!owner || !name) throw new Refusal(`${source} does not name a repository as owner/name.`, NAME_THE_SERVER);
   return { ...(given ? givenApi(given, clues) : await apiOfOrigin(clues)), owner, name };
 }
 

@@ -68,6 +68,12 @@ export class Git {
     return (await this.text(args)).split('\0').filter(Boolean);
   }
 
+  /** For questions that git fails on when there is no answer. */
+  async textIfAny(args: string[]): Promise<string | undefined> {
+    const { ok, stdout } = await this.attempt(args);
+    return ok ? stdout.toString().replace(/\n$/, '') : undefined;
+  }
+
   async succeeds(args: string[]): Promise<boolean> {
     return (await this.attempt(args)).ok;
   }

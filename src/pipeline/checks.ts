@@ -5,7 +5,7 @@ import type { Check } from '../forge/forge.ts';
 import type { Revision } from '../git/change.ts';
 import { clip } from '../support/text.ts';
 import type { Feedback } from './events.ts';
-import { signOfChecks } from './expected-checks.ts';
+import { signsOfChecks } from './expected-checks.ts';
 import type { Run } from './run.ts';
 
 const MOST_REPAIRS = 2;
@@ -21,8 +21,8 @@ export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksR
   const { forge, settings, repository, workspace } = run;
   if (forge.kind === 'local' || settings.checks === 'none') return { state: 'green' };
   const isIgnored = ignores(settings.ignoreChecks);
-  const expectation =
-    settings.checks === 'required' ? 'the setting checks: required' : await signOfChecks(run, revision, isIgnored);
+  const isRequired = settings.checks === 'required';
+  const signs = isRequired ? ['the setting checks: required'] : await signsOfChecks(run, revision, isIgnored);
   await run.record({ type: 'waiting', what: "the pull request's checks" });
 
   const started = Date.now();
@@ -31,16 +31,14 @@ export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksR
     const all = await forge.checks(revision.commit);
     const checks = all.filter(({ name }) => !isIgnored(name));
     const failed = checks.filter(({ state }) => state === 'failed');
-    if (failed.length > 0) return diagnose(run, revision, failed);
+    if (failed.length > 0) return diagnose(run, failed, await forge.checks(revision.base));
     if (checks.some(({ state }) => state === 'held')) return { state: 'stuck', reason: HELD };
 
     const awaited = [
       ...checks.filter(({ state }) => state === 'pending').map(({ name }) => name),
       ...repository.requiredChecks.filter((name) => !isIgnored(name) && !checks.some((check) => check.name === name)),
-      ...(all.length === 0 && expectation ? [`any check at all (expected because of ${expectation})`] : []),
-      ...(all.length > 0 && checks.length === 0 && settings.checks === 'required'
-        ? ['a check that is not ignored']
-        : []),
+      ...(all.length === 0 && signs.length > 0 ? [`any check at all (expected because of ${signs[0]})`] : []),
+      ...(all.length > 0 && checks.length === 0 && isRequired ? ['a check that is not ignored'] : []),
     ];
     const now = Date.now();
     if (awaited.length > 0) green = undefined;
@@ -66,26 +64,25 @@ function timedOut(limit: number, awaited: string[]): string {
 }
 
 /** A red check is worth a round only if the change caused it, and there is something to go on. */
-async function diagnose({ forge, state }: Run, { base }: Revision, failed: Check[]): Promise<ChecksResult> {
+async function diagnose({ state }: Run, failed: Check[], onBase: Check[]): Promise<ChecksResult> {
   const names = failed.map(({ name }) => name).join(', ');
   const stuck = (why: string): ChecksResult => ({ state: 'stuck', reason: `The check ${names} failed, ${why}` });
-  const redOnBase = (await forge.checks(base)).filter((check) => check.state === 'failed').map(({ name }) => name);
+  const redOnBase = onBase.filter((check) => check.state === 'failed').map(({ name }) => name);
   const ours = failed.filter(({ name }) => state.baseIsRed || !redOnBase.includes(name));
   if (ours.length === 0)
     return stuck('and fails on the base too. Fix it there or list it under ignoreChecks, and run again.');
   if (state.repairs >= MOST_REPAIRS)
     return stuck(`and ${MOST_REPAIRS} repair rounds did not mend it. Run again for more.`);
-  const outputs = await Promise.all(
-    ours.slice(0, 5).map(async (check) => ({ name: check.name, text: (await forge.checkOutput(check)).trim() })),
-  );
-  const readable = outputs
-    .filter(({ text }) => text)
-    .map(({ name, text }) => `${name}:\n${clip(text, LONGEST_OUTPUT)}`);
+  const outputs = await Promise.all(ours.slice(0, 5).map(describeOutput));
+  const readable = outputs.filter(Boolean);
   if (readable.length === 0) return stuck('and gave no output for an agent to read. Look at it on the pull request.');
-  return {
-    state: 'red',
-    feedback: { cause: 'check', text: `The pull request's check ${names} failed.\n${readable.join('\n')}` },
-  };
+  const text = `The pull request's check ${names} failed.\n${readable.join('\n')}`;
+  return { state: 'red', feedback: { cause: 'check', text } };
+}
+
+async function describeOutput(check: Check): Promise<string> {
+  const text = (await check.output()).trim();
+  return text && `${check.name}:\n${clip(text, LONGEST_OUTPUT)}`;
 }
 
 /** Names such as `test (node 20)` and `ci/lint` are not paths, so only `*` is special. */

@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { OUTSIDE_CI, WORKFLOW_FOLDERS } from '../config/special-files.ts';
 import type { Revision } from '../git/change.ts';
+import type { Matcher } from '../support/globs.ts';
 import type { Run } from './run.ts';
 
 const patterns = z.union([z.array(z.string()), z.string().transform((pattern) => [pattern])]).optional();
@@ -31,23 +32,19 @@ export interface PullFacts {
 }
 
 /** Whatever suggests that this pull request will get checks. */
-export async function signOfChecks(
-  run: Run,
-  revision: Revision,
-  isIgnored: (name: string) => boolean,
-): Promise<string | undefined> {
+export async function signsOfChecks(run: Run, revision: Revision, isIgnored: Matcher): Promise<string[]> {
+  const { forge, branch, repository } = run;
   const { store } = run.workspace;
-  const paths = (await run.workspace.store.change(revision)).map((file) => file.path);
-  const pull = { branch: run.branch, baseBranch: run.repository.baseBranch, paths };
+  const paths = (await store.change(revision)).map((file) => file.path);
+  const pull = { branch, baseBranch: repository.baseBranch, paths };
   for (const file of await store.files(revision.commit, WORKFLOW_FOLDERS)) {
-    if (/\.ya?ml$/.test(file) && workflowRuns(await store.read(revision.commit, file), pull)) return file;
+    if (/\.ya?ml$/.test(file) && workflowRuns(await store.read(revision.commit, file), pull)) return [file];
   }
-  const [outsideConfig] = await store.files(revision.commit, OUTSIDE_CI);
+  const onBase = forge.kind === 'local' ? [] : await forge.checks(revision.base);
   // The workflows have spoken for themselves; one that ran on the base may be for releases, or be our own job.
-  const service = (await run.forge.checks(revision.base)).find(
-    (check) => !check.fromWorkflow && !isIgnored(check.name),
-  );
-  return outsideConfig ?? (service && `the check ${service.name} on the base`);
+  const services = onBase.filter(({ name, fromWorkflow }) => !fromWorkflow && !isIgnored(name));
+  const configs = await store.files(revision.commit, OUTSIDE_CI);
+  return [...configs, ...services.map(({ name }) => `the check ${name} on the base`)];
 }
 
 /** In doubt, it runs. */

@@ -2,18 +2,17 @@
 
 import { requireAgents } from '../agents/profiles.ts';
 import { originForge } from '../forge/choose.ts';
-import type { Forge, Issue, Repository } from '../forge/forge.ts';
+import type { Forge } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { openSession, readSurroundings, startAfresh } from '../session/session.ts';
 import { issueText, withoutInvisibles } from './issue-text.ts';
-import type { RunJournal } from './journal.ts';
-import { RUN_JOURNAL } from './journal.ts';
+import { RUN_JOURNAL, type RunJournal } from './journal.ts';
 import { checkIssue, mergeObstacles } from './preflight.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
 
 export async function setUp(options: RunOptions, journal: RunJournal): Promise<Run> {
-  const { project, target } = options;
+  const { project, target, restart } = options;
   requireAgents(project.settings);
   const surroundings = await readSurroundings(project);
   const forge = await chooseForge(options, journal, surroundings.user);
@@ -22,7 +21,20 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   const issue = options.issue ?? (await forge.issue(target.id));
   await checkIssue(issue, forge, options, journal.state);
 
-  await openJournal(options, journal, forge, repository, issue);
+  const branch = branchOf(target.id);
+  const { replaceable } = journal.state;
+  if (restart) await startAfresh(project, journal);
+  await journal.record({
+    type: 'opened',
+    format: RUN_JOURNAL.version,
+    issue: { id: issue.id, title: withoutInvisibles(issue.title), url: issue.url },
+    forge: forge.kind,
+    baseBranch: repository.baseBranch,
+    branch,
+    threshold: project.settings.threshold,
+  });
+  if (restart) await journal.record({ type: 'inherited', commits: replaceable });
+
   const brief = issueText(issue);
   for (const text of [...surroundings.notes, ...obstacles, ...brief.caveats])
     await journal.record({ type: 'noted', text });
@@ -34,46 +46,18 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     issue,
     brief,
     journal,
-    branch: branchOf(target.id),
+    branch,
     state: journal.state,
     record: (event) => journal.record(event),
   };
 }
 
-async function openJournal(
-  { project, target, restart }: RunOptions,
-  journal: RunJournal,
-  forge: Forge,
-  { baseBranch }: Repository,
-  issue: Issue,
-): Promise<void> {
-  const { replaceable } = journal.state;
-  if (restart) await startAfresh(project, journal);
-  await journal.record({
-    type: 'opened',
-    format: RUN_JOURNAL.version,
-    issue: { id: issue.id, title: withoutInvisibles(issue.title), url: issue.url },
-    forge: forge.kind,
-    baseBranch,
-    branch: branchOf(target.id),
-    threshold: project.settings.threshold,
-  });
-  if (restart) await journal.record({ type: 'inherited', commits: replaceable });
-}
-
-async function chooseForge(
-  { project, target, signal, restart }: RunOptions,
-  journal: RunJournal,
-  user: UserGit,
-): Promise<Forge> {
-  const onWait = (what: string): void => {
+async function chooseForge(options: RunOptions, journal: RunJournal, user: UserGit): Promise<Forge> {
+  const { project, target, signal, restart } = options;
+  const isResumed = !restart && journal.state.spending.length > 0;
+  if (target.file) return new LocalForge(user, target.file, isResumed ? journal.state.opened?.baseBranch : undefined);
+  return originForge(project, user, signal, (what) => {
     // A courtesy; if the journal cannot be written, the next step reports that.
     if (journal.recent.length > 0) journal.record({ type: 'waiting', what }).catch(() => {});
-  };
-  if (!target.file) return originForge(project, user, signal, onWait);
-  const resumed = !restart && journal.state.spending.length > 0;
-  return new LocalForge(user, {
-    file: target.file,
-    baseBranch: resumed ? journal.state.opened?.baseBranch : undefined,
   });
 }

@@ -1,8 +1,7 @@
 // Where the work stands as a run starts: new, under way here, pushed from elsewhere, commented on, or merged already.
 
-import type { Pull } from '../forge/forge.ts';
-import type { StepResult } from '../session/ending.ts';
-import { GO_ON } from '../session/ending.ts';
+import type { Pull, ReviewComment } from '../forge/forge.ts';
+import { GO_ON, type StepResult } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';
 import { clip, short } from '../support/text.ts';
 import { violationsIn } from '../verify/guards.ts';
@@ -11,6 +10,11 @@ import type { Ending, Feedback } from './events.ts';
 import { visibleText } from './issue-text.ts';
 import { checkProject } from './preflight.ts';
 import { handOff, positionOf, type Run } from './run.ts';
+
+const WORK_LOST: Feedback = {
+  cause: 'earlier_run',
+  text: 'The workspace was removed, so what was not pushed must be done again.',
+};
 
 /** Gives an ending if a person must act first. */
 export async function findStartingPoint(run: Run): Promise<StepResult<Ending>> {
@@ -27,7 +31,8 @@ export async function findStartingPoint(run: Run): Promise<StepResult<Ending>> {
   await catchUp(run, base);
   const adoption = await adoptBranch(run, pull);
   if (adoption !== GO_ON) return adoption;
-  if (pull?.state === 'open') await takeMaintainerFeedback(run, pull);
+  if (pull?.state === 'open' && forge.kind !== 'local')
+    await takeMaintainerFeedback(run, await forge.reviewComments(pull));
   if (state.rounds.length === 0) await takeProposal(run);
   return GO_ON;
 }
@@ -38,19 +43,13 @@ async function catchUp(run: Run, base: string): Promise<void> {
   const isKept = position && (await run.workspace.store.has(position.work));
   if (!isKept || position.work === position.base) {
     const fresh = { base, work: base, parents: [base] };
-    const lost: Feedback = {
-      cause: 'earlier_run',
-      text: 'The workspace was removed, so what was not pushed must be done again.',
-    };
-    if (position && !isKept) await run.record({ type: 'adopted', head: base, position: fresh, feedback: lost });
+    if (position && !isKept) await run.record({ type: 'adopted', head: base, position: fresh, feedback: WORK_LOST });
     else if (position?.base !== base) await run.record({ type: 'based', position: fresh });
     return;
   }
   if (position.base === base || approved || (rounds.length > 0 && !rounds.at(-1)?.decision)) return;
-  const moved = await bringIn(run, base);
-  await run.record(
-    moved.feedback ? { type: 'sent_back', ...moved, feedback: moved.feedback } : { type: 'based', ...moved },
-  );
+  const { feedback, ...moved } = await bringIn(run, base);
+  await run.record(feedback ? { type: 'sent_back', ...moved, feedback } : { type: 'based', ...moved });
 }
 
 /** Makes commits on the pushed branch that are not from this journal part of the work, to be reviewed with the rest. */
@@ -82,37 +81,27 @@ async function adoptBranch(run: Run, pull: Pull | undefined): Promise<StepResult
   // An implementer would be told to undo these, and a person's commit is never overwritten.
   if (added.length > 0)
     return handOff(`${run.branch} has commits that a guard refuses, so a person must merge it.\n${added.join('\n')}`);
-  const text = [
+  const { carriedOver } = run.options;
+  const lines = [
     `The work so far includes commits from the pushed branch, up to ${short(head)}. Keep their intent, and finish the job.`,
     ...(conflicts.length > 0 ? [describeConflicts(conflicts)] : []),
-    run.options.carriedOver?.text ?? '',
+    carriedOver?.text ?? '',
   ];
-  const feedback: Feedback = {
-    cause: 'earlier_run',
-    text: text.join('\n').trim(),
-    commentIds: run.options.carriedOver?.commentIds,
-  };
-  await run.record({
-    type: 'adopted',
-    head,
-    position: { ...old, work: commit, parents: [head, ...old.parents] },
-    feedback,
-  });
+  const feedback: Feedback = { ...carriedOver, cause: 'earlier_run', text: lines.join('\n').trim() };
+  const adopted = { ...old, work: commit, parents: [head, ...old.parents] };
+  await run.record({ type: 'adopted', head, position: adopted, feedback });
   return GO_ON;
 }
 
-async function takeMaintainerFeedback(run: Run, pull: Pull): Promise<void> {
-  const comments = await run.forge.reviewComments(pull);
+async function takeMaintainerFeedback(run: Run, comments: ReviewComment[]): Promise<void> {
   if (comments.every(({ id }) => run.state.answeredComments.includes(id))) return;
   const lines = comments.map(
     ({ author, file, line, body }) =>
       `${author}${file ? ` on ${file}${line ? `:${line}` : ''}` : ''}: ${visibleText(body)}`,
   );
   const text = clip(`A maintainer reviewed the pull request.\n${lines.join('\n')}`, 30_000);
-  await run.record({
-    type: 'sent_back',
-    feedback: { cause: 'maintainer', text, commentIds: comments.map(({ id }) => id) },
-  });
+  const commentIds = comments.map(({ id }) => id);
+  await run.record({ type: 'sent_back', feedback: { cause: 'maintainer', text, commentIds } });
 }
 
 async function takeProposal(run: Run): Promise<void> {

@@ -15,10 +15,10 @@ export function forgeContract(test, setUp) {
     });
   });
 
-  test('reads and lists issues', async (context) => {
+  test('reads an issue', async (context) => {
     const { forge, addIssue } = await setUp(context);
     const id = await addIssue({ title: 'Grüße 你好', body: 'Say hello.' });
-    const other = await addIssue({ title: 'Another' });
+    await addIssue({ title: 'Another' });
     expect(await forge.issue(id)).toMatchObject({
       id,
       title: 'Grüße 你好',
@@ -26,7 +26,6 @@ export function forgeContract(test, setUp) {
       open: true,
       comments: [],
     });
-    expect((await forge.openIssues()).map((issue) => issue.id).sort()).toEqual([id, other]);
     await expect(forge.issue('999')).rejects.toThrow(Refusal);
   });
 

@@ -73,7 +73,7 @@ describe.concurrent('checks', () => {
 describe.concurrent("a failed check's output", () => {
   async function outputOf(context, fields) {
     const { forge } = await onGitHub(context, { checks: () => ({ runs: [run('test', 'failure', fields)] }) });
-    return forge.checkOutput((await forge.checks(COMMIT))[0]);
+    return (await forge.checks(COMMIT))[0].output();
   }
 
   test('has its summary and annotations', async (context) => {

@@ -3,9 +3,10 @@ import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
 
 /** What every forge with accounts, comments and checks does as well. */
 export function hostedContract(test, setUp) {
-  test('closes an issue, however often it is asked', async (context) => {
+  test('lists the open issues, and closes one however often it is asked', async (context) => {
     const { forge, addIssue } = await setUp(context);
     const [id, other] = [await addIssue({ title: 'One' }), await addIssue({ title: 'Another' })];
+    expect((await forge.openIssues()).map((issue) => issue.id).sort()).toEqual([id, other]);
     await forge.closeIssue(id);
     await forge.closeIssue(id);
     expect((await forge.issue(id)).open).toBe(false);
@@ -40,7 +41,7 @@ export function hostedContract(test, setUp) {
     const { forge, addIssue, addComment } = await setUp(context);
     const id = await addIssue({ author: 'outsider' });
     for (const author of ['outsider', 'maintainer']) await addComment(id, author, `From ${author}`);
-    const approvedIn = (minutes) => forge.approvedIssue(id, new Date(Date.now() + minutes * 60_000));
+    const approvedIn = (minutes) => forge.issue(id, new Date(Date.now() + minutes * 60_000));
     expect(await approvedIn(-10)).toMatchObject({ author: 'outsider', comments: [{ author: 'maintainer' }] });
     expect((await approvedIn(10)).comments).toHaveLength(2);
   });
@@ -110,7 +111,7 @@ export function hostedContract(test, setUp) {
       'build pending',
       'lint failed',
     ]);
-    expect(await forge.checkOutput(checks[2])).toBe('hello.txt: too short');
+    expect(await checks[2].output()).toBe('hello.txt: too short');
   });
 
   test("holds even an admin's token to a required review and check", async (context) => {

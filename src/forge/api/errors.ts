@@ -4,22 +4,20 @@ import { oneLine } from '../../support/text.ts';
 
 /** An answer that was not a success. When none arrived, the status is 500 and a write may have been applied. */
 export class ApiError extends Fault {
-  /** Not called `status`, because Octokit's `paginate` takes an error with `status` 409 for an empty list. */
-  readonly httpStatus: number;
-  /** The server's own words. */
-  readonly detail: string;
-  readonly body: unknown;
-
-  constructor(request: string, status: number, detail: string, body?: unknown) {
+  constructor(
+    request: string,
+    /** Not called `status`, because Octokit's `paginate` takes an error with `status` 409 for an empty list. */
+    readonly httpStatus: number,
+    /** The server's own words. */
+    readonly detail: string,
+    readonly body?: unknown,
+  ) {
     super(
       `${request} failed: ${detail}`,
-      status === 403 || status === 404
+      httpStatus === 403 || httpStatus === 404
         ? 'Give the token write access to the contents, issues and pull requests of this repository, then run again.'
         : 'Put right what the server names, then run the same command again.',
     );
-    this.httpStatus = status;
-    this.detail = detail;
-    this.body = body;
   }
 }
 

@@ -4,13 +4,13 @@ import { Refusal } from '../../support/errors.ts';
 import { clip } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
+import type { HostedForge, IssueSummary } from '../forge.ts';
 import { type Accounts, writtenBy } from './accounts.ts';
 import { BODY_LIMIT, listOf, login, text } from './shapes.ts';
 
 type Issues = Pick<
   HostedForge,
-  'issue' | 'approvedIssue' | 'stateOf' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'
+  'issue' | 'stateOf' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'
 >;
 
 const STATUS_MARKER = '<!-- autoresearch:status -->';
@@ -70,21 +70,19 @@ export function issues(api: Api, accounts: Accounts): Issues {
     return (await writtenBy((await commentsOn(id)).filter(isMarked), isOurs)).at(-1);
   }
 
-  async function withComments(id: string, approvedAt?: Date): Promise<Issue & { author: string }> {
-    const issue = await readIssue(id);
-    const isFromAuthor = ({ author, writtenAt }: IssueComment): boolean =>
-      author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
-    const trusted = await filterAsync(
-      (await commentsOn(id)).filter((comment) => !isMarked(comment)),
-      async (comment) => isFromAuthor(comment) || accounts.canWrite(comment.author),
-      { concurrency: 1 },
-    );
-    return { ...summarize(issue), author: issue.user, comments: trusted.map(({ author, body }) => ({ author, body })) };
-  }
-
   return {
-    issue: (id) => withComments(id),
-    approvedIssue: withComments,
+    async issue(id, approvedAt) {
+      const issue = await readIssue(id);
+      const isFromAuthor = ({ author, writtenAt }: IssueComment): boolean =>
+        author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
+      const trusted = await filterAsync(
+        (await commentsOn(id)).filter((comment) => !isMarked(comment)),
+        async (comment) => isFromAuthor(comment) || accounts.canWrite(comment.author),
+        { concurrency: 1 },
+      );
+      const comments = trusted.map(({ author, body }) => ({ author, body }));
+      return { ...summarize(issue), author: issue.user, comments };
+    },
 
     async stateOf(id) {
       const issue = await optional(fetchIssue(id), 403, 410);

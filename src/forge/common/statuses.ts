@@ -13,7 +13,6 @@ const statusShape = z.object({
   description: text,
   target_url: text,
 });
-type CommitStatus = z.infer<typeof statusShape>;
 
 const STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
 
@@ -25,26 +24,16 @@ export function latest<T extends { id: number }>(attempts: T[], identity: (attem
   ).reverse();
 }
 
-async function readStatuses(api: Api, ref: string): Promise<CommitStatus[]> {
+export async function statusChecks(api: Api, ref: string): Promise<Check[]> {
   const { repos } = api.rest;
   const statuses = await (api.server.kind === 'gitea'
     ? api.list(repos.listCommitStatusesForRef, { ref, sort: 'highestindex' }, statusShape)
     : api.list(repos.getCombinedStatusForRef, { ref }, statusShape));
-  return latest(statuses, (status) => status.context);
-}
-
-/** The id of a check is `kind/commit/number`, so that its output can be found from the check alone. */
-export async function statusChecks(api: Api, commit: string): Promise<Check[]> {
-  return (await readStatuses(api, commit)).map(({ id, context, state, status, target_url }) => ({
-    id: `status/${commit}/${id}`,
+  return latest(statuses, (status) => status.context).map(({ context, state, status, description, target_url }) => ({
     name: context,
     state: STATES[state || status] ?? 'failed',
     // Gitea's workflows report through statuses; GitHub's through check runs.
     fromWorkflow: api.server.kind === 'gitea' && target_url.includes(`/${api.server.name}/actions/runs/`),
+    output: async () => description,
   }));
-}
-
-export async function statusOutput(api: Api, check: Check): Promise<string> {
-  const [, commit = ''] = check.id.split('/');
-  return (await readStatuses(api, commit)).find(({ context }) => context === check.name)?.description ?? '';
 }

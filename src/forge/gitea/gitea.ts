@@ -5,9 +5,8 @@ import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts
 import { issues } from '../common/issues.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
 import { listOf, login } from '../common/shapes.ts';
-import { statusChecks, statusOutput } from '../common/statuses.ts';
+import { statusChecks } from '../common/statuses.ts';
 import type { HostedForge, Repository } from '../forge.ts';
-import { relabel } from './labels.ts';
 import { merge, mergeMethods } from './merge.ts';
 import { pulls } from './pulls.ts';
 import { openRequests } from './reviews.ts';
@@ -18,6 +17,8 @@ const branchShape = z.object({
   status_check_contexts: listOf(z.string()),
   required_approvals: z.number().optional(),
 });
+const labelsShape = listOf(z.object({ id: z.number(), name: z.string() }));
+const GREY = '#ededed';
 
 export function gitea(api: Api): Omit<HostedForge, 'remote'> {
   const accounts = accountsOn(api, canWrite);
@@ -34,7 +35,6 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
     canWrite: accounts.canWrite,
     reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
     checks: (commit) => statusChecks(api, commit),
-    checkOutput: (check) => statusOutput(api, check),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
@@ -60,9 +60,8 @@ async function canWrite(api: Api, account: string): Promise<boolean> {
   const told = await optional(hasWritePermission(api, account), 403);
   if (told !== undefined) return told;
   // In a person's repository the assignees are exactly the writers. In an organization's, readers are among them.
-  return (
-    (await isPersonal(api)) && (await api.call(api.rest.issues.listAssignees, {}, listOf(login))).includes(account)
-  );
+  if (!(await isPersonal(api))) return false;
+  return (await api.call(api.rest.issues.listAssignees, {}, listOf(login))).includes(account);
 }
 
 async function isPersonal(api: Api): Promise<boolean> {
@@ -72,5 +71,21 @@ async function isPersonal(api: Api): Promise<boolean> {
   } catch (error) {
     if (hasStatus(error, 405)) return true;
     throw error;
+  }
+}
+
+async function relabel(api: Api, issue_number: number, add: string[], remove: string[]): Promise<void> {
+  const { addLabels, createLabel, listLabelsOnIssue, removeLabel } = api.rest.issues;
+  const attached = await (add.length > 0
+    ? api.call(addLabels, { issue_number, labels: add }, labelsShape)
+    : api.call(listLabelsOnIssue, { issue_number }, labelsShape));
+  // Gitea passes over a label that does not exist yet, without a word.
+  const unknown = add.filter((name) => !attached.some((label) => label.name === name));
+  for (const name of unknown) await api.call(createLabel, { name, color: GREY });
+  if (unknown.length > 0) await api.call(addLabels, { issue_number, labels: unknown });
+
+  for (const { id, name } of attached) {
+    // It takes the id where GitHub takes the name.
+    if (remove.includes(name)) await api.call(removeLabel, { issue_number, name: String(id) });
   }
 }

@@ -3,7 +3,7 @@ import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import { pullFields, pullShape, toPull } from '../common/pulls.ts';
 import { readRepository } from '../common/repository.ts';
-import type { Forge, Pull } from '../forge.ts';
+import type { HostedForge, Pull } from '../forge.ts';
 
 /** Gitea has no draft flag: a title that starts this way cannot be merged. */
 const DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
@@ -20,7 +20,7 @@ export const giteaPull = pullShape.transform(
     }),
 );
 
-export function pulls(api: Api): Pick<Forge, 'findPull' | 'openPulls' | 'savePull'> {
+export function pulls(api: Api): Pick<HostedForge, 'findPull' | 'openPulls' | 'savePull'> {
   const list = (state: 'open' | 'closed'): Promise<Pull[]> => api.list(api.rest.pulls.list, { state }, giteaPull);
   // Gitea ignores a filter by branch, so we filter ourselves.
   const from = async (branch: string, state: 'open' | 'closed'): Promise<Pull | undefined> => {

@@ -18,9 +18,8 @@ type LineComment = z.infer<typeof commentShape>;
 /** From anyone. */
 export async function openRequests(api: Api, { number: pull_number }: Pull): Promise<ReviewComment[]> {
   const { listReviews, listCommentsForReview } = api.rest.pulls;
-  const reviews = (await api.list(listReviews, { pull_number }, reviewShape)).filter(
-    ({ state }) => state !== 'PENDING',
-  );
+  const all = await api.list(listReviews, { pull_number }, reviewShape);
+  const reviews = all.filter(({ state }) => state !== 'PENDING');
   const comments: LineComment[] = [];
   for (const { id } of reviews) {
     comments.push(...(await api.call(listCommentsForReview, { pull_number, review_id: id }, listOf(commentShape))));
@@ -30,14 +29,9 @@ export async function openRequests(api: Api, { number: pull_number }: Pull): Pro
   const thread = (comment: LineComment): string => `${comment.position} ${comment.original_position} ${comment.path}`;
   const resolved = new Set(comments.filter((comment) => comment.resolver).map(thread));
   const open = comments.filter((comment) => !resolved.has(thread(comment)));
-  return [
-    ...changeRequests(reviews),
-    ...open.map(({ id, user: author, body, path: file, position }) => ({
-      id: `comment-${id}`,
-      author,
-      body,
-      file,
-      line: position || undefined,
-    })),
-  ];
+  return [...changeRequests(reviews), ...open.map(toRemark)];
+}
+
+function toRemark({ id, user, body, path, position }: LineComment): ReviewComment {
+  return { id: `comment-${id}`, author: user, body, file: path, line: position || undefined };
 }

@@ -4,9 +4,6 @@ import { clip } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import { text } from '../common/shapes.ts';
-import { statusOutput } from '../common/statuses.ts';
-import type { Check } from '../forge.ts';
-import { readCheckRuns } from './checks.ts';
 
 const REPORT_LIMIT = 10_000;
 const LOG_LIMIT = 20_000;
@@ -17,16 +14,11 @@ const annotationShape = z
   .object({ path: text, start_line: z.number().nullish(), message: text })
   .transform(({ path, start_line: line, message }) => `${path}${line ? `:${line}` : ''}: ${message}`);
 
-export async function checkOutput(api: Api, check: Check): Promise<string> {
-  const [kind, commit = '', number] = check.id.split('/');
-  if (kind === 'status') return statusOutput(api, check);
-  if (kind !== 'run') return '';
-
-  const id = Number(number);
-  const output = (await readCheckRuns(api, commit)).find((run) => run.id === id)?.output;
+/** `summary` is what the check run says of itself. Only a workflow's job has a log. */
+export async function checkOutput(api: Api, id: number, summary: string[], isJob: boolean): Promise<string> {
   const notes = await optional(api.list(api.rest.checks.listAnnotations, { check_run_id: id }, annotationShape));
-  const report = [output?.title, output?.summary, output?.text, ...(notes ?? [])].filter(Boolean).join('\n');
-  return `${clip(report, REPORT_LIMIT)}\n\n${check.fromWorkflow ? await failingEnd(api, id) : ''}`.trim();
+  const report = [...summary, ...(notes ?? [])].filter(Boolean).join('\n');
+  return `${clip(report, REPORT_LIMIT)}\n\n${isJob ? await failingEnd(api, id) : ''}`.trim();
 }
 
 /** A job has the id of its check run. Its log may have expired, or be closed to this token. */

@@ -4,6 +4,7 @@ import { optional } from '../api/errors.ts';
 import { text } from '../common/shapes.ts';
 import { latest, statusChecks } from '../common/statuses.ts';
 import type { Check } from '../forge.ts';
+import { checkOutput } from './check-output.ts';
 
 const checkRunShape = z.object({
   id: z.number().default(0),
@@ -26,16 +27,14 @@ const workflowRunShape = z.object({
 type CheckRun = z.infer<typeof checkRunShape>;
 type WorkflowRun = z.infer<typeof workflowRunShape>;
 
-export function readCheckRuns(api: Api, ref: string): Promise<CheckRun[]> {
-  return api.list(api.rest.checks.listForRef, { ref }, checkRunShape);
-}
-
-export async function checks(api: Api, commit: string): Promise<Check[]> {
+export async function checks(api: Api, ref: string): Promise<Check[]> {
   // Workflow runs come first, so that one which reads as finished has all its jobs in the next answer.
   const { listWorkflowRunsForRepo } = api.rest.actions;
-  const allWorkflows =
-    (await optional(api.list(listWorkflowRunsForRepo, { head_sha: commit }, workflowRunShape))) ?? [];
-  const [allRuns, statuses] = await Promise.all([readCheckRuns(api, commit), statusChecks(api, commit)]);
+  const allWorkflows = (await optional(api.list(listWorkflowRunsForRepo, { head_sha: ref }, workflowRunShape))) ?? [];
+  const [allRuns, statuses] = await Promise.all([
+    api.list(api.rest.checks.listForRef, { ref }, checkRunShape),
+    statusChecks(api, ref),
+  ]);
 
   const workflows = latest(allWorkflows, (run) => `${run.workflow_id ?? run.name} ${run.event}`);
   const superseded = allWorkflows.filter((workflow) => !workflows.includes(workflow));
@@ -45,11 +44,7 @@ export async function checks(api: Api, commit: string): Promise<Check[]> {
   );
   const unexplained = workflows.filter((workflow) => !showsInJobs(workflow, runs));
 
-  return [
-    ...runs.map((run) => toCheck(`run/${commit}`, run, run.app?.slug === 'github-actions')),
-    ...unexplained.map((workflow) => toCheck(`workflow/${commit}`, workflow, true)),
-    ...statuses,
-  ];
+  return [...runs.map((run) => runAsCheck(api, run)), ...unexplained.map(workflowAsCheck), ...statuses];
 }
 
 function isJobOf(workflow: WorkflowRun, run: CheckRun): boolean {
@@ -62,8 +57,14 @@ function showsInJobs(workflow: WorkflowRun, runs: CheckRun[]): boolean {
   return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && checkState(run, true) === state);
 }
 
-function toCheck(kind: string, run: CheckRun | WorkflowRun, fromWorkflow: boolean): Check {
-  return { id: `${kind}/${run.id}`, name: run.name || 'workflow', state: checkState(run, fromWorkflow), fromWorkflow };
+function runAsCheck(api: Api, run: CheckRun): Check {
+  const fromWorkflow = run.app?.slug === 'github-actions';
+  const output = (): Promise<string> => checkOutput(api, run.id, Object.values(run.output ?? {}), fromWorkflow);
+  return { name: run.name || 'workflow', state: checkState(run, fromWorkflow), fromWorkflow, output };
+}
+
+function workflowAsCheck(run: WorkflowRun): Check {
+  return { name: run.name || 'workflow', state: checkState(run, true), fromWorkflow: true, output: async () => '' };
 }
 
 function checkState({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {

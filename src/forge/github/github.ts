@@ -4,7 +4,6 @@ import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts
 import { issues } from '../common/issues.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
 import type { HostedForge, Repository } from '../forge.ts';
-import { checkOutput } from './check-output.ts';
 import { checks } from './checks.ts';
 import { merge } from './merge.ts';
 import { pulls } from './pulls.ts';
@@ -21,7 +20,6 @@ export function github(api: Api): Omit<HostedForge, 'remote'> {
     canWrite: accounts.canWrite,
     reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
     checks: (commit) => checks(api, commit),
-    checkOutput: (check) => checkOutput(api, check),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
@@ -33,7 +31,7 @@ async function inspect(api: Api): Promise<Repository> {
     'The token may not read the repository.',
     'Give it access, and authorize it for single sign-on if the organization uses that.',
   );
-  const { tip, requiredChecks, reviewRequired } = await refuseIfDenied(
+  const { tip, ...protection } = await refuseIfDenied(
     readProtection(api, baseBranch),
     `The token may not read the branch ${baseBranch}.`,
     'Give it write access to contents.',
@@ -44,8 +42,7 @@ async function inspect(api: Api): Promise<Repository> {
     'Give it read access to checks, commit statuses and actions. A fine-grained personal token cannot read ' +
       'the checks of a private repository: use a classic token or a GitHub App.',
   );
-  const { methods, queue } = await readMergeRules(api, baseBranch);
-  return { baseBranch, requiredChecks, reviewRequired, mergeMethods: methods, mergeQueue: queue };
+  return { baseBranch, ...protection, ...(await readMergeRules(api, baseBranch)) };
 }
 
 async function relabel(api: Api, issue_number: number, add: string[], remove: string[]): Promise<void> {

@@ -5,9 +5,9 @@ import type { Api } from '../api/api.ts';
 import { hasStatus } from '../api/errors.ts';
 import { pullFields, pullShape, toPull } from '../common/pulls.ts';
 import { readRepository } from '../common/repository.ts';
-import type { Forge, Pull, PullContent } from '../forge.ts';
+import type { HostedForge, Pull, PullContent } from '../forge.ts';
 
-export function pulls(api: Api): Pick<Forge, 'findPull' | 'openPulls' | 'savePull'> {
+export function pulls(api: Api): Pick<HostedForge, 'findPull' | 'openPulls' | 'savePull'> {
   return {
     findPull: async (branch) => maxBy(await pullsFrom(api, branch), (pull) => pull.number),
     openPulls: async () => (await api.list(api.rest.pulls.list, { state: 'open' }, pullShape)).map(toPull),

@@ -57,14 +57,17 @@ export async function readProtection(api: Api, branch: string): Promise<Protecti
   };
 }
 
-/** The methods that nothing we can see forbids, the preferred one first, and whether a merge queue decides instead. */
-export async function readMergeRules(api: Api, branch: string): Promise<{ methods: string[]; queue: boolean }> {
+/** Where there is a merge queue, it chooses the method. */
+export async function readMergeRules(
+  api: Api,
+  branch: string,
+): Promise<Pick<Repository, 'mergeMethods' | 'mergeQueue'>> {
   const [repository, rules] = await Promise.all([readRepository(api), readRules(api, branch)]);
   const has = (type: string): boolean => rules.some((rule) => rule.type === type);
-  const methods = Object.entries(METHODS)
+  const mergeMethods = Object.entries(METHODS)
     .filter(([, setting]) => repository[setting] !== false)
     .map(([method]) => method)
     .filter((method) => rules.every((rule) => rule.parameters?.allowed_merge_methods?.includes(method) ?? true))
     .filter((method) => method !== 'merge' || !has('required_linear_history'));
-  return { methods, queue: has('merge_queue') };
+  return { mergeMethods, mergeQueue: has('merge_queue') };
 }

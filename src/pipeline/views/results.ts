@@ -11,14 +11,11 @@ import { type Row, tsv } from '../../support/tsv.ts';
 import { gatesIn } from '../../verify/result.ts';
 import { formatScore } from '../../verify/score.ts';
 import { DIMENSIONS } from '../../verify/verdict.ts';
-import type { GateResult } from '../../workspace/gate-result.ts';
 import type { Recorded } from '../events.ts';
 import { apply, fold, type Round, type RunState } from '../state.ts';
 
-const COLUMNS: string[] = [
-  ...['timestamp', 'issue', 'title', 'round', 'implementer', 'reviewer', 'gates', ...DIMENSIONS],
-  ...['score', 'outcome', 'commit', 'seconds', 'tokens', 'cost_usd', 'note'],
-];
+const HEADER = `timestamp issue title round implementer reviewer gates ${DIMENSIONS.join(' ')} score outcome commit seconds tokens cost_usd note`;
+const COLUMNS: string[] = HEADER.split(' ');
 
 /** Appends those of the run's rows that the file lacks, so a crash can neither lose a row nor double one. */
 export async function syncResults(logsDir: string, events: Recorded[]): Promise<void> {
@@ -42,7 +39,7 @@ function rowsOf(events: Recorded[]): Row[] {
   return events.flatMap((event): Row[] => {
     apply(state, event);
     const common = { timestamp: event.at, issue: state.opened?.issue.id, title: state.opened?.issue.title };
-    if (event.type === 'decided') return [{ ...common, ...roundCells(state, state.rounds.at(-1) as Round) }];
+    if (event.type === 'decided') return [{ ...common, ...roundCells(state) }];
     if (event.type !== 'ended' || event.outcome === 'refused') return [];
     const started = events.findLast((earlier) => earlier.type === 'opened' && earlier.at <= event.at) ?? event;
     const { tokens, usd } = total(state.spending);
@@ -53,17 +50,15 @@ function rowsOf(events: Recorded[]): Row[] {
   });
 }
 
-function roundCells(
-  state: RunState,
-  { number, implementer, reviewer, commit, screening, evidence = [], decision }: Round,
-): Row {
+function roundCells(state: RunState): Row {
+  const { number, implementer, reviewer, commit, screening, evidence = [], decision } = state.rounds.at(-1) as Round;
   const { seconds, tokens, usd } = total(state.spending.filter((spent) => spent.round === number));
   const gates = gatesIn(screening);
   return {
     round: number,
     implementer,
     reviewer,
-    gates: gatesInOneWord(gates),
+    gates: ['failed', 'flaky', 'passed'].find((status) => gates.some((gate) => gate.status === status)),
     ...Object.fromEntries(DIMENSIONS.map((dimension) => [dimension, formatScore(decision?.scores?.[dimension])])),
     score: formatScore(decision?.score),
     outcome: decision?.outcome,
@@ -73,8 +68,4 @@ function roundCells(
     cost_usd: usd,
     note: decision?.reasons[0]?.split('\n')[0],
   };
-}
-
-function gatesInOneWord(gates: GateResult[]): string {
-  return ['failed', 'flaky', 'passed'].find((status) => gates.some((gate) => gate.status === status)) ?? '';
 }
