@@ -23,13 +23,10 @@ export function toCarryOver(state: RunState, pushed: string | undefined, earlier
   const unmet = state.feedback.find(({ cause }) => cause === 'maintainer')?.commentIds ?? [];
   const feedback = state.feedback.filter(({ cause }) => cause !== 'maintainer' && cause !== 'earlier_run');
   const asPushed = { ...state, rounds, feedback };
-  const points = listOpenPoints(
-    asPushed,
-    rounds.findLast(({ decision }) => decision),
-  );
+  const lastDecided = rounds.findLast(({ decision }) => decision);
   return {
     cause: 'earlier_run',
-    text: [!lastReviewed(asPushed) && earlier?.text, points].filter(Boolean).join('\n'),
+    text: [!lastReviewed(asPushed) && earlier?.text, listOpenPoints(asPushed, lastDecided)].filter(Boolean).join('\n'),
     commentIds: difference(union(earlier?.commentIds ?? [], state.answeredComments), unmet),
   };
 }

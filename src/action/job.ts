@@ -60,11 +60,8 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   return ending.outcome;
 }
 
-async function work(
-  { job, project, signal, run, say }: JobOptions,
-  issue: Issue,
-  status: IssueStatus,
-): Promise<Ending> {
+async function work(options: JobOptions, issue: Issue, status: IssueStatus): Promise<Ending> {
+  const { job, project, signal, run, say } = options;
   // Set now, so that the archive is uploaded even if this step is killed.
   setOutputs(job, { issue: issue.id });
   await status.start();

@@ -46,27 +46,20 @@ export interface Labelling {
 /** Without `labelling`, the workflow named the issue itself. */
 export type Trigger = { issueId: string; labelling?: Labelling } | { ignored: string };
 
-export interface Job {
-  trigger: Trigger;
-  url: string;
-  label: string;
-  merge: boolean;
-  usesDefaultToken: boolean;
-  outputFile: string;
-  summaryFile: string;
-}
+const jobSchema = environmentSchema.transform((variables) => ({
+  trigger: readTrigger(variables),
+  url: `${variables.GITHUB_SERVER_URL}/${variables.GITHUB_REPOSITORY}/actions/runs/${variables.GITHUB_RUN_ID}`,
+  label: variables.INPUT_LABEL,
+  merge: variables.INPUT_MERGE,
+  usesDefaultToken: variables.USES_DEFAULT_TOKEN,
+  outputFile: variables.GITHUB_OUTPUT,
+  summaryFile: variables.GITHUB_STEP_SUMMARY,
+}));
+
+export type Job = z.infer<typeof jobSchema>;
 
 export function readJob(env: NodeJS.ProcessEnv): Job {
-  const variables = parse(environmentSchema, env, "The Action's inputs or variables");
-  return {
-    trigger: readTrigger(variables),
-    url: `${variables.GITHUB_SERVER_URL}/${variables.GITHUB_REPOSITORY}/actions/runs/${variables.GITHUB_RUN_ID}`,
-    label: variables.INPUT_LABEL,
-    merge: variables.INPUT_MERGE,
-    usesDefaultToken: variables.USES_DEFAULT_TOKEN,
-    outputFile: variables.GITHUB_OUTPUT,
-    summaryFile: variables.GITHUB_STEP_SUMMARY,
-  };
+  return parse(jobSchema, env, "The Action's inputs or variables");
 }
 
 /** GitHub's labels ignore case. */

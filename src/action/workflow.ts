@@ -12,10 +12,9 @@ export async function findOwnAddress(env: NodeJS.ProcessEnv, dir: string = bundl
   // Installed inside a project, git would answer for that project.
   if (!fs.existsSync(`${dir}/.git`)) return undefined;
   const git = new Git(dir, env);
-  const ask = async (...args: string[]): Promise<string> => (await git.attempt(args)).stdout.toString().trim();
-  const repository = ON_GITHUB.exec(await ask('config', 'remote.origin.url'))?.[1];
-  const isPushed = repository && (await ask('for-each-ref', '--contains=HEAD', 'refs/remotes/origin'));
-  return isPushed ? `${repository}@${await ask('rev-parse', 'HEAD')}` : undefined;
+  const repository = ON_GITHUB.exec((await git.textIfAny(['config', 'remote.origin.url'])) ?? '')?.[1];
+  const isPushed = repository && (await git.textIfAny(['for-each-ref', '--contains=HEAD', 'refs/remotes/origin']));
+  return isPushed ? `${repository}@${await git.text(['rev-parse', 'HEAD'])}` : undefined;
 }
 
 export function workflowText(address: string | undefined): string {

@@ -31,5 +31,5 @@ export interface AgentAnswer {
   usd?: number | undefined;
 }
 
-/** One attempt at a turn, in a fresh session. */
+/** One attempt at a turn, in a fresh conversation. */
 export type Ask = (request: AgentRequest) => Promise<AgentAnswer>;

@@ -44,7 +44,7 @@ export async function codexLogin({ project, variables, model, sandboxName }: Log
   // Left on, it would wait for a server that is down until the turn's deadline.
   const features = { unbounded_connection_retries: false };
   const turnHome = sandboxName ? new TurnHome(home, sandboxName) : undefined;
-  const { writable, readable } = turnHome?.access ?? { writable: [], readable: [] };
+  const { writable = [], readable = [] } = turnHome?.access ?? {};
   return {
     env: { ...env, CODEX_HOME: turnHome?.dir ?? home, CODEX_CONFIG: JSON.stringify({ ...overrides, features, model }) },
     access: { writable, readable: isBedrock ? [...readable, `${homeOf(env)}/.aws`] : readable },

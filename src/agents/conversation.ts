@@ -26,7 +26,7 @@ const CLAUDE_USAGE_LIMIT =
 /** Codex's adapter reports a failed request with no kind at all. */
 const CODEX_BAD_REQUEST = /^unexpected status 4(?!08|29)|"invalid_request_error"/;
 
-/** Follows one acpx session line by line, writing a readable transcript and keeping only what decides the answer. */
+/** Follows one `acpx exec` line by line, writing a readable transcript and keeping only what decides the answer. */
 export class Conversation {
   private readonly transcript: Transcript;
   private message = '';

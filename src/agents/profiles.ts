@@ -29,35 +29,31 @@ export interface Profile {
   loginRemedy: string;
 }
 
-const BUILT_IN = new Map<string, Omit<Profile, 'command'> & { adapter: string }>([
-  [
-    'codex',
-    {
-      adapter: '@agentclientprotocol/codex-acp',
-      modes: { sandboxed: 'agent-full-access', unsandboxed: 'workspace-write', reviewing: 'read-only' },
-      ownSandbox: { test: 'cli sandbox -- true', offMode: 'agent-full-access' },
-      variables: ['OPENAI_*', 'CODEX_*'],
-      login: codexLogin,
-      loginRemedy: 'Log in with `codex login`, or set OPENAI_API_KEY.',
-    },
-  ],
-  [
-    'claude',
-    {
-      adapter: '@agentclientprotocol/claude-agent-acp',
-      modes: { sandboxed: 'default', unsandboxed: 'default', reviewing: 'default' },
-      loginTest: '--cli auth status',
-      variables: ['ANTHROPIC_*', 'CLAUDE_*'],
-      login: claudeLogin,
-      loginRemedy: 'Log in with `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.',
-    },
-  ],
-]);
+const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[] = [
+  {
+    name: 'codex',
+    adapter: '@agentclientprotocol/codex-acp',
+    modes: { sandboxed: 'agent-full-access', unsandboxed: 'workspace-write', reviewing: 'read-only' },
+    ownSandbox: { test: 'cli sandbox -- true', offMode: 'agent-full-access' },
+    variables: ['OPENAI_*', 'CODEX_*'],
+    login: codexLogin,
+    loginRemedy: 'Log in with `codex login`, or set OPENAI_API_KEY.',
+  },
+  {
+    name: 'claude',
+    adapter: '@agentclientprotocol/claude-agent-acp',
+    modes: { sandboxed: 'default', unsandboxed: 'default', reviewing: 'default' },
+    loginTest: '--cli auth status',
+    variables: ['ANTHROPIC_*', 'CLAUDE_*'],
+    login: claudeLogin,
+    loginRemedy: 'Log in with `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN.',
+  },
+];
 
 /** Throws a Refusal for an agent that cannot be started. */
 export function profileOf(settings: Settings, agent: string): Profile {
   const command = settings.agents[agent]?.command;
-  const builtIn = BUILT_IN.get(agent);
+  const builtIn = BUILT_IN.find(({ name }) => name === agent);
   if (builtIn && !command)
     return { ...builtIn, command: quote([process.execPath, scriptOf(builtIn.adapter, 'dist/index.js')]) };
   return {
@@ -70,10 +66,6 @@ export function profileOf(settings: Settings, agent: string): Profile {
     }),
     loginRemedy: `Log in with that agent, and list any variable that it needs under agents.${agent}.env.`,
   };
-}
-
-export function loginRemedy(settings: Settings, agent: string): string {
-  return profileOf(settings, agent).loginRemedy;
 }
 
 export function agentFor({ rotation, roles }: Settings, role: Role, round: number): string {

@@ -1,4 +1,5 @@
 // The parts that we read of the JSON-RPC traffic that acpx prints.
+import { attempt } from 'es-toolkit';
 import * as z from 'zod';
 
 /** Agents differ, and one odd field must not cost the rest of the line. */
@@ -57,9 +58,6 @@ export type RpcError = z.infer<typeof errorSchema>;
 export type Line = z.infer<typeof lineSchema>;
 
 export function parseLine(text: string): Line | undefined {
-  try {
-    return lineSchema.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
+  const [, line] = attempt(() => lineSchema.parse(JSON.parse(text)));
+  return line ?? undefined;
 }

@@ -14,7 +14,7 @@ interface Call {
 }
 
 /**
- * A session as Markdown: each message whole, and each tool call once, with its input and output.
+ * A conversation as Markdown: each message whole, and each tool call once, with its input and output.
  * Pieces are held back until they are complete, so that a secret split across two is still masked.
  */
 export class Transcript {

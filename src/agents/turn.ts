@@ -11,10 +11,11 @@ import { Fault } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
-import { loginRemedy } from './profiles.ts';
+import { profileOf } from './profiles.ts';
 
 const FAILED_TURNS_IN_A_ROW = 3;
 const QUOTA_PAUSE = 10 * 60_000;
+const QUOTA_REMEDY = 'Add credit or wait for it to return; retry.waitForQuota does the waiting for you.';
 
 export interface TurnContext {
   workspace: Workspace;
@@ -56,24 +57,21 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
       quotaWait -= QUOTA_PAUSE;
       continue;
     }
-    const resume = 'Then run the same command again; the work so far is kept.';
     if (kind === 'login')
-      throw new Fault(`${agent} is not logged in: ${detail}`, `${loginRemedy(project.settings, agent)} ${resume}`);
-    if (kind === 'quota')
-      throw new Fault(
-        `${agent} is out of quota: ${detail}`,
-        `Add credit or wait for it to return; retry.waitForQuota does the waiting for you. ${resume}`,
-      );
+      throw stop(`${agent} is not logged in: ${detail}`, profileOf(project.settings, agent).loginRemedy);
+    if (kind === 'quota') throw stop(`${agent} is out of quota: ${detail}`, QUOTA_REMEDY);
     if (kind === 'environment')
-      throw new Fault(`${agent}'s sandbox cannot start: ${detail}`, `\`autoresearch doctor\` shows the fix. ${resume}`);
+      throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
     if (kind === 'unusable') complaint = detail;
     if (++failedTurns === FAILED_TURNS_IN_A_ROW) {
-      throw new Fault(
-        `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`,
-        `Read the transcripts in ${turn.dir} and fix the cause. ${resume}`,
-      );
+      const cause = `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`;
+      throw stop(cause, `Read the transcripts in ${turn.dir} and fix the cause.`);
     }
   }
+}
+
+function stop(cause: string, remedy: string): Fault {
+  return new Fault(cause, `${remedy} Then run the same command again; the work so far is kept.`);
 }
 
 async function attemptWithBackOff<Value>(
@@ -92,9 +90,8 @@ async function attemptWithBackOff<Value>(
   try {
     return await pRetry(attemptOrThrow, { ...backOff, shouldRetry: ({ error }) => error instanceof TransientFault });
   } catch (error) {
-    if (error instanceof TransientFault)
-      return { failure: { kind: 'api', detail: `its API failed: ${error.message}` } };
-    throw error;
+    if (!(error instanceof TransientFault)) throw error;
+    return { failure: { kind: 'api', detail: `its API failed: ${error.message}` } };
   }
 }
 
@@ -108,10 +105,10 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   await record({ type: 'turn_started', round, role, agent });
   await turn.prepare();
   const prompt = turn.prompt(complaint);
-  const files = nextFiles(turn.dir, role);
-  saveRecord(files.prompt, prompt);
+  const stem = nextStem(turn.dir, role);
+  saveRecord(`${stem}.prompt.md`, prompt);
   const started = Date.now();
-  const answer = await ask({ ...turn, prompt, workspace, transcriptFile: files.transcript, onActivity });
+  const answer = await ask({ ...turn, prompt, workspace, transcriptFile: `${stem}.transcript.md`, onActivity });
   const seconds = (Date.now() - started) / 1000;
   const spent: Spent = { agent, role, round, seconds, tokens: answer.tokens, usd: answer.usd };
   budget.spending.push(spent);
@@ -123,10 +120,9 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   return { failure };
 }
 
-function nextFiles(dir: string, role: Role): { prompt: string; transcript: string } {
-  for (let number = 1; ; number += 1) {
-    const stem = path.join(dir, `${role}-${number}`);
-    if (!fs.existsSync(`${stem}.prompt.md`))
-      return { prompt: `${stem}.prompt.md`, transcript: `${stem}.transcript.md` };
-  }
+/** Such as `round-2/reviewer-3`, for the third attempt. */
+function nextStem(dir: string, role: Role): string {
+  let number = 1;
+  while (fs.existsSync(path.join(dir, `${role}-${number}.prompt.md`))) number += 1;
+  return path.join(dir, `${role}-${number}`);
 }

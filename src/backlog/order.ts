@@ -50,12 +50,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
   }
 
   async function listFor(issue: IssueSummary, waiting: string[]): Promise<{ list: List; reason: string }> {
-    if (source.wasMerged(issue.id))
-      return {
-        list: 'skipped',
-        reason: `It was merged before, and is open again. Run \`autoresearch ${issue.id} --restart\`.`,
-      };
-    const wanted = isWanted(issue, source.pulls);
+    const wanted = isWanted(issue, source);
     if (!wanted.ok) return { list: 'skipped', reason: wanted.reason };
     for (const id of dependenciesOf(issue)) {
       const met = await willBeMet(id, waiting);

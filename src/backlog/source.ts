@@ -1,3 +1,4 @@
+import { attempt } from 'es-toolkit';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge, HostedForge, IssueSummary, Pull } from '../forge/forge.ts';
@@ -42,10 +43,7 @@ export async function readSource(project: Project, signal: AbortSignal): Promise
 }
 
 function journalSaysMerged(logsDir: string, id: string): boolean {
-  try {
-    return fold(readJournal(journalFile(runDir(logsDir, id)), RUN_JOURNAL)).ending?.outcome === 'merged';
-  } catch {
-    // A damaged journal stops its own run, with the remedy, and no other.
-    return false;
-  }
+  // A damaged journal stops its own run, with the remedy, and no other.
+  const [, state] = attempt(() => fold(readJournal(journalFile(runDir(logsDir, id)), RUN_JOURNAL)));
+  return state?.ending?.outcome === 'merged';
 }

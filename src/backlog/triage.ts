@@ -1,10 +1,11 @@
 // What an issue's labels and text say about whether to run it, and when.
 
 import { escapeRegExp, uniq } from 'es-toolkit';
-import type { IssueSummary, Pull } from '../forge/forge.ts';
+import type { IssueSummary } from '../forge/forge.ts';
 import { visibleText } from '../pipeline/issue-text.ts';
 import { branchOf } from '../pipeline/run.ts';
 import type { OkOrReason } from '../support/errors.ts';
+import type { Source } from './source.ts';
 
 /** The last two are the Action's state labels. */
 const SKIPPED = ['wontfix', 'duplicate', 'blocked', 'draft', 'running', 'needshuman'];
@@ -15,7 +16,9 @@ const NO_PRIORITY = 2.5;
 /** Numbers right after the words, or in a list below them. */
 const DEPENDS_ON = /\bdepends on\b[:*_]*((?:[ ,&]*(?:and )?#\d+\b)+|\s*?(?:\n *[-*+] (?:\[.\] )?#\d+.*)+)/gi;
 
-export function isWanted(issue: IssueSummary, pulls: Pull[]): OkOrReason {
+export function isWanted(issue: IssueSummary, { pulls, wasMerged }: Source): OkOrReason {
+  const restart = `Run \`autoresearch ${issue.id} --restart\`.`;
+  if (wasMerged(issue.id)) return { ok: false, reason: `It was merged before, and is open again. ${restart}` };
   const label = issue.labels.find((name) => SKIPPED.includes(lastPart(name)));
   if (label) return { ok: false, reason: `It is labelled ${label}.` };
   if (DRAFT_TITLE.test(issue.title)) return { ok: false, reason: 'It is a draft.' };

@@ -7,7 +7,7 @@ import { wholeNumber } from '../config/values.ts';
 import { describeSpending, formatUsd, total, totalByAgent } from '../journal/spending.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { Refusal } from '../support/errors.ts';
-import { count, firstLine, oneLine } from '../support/text.ts';
+import { count, firstLine, oneLine, section } from '../support/text.ts';
 import { formatScore } from '../verify/score.ts';
 import { EXIT_CODES, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
@@ -22,6 +22,8 @@ interface BacklogFlags extends RunFlags {
 }
 
 const LONGEST_TITLE = 50;
+
+const shortened = (title: string): string => oneLine(title, LONGEST_TITLE);
 
 export async function backlog(flags: BacklogFlags): Promise<number> {
   const jobs = wholeNumber(1).safeParse(flags.jobs ?? 1).data;
@@ -48,10 +50,8 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
     const { forge, skipped, stuck } = ordered;
     printJson({ forge, results: results.map(asJson), skipped, stuck, spending: totalByAgent(spending) });
   } else {
-    const spent = describeSpending(spending).join('\n');
-    print(
-      `\n${sections(describeResults(results), describeLeftOut(ordered), spent, tally(results, ordered, project.logsDir))}`,
-    );
+    const parts = [describeResults(results), describeLeftOut(ordered), describeSpending(spending).join('\n')];
+    print(`\n${sections(...parts, tally(results, ordered, project.logsDir))}`);
   }
   return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, ordered);
 }
@@ -93,32 +93,23 @@ function asJson({ id, title, outcome, note, run }: IssueResult): object {
 }
 
 function describeOrder({ order }: Backlog): string {
-  const rows = order.map(({ id, title, dependsOn }) => [
-    `#${id}`,
-    oneLine(title, LONGEST_TITLE),
-    dependsOn.map((other) => `#${other}`).join(', '),
-  ]);
+  const after = (ids: string[]): string => ids.map((id) => `#${id}`).join(', ');
+  const rows = order.map(({ id, title, dependsOn }) => [`#${id}`, shortened(title), after(dependsOn)]);
   return rows.length > 0 ? table([['issue', 'title', 'after'], ...rows]) : '';
 }
 
 function describeResults(results: IssueResult[]): string {
-  const rows = results.map(({ id, title, outcome, note, run }) => [
-    ...[`#${id}`, oneLine(title, LONGEST_TITLE), outcome, String(run?.state.rounds.length ?? '')],
-    formatScore(run?.state.rounds.at(-1)?.decision?.score),
-    formatUsd(total(run?.state.spending ?? []).usd),
-    firstLine(note, 80),
-  ]);
+  const rows = results.map(({ id, title, outcome, note, run }) => {
+    const { rounds, spending = [] } = run?.state ?? {};
+    const [score, cost] = [formatScore(rounds?.at(-1)?.decision?.score), formatUsd(total(spending).usd)];
+    return [`#${id}`, shortened(title), outcome, String(rounds?.length ?? ''), score, cost, firstLine(note, 80)];
+  });
   return rows.length > 0 ? table([['issue', 'title', 'outcome', 'rounds', 'score', 'cost', 'note'], ...rows]) : '';
 }
 
 function describeLeftOut({ skipped, stuck }: Backlog): string {
-  const list = (heading: string, issues: LeftOut[]): string => {
-    const lines = issues.map(
-      ({ id, title, reason }) => `  #${id} ${oneLine(title, LONGEST_TITLE)}: ${oneLine(reason)}`,
-    );
-    return lines.length > 0 ? [heading, ...lines].join('\n') : '';
-  };
-  return sections(list('Skipped', skipped), list('Stuck', stuck));
+  const describe = ({ id, title, reason }: LeftOut): string => `#${id} ${shortened(title)}: ${oneLine(reason)}`;
+  return [section('Skipped', skipped.map(describe)), section('Stuck', stuck.map(describe))].join('\n').trim();
 }
 
 function tally(results: IssueResult[], { stuck }: Backlog, logsDir: string): string {

@@ -74,7 +74,7 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
     for (const agent of agentNames(project.settings))
       await check(agent, async () => ({ detail: await probeAgent(workspace, agent) }));
     // Where origin is out of reach, the user's own commit stands in for the base.
-    await check('gates', async () => checkGates(workspace, pushed?.base ?? (await ownBase(workspace))));
+    await check('gates', () => checkGates(workspace, pushed?.base ?? git.head));
   } catch (error) {
     await check('workspace', () => Promise.reject(error));
   } finally {
@@ -93,13 +93,13 @@ function checkProject(flags: Flags): Observation & { project: Project } {
   return { project, detail: project.root };
 }
 
-async function checkGit(project: Project): Promise<Observation & { user: UserGit }> {
+async function checkGit(project: Project): Promise<Observation & { user: UserGit; head: string }> {
   const user = await UserGit.open(project).catch((error) => {
     throw /ENOENT/.test(explain(error)) ? new Fault('git is not on PATH.', 'Install git 2.38 or newer.') : error;
   });
-  if (!(await user.git.succeeds(['rev-parse', '--verify', 'HEAD'])))
-    throw new Fault('The repository has no commit yet.', 'Commit the project first.');
-  return { user, detail: await user.git.text(['version']) };
+  const head = await user.git.textIfAny(['rev-parse', '--verify', 'HEAD']);
+  if (!head) throw new Fault('The repository has no commit yet.', 'Commit the project first.');
+  return { user, head, detail: await user.git.text(['version']) };
 }
 
 async function checkSandbox(project: Project): Promise<Observation & { sandbox?: Sandbox }> {
@@ -127,17 +127,10 @@ async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Pro
 function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Observation {
   const { baseBranch, requiredChecks, mergeMethods } = repository;
   const [obstacle] = mergeObstacles(settings, forge, repository);
-  if (obstacle)
-    return {
-      detail: obstacle,
-      fix: 'Nothing, if a person is to have the last word. To merge unattended, drop that rule.',
-    };
+  const fix = 'Nothing, if a person is to have the last word. To merge unattended, drop that rule.';
+  if (obstacle) return { detail: obstacle, fix };
   const checks = requiredChecks.length > 0 ? `, once these checks pass: ${requiredChecks.join(', ')}` : '';
   return { detail: `Changes merge into ${baseBranch} by ${mergeMethods[0]}${checks}.` };
-}
-
-function ownBase({ store }: Workspace): Promise<string> {
-  return store.user.git.text(['rev-parse', 'HEAD']);
 }
 
 async function checkGates(workspace: Workspace, base: string): Promise<Observation> {

@@ -13,7 +13,9 @@ import { readTextIfAny } from '../support/text.ts';
 import type { Flags } from './context.ts';
 import { print, printJson } from './terminal.ts';
 
-export async function init(flags: Flags & { action?: boolean }): Promise<number> {
+type InitFlags = Flags & { action?: boolean };
+
+export async function init(flags: InitFlags): Promise<number> {
   const root = findRoot(flags.project ?? '.');
   const { kind, commands } = detect(root);
   const files = Object.entries(await filesToWrite(root, commands, flags)).map(([file, text]) => ({
@@ -35,17 +37,13 @@ export async function init(flags: Flags & { action?: boolean }): Promise<number>
 }
 
 /** Where the project has one under its other name, that name is used: a second file would clash with it or hide it. */
-async function filesToWrite(
-  root: string,
-  commands: Commands,
-  { action }: { action?: boolean },
-): Promise<Record<string, string>> {
+async function filesToWrite(root: string, commands: Commands, flags: InitFlags): Promise<Record<string, string>> {
   const programs = ['.autoresearch/program.md', 'program.md'].filter((file) => fs.existsSync(path.join(root, file)));
   return {
     [configFiles(root)[0] ?? '.autoresearch/config.yaml']: configText(commands),
     '.autoresearch/config.schema.json': `${JSON.stringify(configJsonSchema(), null, 2)}\n`,
     [programs[0] ?? '.autoresearch/program.md']: readBundled('program.md'),
-    ...(action ? { [WORKFLOW_FILE]: workflowText(await findOwnAddress(process.env)) } : {}),
+    ...(flags.action ? { [WORKFLOW_FILE]: workflowText(await findOwnAddress(process.env)) } : {}),
   };
 }
 

@@ -57,14 +57,10 @@ function tell({ run, campaign }: Archive): Told[] {
 }
 
 function showStory(archive: Archive, { json }: Flags): void {
-  const { overview, run } = archive;
-  if (json)
-    printJson({
-      ...overview,
-      rounds: run?.state.rounds.map(roundAsJson),
-      events: tell(archive).map(({ event }) => event),
-    });
-  else print([...linesOf(tell(archive)), closingOf(archive)].join('\n'));
+  const steps = tell(archive);
+  const rounds = archive.run?.state.rounds.map(roundAsJson);
+  if (json) printJson({ ...archive.overview, rounds, events: steps.map(({ event }) => event) });
+  else print([...linesOf(steps), closingOf(archive)].join('\n'));
 }
 
 /** Ends once no process holds the run, or nobody reads the output any more. */

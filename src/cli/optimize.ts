@@ -6,6 +6,7 @@ import type { CampaignOptions } from '../optimize/campaign.ts';
 import { readCampaign } from '../optimize/journal.ts';
 import { type CampaignResult, runCampaign } from '../optimize/loop.ts';
 import { type CampaignFlags, chooseName, layersOf } from '../optimize/objective.ts';
+import { keepsOf } from '../optimize/state.ts';
 import { submissionOf } from '../optimize/submission.ts';
 import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
 import { runIssue } from '../pipeline/loop.ts';
@@ -88,7 +89,7 @@ function campaignAsJson({ outcome, note, campaign, archiveDir }: CampaignResult)
     baseline: segment?.baseline.measured.metric,
     best: segment?.best.measured.metric,
     experiments: segment?.experiments.length,
-    kept: segment?.experiments.filter(({ status }) => status === 'keep').length,
+    kept: segment && keepsOf(segment).length,
     branch: campaign.opened?.branch,
     commit: segment?.best.commit,
     spending: totalByAgent(campaign.spending),

@@ -27,7 +27,7 @@ export class Progress implements Disposable {
     this.draw();
   }
 
-  show(step: string | undefined, summary: string = this.summary): void {
+  show(step: string | undefined, summary: string): void {
     this.step = step ?? 'working';
     this.summary = summary;
     this.activity = '';
@@ -44,10 +44,8 @@ export class Progress implements Disposable {
 
   private draw(): void {
     const elapsed = prettyMs(Date.now() - this.started, { colonNotation: true, secondsDecimalDigits: 0 });
-    const status = oneLine(
-      printable([`[${elapsed}] ${this.step}`, this.activity].filter(Boolean).join(': ')),
-      this.stream.columns || 80,
-    );
+    const doing = [`[${elapsed}] ${this.step}`, this.activity].filter(Boolean).join(': ');
+    const status = oneLine(printable(doing), this.stream.columns || 80);
     this.live?.(`\n${[printable(this.summary), status].filter(Boolean).join('\n')}`);
   }
 }

@@ -19,11 +19,8 @@ export interface RunFlags extends Flags {
 export async function run(issue: string, maxRounds: string | undefined, flags: RunFlags): Promise<number> {
   const project = projectFrom(flags, [{ source: 'The argument max-rounds', values: { maxRounds } }]);
   const target = parseTarget(issue, project.root, process.cwd());
-  const result = await watchRun(
-    { project, target, signal: interruption(), merge: flags.merge, restart: flags.restart },
-    flags,
-  );
-  return EXIT_CODES[result.outcome];
+  const options = { project, target, signal: interruption(), merge: flags.merge, restart: flags.restart };
+  return EXIT_CODES[(await watchRun(options, flags)).outcome];
 }
 
 /** Runs an issue with progress as it goes and a summary at the end. */

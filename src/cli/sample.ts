@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pickBy } from 'es-toolkit';
+import { omitBy } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import { openProject, type Project } from '../config/project.ts';
 import { Git } from '../git/git.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir } from '../journal/layout.ts';
 import { bundled } from '../support/package.ts';
+
+const SETTING_VARIABLE = /^(?:AUTORESEARCH_(?!SANDBOX$)|AGENT_MODEL|PASSING_SCORE|GIT_)/;
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
 export async function createSample(name: string, more: object = {}): Promise<Project> {
@@ -28,11 +30,7 @@ export async function createSample(name: string, more: object = {}): Promise<Pro
   fs.writeFileSync(path.join(root, '.autoresearch/config.yaml'), `${JSON.stringify(settings, null, 2)}\n`);
 
   // The script fits the default settings, and a sample is nothing to sign.
-  const env = pickBy(
-    process.env,
-    (_, key) =>
-      key === 'AUTORESEARCH_SANDBOX' || !/^(?:AUTORESEARCH_|AGENT_MODEL|PASSING_SCORE|GIT_)/.test(String(key)),
-  );
+  const env = omitBy(process.env, (_, name) => SETTING_VARIABLE.test(String(name)));
   fs.mkdirSync(path.join(root, '.git'));
   const project = openProject(root, { ...env, GIT_CONFIG_GLOBAL: '/dev/null' });
   await new Git(root, project.env).text(['init', '--quiet', '--initial-branch=main']);

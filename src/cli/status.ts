@@ -11,16 +11,14 @@ import {
   readArchives,
 } from '../report/overview.ts';
 import { clip, oneLine, section } from '../support/text.ts';
-import type { Flags } from './context.ts';
-import { projectFrom } from './context.ts';
+import { type Flags, projectFrom } from './context.ts';
 import { print, printable, printJson } from './terminal.ts';
 
 const COLUMNS: string[] = ['run', 'state', 'round', 'result', 'cost', 'updated', 'title'];
 
 export async function status(flags: Flags): Promise<number> {
   const { logsDir } = projectFrom(flags);
-  const archives = readArchives(listArchives(logsDir));
-  const overviews = archives.map(({ overview }) => overview);
+  const overviews = readArchives(listArchives(logsDir)).map(({ overview }) => overview);
   if (flags.json) printJson(overviews);
   else if (overviews.length > 0) print(describeAll(overviews.reverse()));
   else print(`No runs in ${logsDir} yet.\nStart one with \`autoresearch 21\`, or see one with \`autoresearch demo\`.`);

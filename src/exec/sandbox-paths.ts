@@ -22,11 +22,13 @@ const CACHES: Record<string, (env: Env) => string[]> = {
 
 const CREDENTIALS = '.ssh .gnupg .netrc .git-credentials .git-credential-cache .aws .azure .kube'.split(' ');
 const CREDENTIALS_IN_CONFIG = ['gh', 'hub', 'tea', 'gcloud', 'git/credentials'];
+const LOGINS = ['~/.codex', '~/.claude', '~/.claude.json'];
+const LOGIN_VARIABLES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR'];
+/** An Actions runner keeps each step's script and git's credentials in RUNNER_TEMP. */
+const CREDENTIAL_VARIABLES = ['GH_CONFIG_DIR', 'SSH_AUTH_SOCK', 'RUNNER_TEMP', 'GOOGLE_APPLICATION_CREDENTIALS'];
 /** A read-only socket still answers. The desktop's keyring is under /run/user, and the others can start any program. */
-const SOCKETS = [
-  ...['user', 'dbus', 'systemd/private', 'docker.sock', 'containerd', 'podman'].map((name) => `/run/${name}`),
-  ...['~/.docker/run', '~/.docker/desktop'],
-];
+const SOCKETS_IN_RUN = ['user', 'dbus', 'systemd/private', 'docker.sock', 'containerd', 'podman'];
+const SOCKETS = [...SOCKETS_IN_RUN.map((name) => `/run/${name}`), '~/.docker/run', '~/.docker/desktop'];
 
 /** Creates those of installed programs, which cannot do it themselves once the home folder is read-only. */
 export function openCaches(project: Project): string[] {
@@ -49,9 +51,9 @@ export function secretPaths(project: Project): string[] {
     `${dataHome(env)}/keyrings`,
     ...SOCKETS,
     /^unix:\/\/(.+)/.exec(env.DOCKER_HOST ?? '')?.[1],
-    // An Actions runner keeps each step's script and git's credentials in RUNNER_TEMP.
-    ...[env.GH_CONFIG_DIR, env.SSH_AUTH_SOCK, env.RUNNER_TEMP, env.GOOGLE_APPLICATION_CREDENTIALS],
-    ...['~/.codex', '~/.claude', '~/.claude.json', env.CODEX_HOME, env.CLAUDE_CONFIG_DIR],
+    ...CREDENTIAL_VARIABLES.map((name) => env[name]),
+    ...LOGINS,
+    ...LOGIN_VARIABLES.map((name) => env[name]),
     ...[...agents, ...Object.keys(settings.agents)].flatMap((agent) => (agent ? stateOf(project, agent) : [])),
   ]);
 }

@@ -1,6 +1,5 @@
-import { chunk, uniq } from 'es-toolkit';
-import type { Links } from './change.ts';
-import { type ChangedFile, type FileVersion, LARGEST_READABLE, SUBMODULE, SYMLINK } from './change.ts';
+import { chunk, compact, uniq } from 'es-toolkit';
+import { type ChangedFile, type FileVersion, LARGEST_READABLE, type Links, SUBMODULE, SYMLINK } from './change.ts';
 import type { Git } from './git.ts';
 
 const ABSENT = '000000';
@@ -9,40 +8,42 @@ const LARGEST_CHANGE = 200_000_000;
 
 type Blob = Pick<FileVersion, 'size' | 'text'>;
 
-interface Entry {
-  paths: [string, string];
-  modes: [string, string];
-  blobs: [string, string];
-}
+/** One entry of `diff-tree -z`: both modes, both blobs, the old path if it was renamed, and the path. */
+const ENTRY = /:(\d+) (\d+) (\w+) (\w+) (?:R\d*\0([^\0]+)|\w+)\0([^\0]+)\0/g;
 
 /** Read from the bare store, where a `.gitattributes` in the change cannot hide a file's content. */
 export async function readChange(git: Git, base: string, commit: string): Promise<ChangedFile[]> {
-  const entries = parseRaw(await git.list(['diff-tree', '-r', '-z', '-M', '--no-abbrev', base, commit]));
+  const raw = await git.text(['diff-tree', '-r', '-z', '-M', '--no-abbrev', base, commit]);
+  const entries = [...raw.matchAll(ENTRY)].map(([, oldMode, newMode, oldBlob, newBlob, renamedFrom, path = '']) => ({
+    path,
+    renamedFrom,
+    before: versionOf(oldMode, oldBlob),
+    after: versionOf(newMode, newBlob),
+  }));
   if (entries.length === 0) return [];
-  const isBlob = (mode: string | undefined): boolean => mode !== ABSENT && mode !== SUBMODULE;
-  const ids = entries.flatMap(({ blobs, modes }) => blobs.filter((_, side) => isBlob(modes[side])));
-  const [blobs, patch] = await Promise.all([
+  const versions = compact(entries.flatMap(({ before, after }) => [before, after]));
+  const ids = versions.filter(({ mode }) => mode !== SUBMODULE).map(({ blob }) => blob);
+  const bounded = git.configured([['core.bigFileThreshold', String(LARGEST_READABLE)]]);
+  const [blobs, diff] = await Promise.all([
     readBlobs(git, uniq(ids)),
-    git
-      .configured([['core.bigFileThreshold', String(LARGEST_READABLE)]])
-      .text(['diff-tree', '-r', '-p', '-M', base, commit]),
+    bounded.text(['diff-tree', '-r', '-p', '-M', base, commit]),
   ]);
-  const patches = patch.split(/(?<=\n)(?=diff --git )/).reverse();
-  return entries.flatMap(({ paths: [from, to], modes, blobs: ids }): ChangedFile[] => {
-    const [before, after] = ([0, 1] as const).map((side) =>
-      modes[side] === ABSENT
-        ? undefined
-        : { mode: modes[side], blob: ids[side], size: 0, text: '', ...blobs.get(ids[side]) },
-    );
+  for (const version of versions) Object.assign(version, blobs.get(version.blob));
+  const patches = diff.split(/(?<=\n)(?=diff --git )/).reverse();
+  return entries.flatMap(({ path, renamedFrom, before, after }): ChangedFile[] => {
     // Git shows a file that became a link, or the reverse, as a deletion and then an addition.
     const changedType = before && after && before.mode.slice(0, 2) !== after.mode.slice(0, 2);
-    const filePatch = (patches.pop() ?? '') + (changedType ? patches.pop() : '');
-    if (from === to) return [{ path: to, before, after, patch: filePatch }];
+    const patch = (patches.pop() ?? '') + (changedType ? patches.pop() : '');
+    if (!renamedFrom) return [{ path, before, after, patch }];
     return [
-      { path: from, before, patch: '' },
-      { path: to, after, patch: filePatch },
+      { path: renamedFrom, before, patch: '' },
+      { path, after, patch },
     ];
   });
+}
+
+function versionOf(mode: string = ABSENT, blob: string = ''): FileVersion | undefined {
+  return mode === ABSENT ? undefined : { mode, blob, size: 0, text: '' };
 }
 
 export async function readLinks(git: Git, commit: string): Promise<Links> {
@@ -50,17 +51,6 @@ export async function readLinks(git: Git, commit: string): Promise<Links> {
   const links = [...listing.matchAll(new RegExp(`(?:^|\0)${SYMLINK} blob (\\w+)\t([^\0]+)`, 'g'))];
   const blobs = await readBlobs(git, uniq(links.map(([, id]) => id as string)));
   return links.map(([, id, file]) => [file as string, blobs.get(id as string)?.text ?? '']);
-}
-
-function parseRaw(fields: string[]): Entry[] {
-  const entries: Entry[] = [];
-  for (let at = 0; at < fields.length; ) {
-    const [oldMode, newMode, oldBlob, newBlob, status] = (fields[at++] as string).slice(1).split(' ');
-    const from = fields[at++];
-    const to = status?.startsWith('R') ? fields[at++] : from;
-    entries.push({ paths: [from, to], modes: [oldMode, newMode], blobs: [oldBlob, newBlob] } as Entry);
-  }
-  return entries;
 }
 
 async function readBlobs(git: Git, ids: string[]): Promise<Map<string, Blob>> {

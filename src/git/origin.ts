@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import pRetry from 'p-retry';
 import type { Settings } from '../config/schema.ts';
-import type { OkOrReason } from '../support/errors.ts';
-import { Fault, Refusal } from '../support/errors.ts';
+import { Fault, type OkOrReason, Refusal } from '../support/errors.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
 
@@ -45,10 +45,7 @@ export class Origin {
   async head(branch: string): Promise<string | undefined> {
     const ref = `refs/heads/${branch}`;
     const listed = await this.reach((git) => git.text(['ls-remote', 'origin', ref]));
-    return listed
-      .split('\n')
-      .find((line) => line.endsWith(`\t${ref}`))
-      ?.split('\t')[0];
+    return new RegExp(`^(\\w+)\t${escapeRegExp(ref)}$`, 'm').exec(listed)?.[1];
   }
 
   /** `wholeHistory` is for a branch that may have left the base before a shallow clone begins. */
@@ -64,13 +61,11 @@ export class Origin {
   /** Sets the branch to `commit`, or deletes it, provided that it is still at `expected`. */
   async push(branch: string, commit: string | undefined, expected: string | undefined): Promise<OkOrReason> {
     const ref = `refs/heads/${branch}`;
+    const lease = `--force-with-lease=${ref}:${expected ?? ''}`;
     try {
       await this.reach(async (git) => {
         if (commit) await this.pushLargeFiles(git, commit);
-        await git.transfer(
-          ['push', `--force-with-lease=${ref}:${expected ?? ''}`, 'origin', `${commit ?? ''}:${ref}`],
-          this.signal,
-        );
+        await git.transfer(['push', lease, 'origin', `${commit ?? ''}:${ref}`], this.signal);
       });
       return { ok: true };
     } catch (error) {

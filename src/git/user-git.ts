@@ -28,16 +28,12 @@ const ENFORCED: [string, string][] = [
 
 /** The user's repository, with their git config as it was before any agent started, and with no hooks. */
 export class UserGit {
-  /** Where objects and config live; in a linked worktree this is not `.git`. */
-  readonly commonDir: string;
-
   private constructor(
     readonly git: Git,
     readonly config: Map<string, string>,
-    commonDir: string,
-  ) {
-    this.commonDir = commonDir;
-  }
+    /** Where objects and config live; in a linked worktree this is not `.git`. */
+    readonly commonDir: string,
+  ) {}
 
   static async open({ root, env }: Project): Promise<UserGit> {
     const inherited = omitBy(env, (_, name) => REPOSITORY_VARIABLE.test(String(name)));

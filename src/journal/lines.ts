@@ -1,6 +1,8 @@
 // A journal on disk: one event a line.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from 'es-toolkit';
 import { Refusal } from '../support/errors.ts';
 
 export type Stamped<Event> = Event & { at: string };
@@ -20,15 +22,11 @@ export function readJournal<Event>(file: string, format: JournalFormat<Event>): 
 }
 
 function parseEvent<Event>(line: string, { version, schema }: JournalFormat<Event>, place: string): Stamped<Event> {
-  let newer = false;
-  try {
-    const data: { at?: unknown; format?: unknown } = JSON.parse(line);
-    newer = Number(data.format) > version;
-    if (!newer && typeof data.at === 'string') return { ...schema.parse(data), at: data.at };
-  } catch {
-    // Reported below, with the place and a remedy.
-  }
-  if (newer) throw new Refusal(`${place} was written by a newer autoresearch.`, 'Upgrade autoresearch to open it.');
+  const [, data] = attempt((): { at?: unknown; format?: unknown } => JSON.parse(line));
+  if (Number(data?.format) > version)
+    throw new Refusal(`${place} was written by a newer autoresearch.`, 'Upgrade autoresearch to open it.');
+  const [, event] = attempt(() => schema.parse(data));
+  if (event && typeof data?.at === 'string') return { ...event, at: data.at };
   throw new Refusal(`${place} is damaged.`, 'Repair or remove that line, or run again with --restart.');
 }
 

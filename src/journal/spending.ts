@@ -1,4 +1,4 @@
-import { groupBy, round, sum } from 'es-toolkit';
+import { groupBy, mapValues, round, sum } from 'es-toolkit';
 import type * as z from 'zod';
 import type { spentSchema } from './events.ts';
 
@@ -16,8 +16,8 @@ export function total(spending: Total[]): Total {
 }
 
 export function totalByAgent(spending: Spent[]): Record<string, Total> {
-  const groups = Object.entries(groupBy(spending, (spent) => spent.agent));
-  return Object.fromEntries(groups.map(([agent, own]) => [agent, total(own)]));
+  const byAgent = groupBy(spending, (spent) => spent.agent);
+  return mapValues(byAgent, total);
 }
 
 export function formatUsd(usd: number | undefined): string {

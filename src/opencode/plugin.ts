@@ -51,10 +51,8 @@ export async function autoresearch({ directory, client }: Host): Promise<object>
     tool: mapValues(TOOLS, (definition, tool) => ({
       ...definition,
       async execute(args: unknown, { sessionID, abort }: { sessionID: string; abort: AbortSignal }): Promise<string> {
-        const { text, name, state, isOver } = await send(
-          { tool, args, directory, name: loops.get(sessionID)?.name },
-          abort,
-        );
+        const call = { tool, args, directory, name: loops.get(sessionID)?.name };
+        const { text, name, state, isOver } = await send(call, abort);
         if (state) loops.set(sessionID, { name, state, isMoving: !abort.aborted });
         if (isOver) loops.delete(sessionID);
         return text;

@@ -5,8 +5,7 @@ import prettyMs from 'pretty-ms';
 import { Refusal } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { runBaseline } from '../verify/baseline.ts';
-import type { Campaign } from './campaign.ts';
-import { withHarness } from './campaign.ts';
+import { type Campaign, withHarness } from './campaign.ts';
 import type { Baseline } from './events.ts';
 import type { HarnessFile } from './harness.ts';
 import { Crash, HarnessRunner } from './harness-runner.ts';
@@ -29,12 +28,8 @@ export async function measureBaseline(
   await campaign.record({ type: 'waiting', what: 'the harness on the baseline' });
   const revision = await withHarness(campaign, commit, harnessFiles);
   const revisions = { best: revision, candidate: revision };
-  const runner = new HarnessRunner(workspace, {
-    command: objective.harness,
-    wanted: { name: objective.metric },
-    revisions,
-    logDir,
-  });
+  const wanted = { name: objective.metric };
+  const runner = new HarnessRunner(workspace, { command: objective.harness, wanted, revisions, logDir });
   try {
     const first = await runner.read('best');
     await noteFirstRun(campaign, first, runner.duration);

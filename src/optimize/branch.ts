@@ -53,14 +53,10 @@ export async function latestWork(campaign: Campaign, { best }: Segment): Promise
 /** The commit that the user has checked out, on a branch or not. */
 export async function fetchHead({ workspace }: Campaign): Promise<string> {
   const { home, store, signal } = workspace;
-  const { ok, stdout } = await store.user.git.attempt(['rev-parse', '--verify', 'HEAD']);
-  if (!ok) throw new Refusal('The repository has no commit yet.', 'Commit the project, and run again.');
-  const head = stdout.toString().trim();
-  if (!(await store.has(head)))
-    await (await home.git()).transfer(
-      ['fetch', '--verbose', '--no-tags', '--update-shallow', 'origin', 'HEAD'],
-      signal,
-    );
+  const head = await store.user.git.textIfAny(['rev-parse', '--verify', 'HEAD']);
+  if (!head) throw new Refusal('The repository has no commit yet.', 'Commit the project, and run again.');
+  if (await store.has(head)) return head;
+  await (await home.git()).transfer(['fetch', '--verbose', '--no-tags', '--update-shallow', 'origin', 'HEAD'], signal);
   return head;
 }
 

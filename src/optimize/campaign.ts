@@ -1,7 +1,6 @@
 import { Budget } from '../agents/budget.ts';
 import type { Revision } from '../git/change.ts';
-import type { Session, SessionOptions } from '../session/session.ts';
-import { openSession, readSurroundings } from '../session/session.ts';
+import { openSession, readSurroundings, type Session, type SessionOptions } from '../session/session.ts';
 import type { CampaignEvent, Objective } from './events.ts';
 import type { HarnessFile } from './harness.ts';
 import type { CampaignJournal, CampaignListener } from './journal.ts';

@@ -90,7 +90,8 @@ export class HarnessRunner {
 
   private async run(checkout: Checkout, side: Side): Promise<Reading> {
     const { command, wanted, logDir } = this.measurement;
-    const { harnessTimeout } = this.workspace.project.settings.optimize;
+    const { workspace } = this;
+    const { harnessTimeout } = workspace.project.settings.optimize;
     using output = new Output(path.join(logDir, `harness-${side}.log`));
     const reader = new MetricReader(wanted);
     const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
@@ -98,13 +99,7 @@ export class HarnessRunner {
       reader.write(lines, stream);
     };
     const started = Date.now();
-    const { code, timedOut } = await this.workspace.shell(
-      checkout,
-      command,
-      harnessTimeout,
-      from('stdout'),
-      from('stderr'),
-    );
+    const { code, timedOut } = await workspace.shell(checkout, command, harnessTimeout, from('stdout'), from('stderr'));
     this.duration = Date.now() - started;
     this.runs += 1;
     const crash = (problem: string): Crash => new Crash(`The harness ${problem}.\n${output.failingPart()}`.trim());

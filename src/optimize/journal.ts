@@ -1,13 +1,10 @@
 import path from 'node:path';
-import type { JournalKind, Listener } from '../journal/journal.ts';
-import { Journal } from '../journal/journal.ts';
+import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
 import { campaignDir, journalFile, saveRecord } from '../journal/layout.ts';
 import { readJournal } from '../journal/lines.ts';
 import { Refusal } from '../support/errors.ts';
-import type { CampaignEvent } from './events.ts';
-import { campaignEventSchema } from './events.ts';
-import type { CampaignState } from './state.ts';
-import { applyToCampaign, foldCampaign } from './state.ts';
+import { type CampaignEvent, campaignEventSchema } from './events.ts';
+import { applyToCampaign, type CampaignState, foldCampaign } from './state.ts';
 import { renderExperiments } from './views/results.ts';
 
 export type CampaignJournal = Journal<CampaignEvent, CampaignState>;

@@ -1,15 +1,13 @@
 // The keep-or-discard loop.
 
 import { requireAgents } from '../agents/profiles.ts';
-import type { StepResult } from '../session/ending.ts';
-import { GO_ON, runToEnding } from '../session/ending.ts';
+import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { saveBranch } from './branch.ts';
 import type { Campaign, CampaignOptions } from './campaign.ts';
 import type { CampaignEnding } from './events.ts';
 import { lockCampaign } from './journal.ts';
-import type { CampaignStep } from './next.ts';
-import { describeLimit, next } from './next.ts';
+import { type CampaignStep, describeLimit, next } from './next.ts';
 import { chooseName } from './objective.ts';
 import { start } from './start.ts';
 import type { CampaignState } from './state.ts';

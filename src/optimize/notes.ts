@@ -19,7 +19,7 @@ export async function collectNotes(campaign: Campaign, checkout: Checkout): Prom
   if (fs.lstatSync(file, { throwIfNoEntry: false })?.isFile()) await saveNotes(campaign, readText(file));
 }
 
-export async function saveNotes({ state, record }: Pick<Campaign, 'state' | 'record'>, notes: string): Promise<void> {
+export async function saveNotes({ state, record }: Campaign, notes: string): Promise<void> {
   const text = clip(notes.trim(), LONGEST_NOTES);
   if (text !== state.notes) await record({ type: 'notes_saved', text });
 }

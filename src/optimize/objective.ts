@@ -1,13 +1,12 @@
 // What to optimize: the flags of this start, then those of earlier starts, then the settings.
 
 import fs from 'node:fs';
-import { kebabCase, maxBy, pickBy } from 'es-toolkit';
+import { kebabCase, maxBy, pick, pickBy } from 'es-toolkit';
 import type { Project } from '../config/project.ts';
 import type { Layer } from '../config/settings.ts';
 import { campaignDir } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
-import type { Objective, SavedFlags } from './events.ts';
-import { objectiveSchema } from './events.ts';
+import { type Objective, objectiveSchema, type SavedFlags } from './events.ts';
 import { findHarness } from './harness.ts';
 import { readCampaign } from './journal.ts';
 import { parseConstraint } from './metric/constraints.ts';
@@ -55,7 +54,7 @@ export function chooseObjective(
   const typed = pickBy(settings.optimize, (_, key) => flags[key as keyof CampaignFlags] !== undefined);
   const given: SavedFlags = { ...campaign.given.at(-1), ...typed, ...(flags.goal ? { goal: flags.goal } : {}) };
   const wanted = { time: settings.budget.time, ...settings.optimize, ...given };
-  const { harness = findHarness(root), metric, direction, scope, offLimits, constraints, evidence } = wanted;
+  const { harness = findHarness(root), metric, direction, scope, constraints } = wanted;
   if (scope.length === 0 || !direction) {
     const missing = [
       scope.length === 0 ? 'A scope is required: the harness calls other files, and agents must not change those.' : [],
@@ -68,9 +67,5 @@ export function chooseObjective(
   }
   for (const text of constraints) parseConstraint(text);
   const goal = given.goal ?? `Make ${metric ?? 'the metric'} ${direction}.`;
-  const { iterations, time } = wanted;
-  return {
-    given,
-    objective: { goal, harness, metric, direction, scope, offLimits, constraints, evidence, iterations, time },
-  };
+  return { given, objective: { ...pick(wanted, SETTINGS), goal, harness, direction } };
 }

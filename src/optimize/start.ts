@@ -7,8 +7,7 @@ import { chooseBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from './campaign.ts';
 import type { Baseline } from './events.ts';
 import { type HarnessFile, storeHarness } from './harness.ts';
-import type { CampaignJournal } from './journal.ts';
-import { CAMPAIGN_JOURNAL } from './journal.ts';
+import { CAMPAIGN_JOURNAL, type CampaignJournal } from './journal.ts';
 import { parseConstraint } from './metric/constraints.ts';
 import { chooseObjective } from './objective.ts';
 import { checkScope } from './scope.ts';
@@ -18,21 +17,14 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   const { objective, given } = chooseObjective(options.project, options.flags, journal.state);
   if (options.restart) await startAfresh(options.project, journal);
   const campaign = await openCampaign(options, journal, objective);
-  const { workspace, state } = campaign;
+  const { name, workspace, state } = campaign;
   const head = await fetchHead(campaign);
   const harness = await storeHarness(workspace.store, options.project.root, objective.harness);
   const warnings = checkScope(objective, harness, await workspace.store.files(head, []));
   const branch = await chooseBranch(campaign);
   const lostPending = state.pending && !(await workspace.store.has(state.pending.commit));
-  await campaign.record({
-    type: 'opened',
-    format: CAMPAIGN_JOURNAL.version,
-    name: campaign.name,
-    branch,
-    plan: objective,
-    given,
-    lostPending,
-  });
+  const format = CAMPAIGN_JOURNAL.version;
+  await campaign.record({ type: 'opened', format, name, branch, plan: objective, given, lostPending });
   for (const text of [...campaign.notes, ...warnings]) await campaign.note(text);
 
   const segment = state.segments.at(-1);
@@ -57,10 +49,10 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
 }
 
 /** A campaign merges nothing by itself, so it may go without tests if the user says so, or if it began without. */
-async function checkProject({ workspace, settings, state, record }: Campaign, commit: string): Promise<void> {
+async function checkProject({ workspace, settings, state, note }: Campaign, commit: string): Promise<void> {
   await preflight(workspace, commit, { needsTests: settings.gates.test !== '' && state.segments.length === 0 });
   if (!workspace.commands.test)
-    await record({ type: 'noted', text: 'There is no test command, so nothing checks that a gain keeps the results.' });
+    await note('There is no test command, so nothing checks that a gain keeps the results.');
 }
 
 /** A changed harness may need other files that the user has committed since the campaign began. */

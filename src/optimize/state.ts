@@ -30,6 +30,10 @@ export interface CampaignState {
   ending?: CampaignEnding | undefined;
 }
 
+export function keepsOf({ experiments }: Segment): Experiment[] {
+  return experiments.filter(({ status }) => status === 'keep');
+}
+
 export function foldCampaign(events: Stamped<CampaignEvent>[]): CampaignState {
   const state: CampaignState = { given: [], segments: [], iterations: 0, notes: '', spending: [] };
   for (const event of events) applyToCampaign(state, event);

@@ -7,7 +7,7 @@ import { UserGit } from '../git/user-git.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { RunOptions } from '../pipeline/run.ts';
 import { firstLine, oneLine, short } from '../support/text.ts';
-import type { CampaignState, Segment } from './state.ts';
+import { type CampaignState, keepsOf, type Segment } from './state.ts';
 import { describeSecondary } from './views/figures.ts';
 import { describeSegment } from './views/story.ts';
 
@@ -40,18 +40,12 @@ export async function submissionOf(
   };
 }
 
-function keepsOf({ experiments }: Segment): Segment['experiments'] {
-  return experiments.filter(({ status }) => status === 'keep');
-}
-
 function measurementsOf(segment: Segment): string[] {
   const keeps = keepsOf(segment);
-  const [before, after] = [segment.baseline, segment.best].map(({ measured }) =>
-    oneLine(describeSecondary(measured), 300),
-  );
+  const [before, after] = [segment.baseline.measured, segment.best.measured].map(describeSecondary);
   return [
     `${describeSegment(segment)}.`,
-    ...(before ? [`Other metrics went from ${before} to ${after}.`] : []),
+    ...(before ? [`Other metrics went from ${oneLine(before, 300)} to ${oneLine(after ?? '', 300)}.`] : []),
     ...keeps.slice(0, MOST_KEEPS_LISTED).map(({ description, reason }) => `- ${description} ${reason}`),
     ...(keeps.length > MOST_KEEPS_LISTED ? [`- and ${keeps.length - MOST_KEEPS_LISTED} more.`] : []),
   ];

@@ -1,10 +1,10 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { formatUsd } from '../journal/spending.ts';
 import { type AgentRecord, agentRecords, formatShare } from './figures.ts';
 import type { Archive } from './overview.ts';
 import { duration, Table } from './parts.tsx';
 
-const COST_COLUMNS: string[] = ['>Failed attempts', '>Time per round', '>Cost per round'];
+const LAST_COLUMNS: string[] = ['>Mean score', '>Failed attempts', '>Time per round', '>Cost per round'];
 
 export function Agents({ archives }: { archives: Archive[] }): VNode | null {
   const runs = archives.flatMap(({ run }) => run ?? []);
@@ -18,31 +18,23 @@ export function Agents({ archives }: { archives: Archive[] }): VNode | null {
       </p>
       <Table
         label="Agents as implementers"
-        columns={['As implementer', '>Rounds', '>Reached review', '>Passed', '>Mean score', ...COST_COLUMNS]}
-        rows={implementers.map((record) => [
-          ...[
-            record.agent,
-            record.rounds,
-            formatShare(record.reviewed),
-            formatShare(record.passed),
-            record.meanScore?.toFixed(2),
-          ],
-          ...costCells(record),
-        ])}
+        columns={['As implementer', '>Rounds', '>Reached review', '>Passed', ...LAST_COLUMNS]}
+        rows={implementers.map((record) => rowOf(record, formatShare(record.reviewed), formatShare(record.passed)))}
       />
       <Table
         label="Agents as reviewers"
-        columns={['As reviewer', '>Rounds', '>Findings per round', '>Overruled', '>Mean score', ...COST_COLUMNS]}
-        rows={reviewers.map((record) => [
-          ...[record.agent, record.rounds, record.findingsPerReview?.toFixed(1), formatShare(record.overruled)],
-          ...[record.meanScore?.toFixed(2), ...costCells(record)],
-        ])}
+        columns={['As reviewer', '>Rounds', '>Findings per round', '>Overruled', ...LAST_COLUMNS]}
+        rows={reviewers.map((record) =>
+          rowOf(record, record.findingsPerReview?.toFixed(1), formatShare(record.overruled)),
+        )}
       />
       <p class="remark">Overruled: of the changes that its review let through, those that the evidence then stopped.</p>
     </section>
   );
 }
 
-function costCells({ failedAttempts, secondsPerRound, usdPerRound }: AgentRecord): (string | number)[] {
-  return [failedAttempts, secondsPerRound === undefined ? '' : duration(secondsPerRound), formatUsd(usdPerRound)];
+function rowOf(record: AgentRecord, ...ofRole: ComponentChildren[]): ComponentChildren[] {
+  const { agent, rounds, meanScore, failedAttempts, secondsPerRound, usdPerRound } = record;
+  const time = secondsPerRound === undefined ? '' : duration(secondsPerRound);
+  return [agent, rounds, ...ofRole, meanScore?.toFixed(2), failedAttempts, time, formatUsd(usdPerRound)];
 }

@@ -1,31 +1,29 @@
 import type { VNode } from 'preact';
-import type { CampaignState, Segment } from '../optimize/state.ts';
+import { type CampaignState, keepsOf, type Segment } from '../optimize/state.ts';
 import { describeChange, formatMetric } from '../optimize/views/figures.ts';
-import { oneLine } from '../support/text.ts';
+import { firstLine, oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
-import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';
+import { Badge, Figures, LeftOut, shown, Table } from './parts.tsx';
 
 const MOST_SEGMENTS = 5;
 const MOST_EXPERIMENTS = 1000;
 
 export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
   const { opened, segments, iterations, spending } = campaign;
-  const kept = segments.flatMap(({ experiments }) => experiments).filter(({ status }) => status === 'keep');
+  const kept = segments.flatMap(keepsOf);
+  const latestFirst = segments.slice(-MOST_SEGMENTS).reverse();
   return (
     <>
-      <Figures figures={[['Experiments', iterations], ['Kept', kept.length], ...spendingFigures(spending)]} />
+      <Figures figures={Object.entries({ Experiments: iterations, Kept: kept.length })} spending={spending} />
       {opened && (
         <p class="remark">
           Measured by <code>{shown(opened.plan.harness)}</code>. Kept experiments are commits on{' '}
           <code>{opened.branch}</code>.
         </p>
       )}
-      {segments
-        .slice(-MOST_SEGMENTS)
-        .reverse()
-        .map((segment) => (
-          <Experiments segment={segment} />
-        ))}
+      {latestFirst.map((segment) => (
+        <Experiments segment={segment} />
+      ))}
       <LeftOut of={segments} limit={MOST_SEGMENTS} noun="baselines" />
     </>
   );
@@ -54,7 +52,7 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
     <span class="wide">
       {shown(oneLine(description, 300))}
       <br />
-      <span class="remark">{shown(oneLine(reason.split('\n')[0] ?? '', 300))}</span>
+      <span class="remark">{shown(firstLine(reason, 300))}</span>
     </span>,
     agent,
   ]);

@@ -1,13 +1,15 @@
 // The report has no script. Each run is a page of the one file, which the stylesheet shows when a link targets it.
+
 import { createHash } from 'node:crypto';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { readBundled } from '../support/package.ts';
 import { CampaignPage } from './campaign.tsx';
+import { labelOf } from './catalog.ts';
 import { Home } from './home.tsx';
 import { type Archive, needsPerson } from './overview.ts';
-import { Page, Time } from './parts.tsx';
+import { noteOf, StateBadge, Time, titleOf, WebLink } from './parts.tsx';
 import { RunPage } from './run.tsx';
 
 const MOST_PAGES = 100;
@@ -66,9 +68,24 @@ function renderPages(archives: Archive[], isAlone: boolean): Map<string, string>
 
 function pageOf({ overview, run, campaign }: Archive, allowance: number, isAlone: boolean): VNode {
   return (
-    <Page overview={overview} isAlone={isAlone}>
+    <article id={overview.name} class={isAlone ? undefined : 'page'}>
+      <p class="remark">
+        {!isAlone && <a href="#top">All runs</a>}
+        {!isAlone && ' / '}
+        {overview.kind === 'issue' && 'Issue '}
+        {labelOf(overview)}
+        {overview.shelved && ', set aside by --restart'}
+      </p>
+      <h1>{titleOf(overview)}</h1>
+      <p class="line">
+        <StateBadge overview={overview} />
+        <Time at={overview.updatedAt} />
+        <WebLink url={overview.url}>Issue</WebLink>
+        <WebLink url={overview.pullRequest}>Pull request</WebLink>
+      </p>
+      <p class="note">{noteOf(overview)}</p>
       {run && <RunPage {...run} dir={overview.dir} allowance={allowance} />}
       {campaign && <CampaignPage campaign={campaign.state} />}
-    </Page>
+    </article>
   );
 }

@@ -49,6 +49,7 @@ export function agentRecords(runs: Run[], role: Exclude<Role, 'optimizer'>): Age
   return [...new Set(spending.map(({ agent }) => agent))].sort().map((agent) => {
     const rounds = decided.filter((round) => round[role] === agent);
     const reviewed = rounds.filter((round) => round.decision?.score !== undefined);
+    const letThrough = rounds.filter((round) => round.evidence);
     const { seconds, usd } = total(spending.filter((spent) => spent.agent === agent));
     const perRound = (amount: number | undefined): number | undefined =>
       amount === undefined || rounds.length === 0 ? undefined : amount / rounds.length;
@@ -59,10 +60,7 @@ export function agentRecords(runs: Run[], role: Exclude<Role, 'optimizer'>): Age
       passed: shareOf(rounds, hasPassed),
       meanScore: mean(reviewed, (round) => round.decision?.score ?? 0),
       findingsPerReview: mean(reviewed, (round) => round.verdicts.slice(-1).flatMap(findingsOf).length),
-      overruled: shareOf(
-        rounds.filter((round) => round.evidence),
-        (round) => !hasPassed(round),
-      ),
+      overruled: shareOf(letThrough, (round) => !hasPassed(round)),
       failedAttempts: failures.filter((spent) => spent.agent === agent && spent.role === role).length,
       secondsPerRound: perRound(seconds),
       usdPerRound: perRound(usd),

@@ -36,19 +36,15 @@ export function quoter(allowance: number): (dir: string) => Quoted[] {
   };
 }
 
-export function Files({ files }: { files: Quoted[] }): VNode {
-  return (
-    <>
-      {files.map((file) => (
-        <details class="file" key={file.name}>
-          <summary>
-            <code>{file.name}</code> <span class="remark">{formatSize(file.size)}</span>
-          </summary>
-          <Content {...file} />
-        </details>
-      ))}
-    </>
-  );
+export function Files({ files }: { files: Quoted[] }): VNode[] {
+  return files.map((file) => (
+    <details class="file" key={file.name}>
+      <summary>
+        <code>{file.name}</code> <span class="remark">{formatSize(file.size)}</span>
+      </summary>
+      <Content {...file} />
+    </details>
+  ));
 }
 
 function Content({ name, text }: Quoted): VNode {

@@ -7,19 +7,7 @@ import { Agents } from './agents.tsx';
 import { labelOf } from './catalog.ts';
 import { formatShare, mergeFigures } from './figures.ts';
 import { type Archive, type Condition, describeResult, needsPerson, type Overview } from './overview.ts';
-import {
-  type Figure,
-  Figures,
-  LeftOut,
-  noteOf,
-  StateBadge,
-  shown,
-  spendingFigures,
-  Table,
-  Time,
-  titleOf,
-  WebLink,
-} from './parts.tsx';
+import { type Figure, Figures, LeftOut, noteOf, StateBadge, shown, Table, Time, titleOf, WebLink } from './parts.tsx';
 
 const MOST_ITEMS = 20;
 const FEWEST_DONE = 3;
@@ -84,7 +72,7 @@ function Totals({ archives }: { archives: Archive[] }): VNode {
     ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'run')}`],
     ['Rounds', roundsPerMerge?.toFixed(1), 'per merge'],
   ];
-  return <Figures figures={[...(merged.whole > 0 ? merging : []), ...spendingFigures(spending)]} />;
+  return <Figures figures={merged.whole > 0 ? merging : []} spending={spending} />;
 }
 
 function Group({ heading, archives, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {

@@ -52,9 +52,8 @@ export interface Archive {
 
 /** Newest first. One bad journal does not hide the others. */
 export function readArchives(entries: Entry[]): Archive[] {
-  const archives = entries.map(readArchive);
   const timeOf = ({ overview }: Archive): number => Date.parse(overview.updatedAt ?? '') || 0;
-  return archives.sort((a, b) => timeOf(b) - timeOf(a));
+  return entries.map(readArchive).sort((a, b) => timeOf(b) - timeOf(a));
 }
 
 /** Whether it will stay as it is until a person does something. */
@@ -73,23 +72,19 @@ export function describeResult({ score, metric }: Overview): string {
 }
 
 export function readArchive(entry: Entry): Archive {
-  const file = journalFile(entry.dir);
-  const read = (): Archive =>
-    entry.kind === 'issue'
-      ? readRun(entry, readJournal(file, RUN_JOURNAL))
-      : readCampaign(entry, readJournal(file, CAMPAIGN_JOURNAL));
+  const read = entry.kind === 'issue' ? readRun : readCampaign;
   try {
-    const first = read();
+    const first = read(entry);
     if (first.overview.state !== 'running' || isLive(entry)) return first;
-    // It may have ended well between the reading and the question.
-    const second = read();
+    // It may have ended well between reading it and asking.
+    const second = read(entry);
     if (second.overview.state !== 'running') return second;
     return { ...second, overview: withoutProcess(second.overview) };
   } catch (error) {
     // The fold trusts the order of events, and trips where one is missing.
     const isIncoherent = error instanceof TypeError;
     const note = isIncoherent
-      ? `${file} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
+      ? `${journalFile(entry.dir)} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
       : explain(error);
     return { overview: { ...entry, state: 'unreadable', note, title: '' } };
   }
@@ -104,7 +99,8 @@ function withoutProcess(overview: Overview): Overview {
   return { ...overview, state: 'killed', note: `Its process ended without warning${when}.${remedy}` };
 }
 
-function readRun(entry: Entry, events: Recorded[]): Archive {
+function readRun(entry: Entry): Archive {
+  const events = readJournal(journalFile(entry.dir), RUN_JOURNAL);
   const state = fold(events);
   const overview: Overview = {
     ...commonTo(entry, state, events),
@@ -116,7 +112,8 @@ function readRun(entry: Entry, events: Recorded[]): Archive {
   return { overview, run: { state, events } };
 }
 
-function readCampaign(entry: Entry, events: Stamped<CampaignEvent>[]): Archive {
+function readCampaign(entry: Entry): Archive {
+  const events = readJournal(journalFile(entry.dir), CAMPAIGN_JOURNAL);
   const campaign = foldCampaign(events);
   const segment = campaign.segments.at(-1);
   const overview: Overview = {

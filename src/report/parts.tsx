@@ -5,7 +5,6 @@ import prettyMs from 'pretty-ms';
 import { formatUsd, type Total, total } from '../journal/spending.ts';
 import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
-import { labelOf } from './catalog.ts';
 import { CONDITIONS, describeNote, type Overview } from './overview.ts';
 
 const LONGEST_TEXT = 6000;
@@ -55,7 +54,7 @@ export function duration(seconds: number): string {
   return prettyMs(seconds * 1000, { unitCount: 2, secondsDecimalDigits: seconds < 10 ? 1 : 0 });
 }
 
-export function spendingFigures(spending: Total[]): Figure[] {
+function spendingFigures(spending: Total[]): Figure[] {
   const { seconds, tokens, usd } = total(spending);
   const caveat = (key: keyof Total): string | undefined => {
     const known = spending.filter((spent) => spent[key] !== undefined).length;
@@ -71,10 +70,11 @@ export function spendingFigures(spending: Total[]): Figure[] {
 
 export type Figure = [label: string, value: string | number | undefined, remark?: string];
 
-export function Figures({ figures }: { figures: Figure[] }): VNode {
+/** The figures of what was spent come last. */
+export function Figures({ figures, spending }: { figures: Figure[]; spending: Total[] }): VNode {
   return (
     <dl class="figures">
-      {figures.map(([label, value, remark]) => (
+      {[...figures, ...spendingFigures(spending)].map(([label, value, remark]) => (
         <div key={label}>
           <dt>{label}</dt>
           <dd>{value === '' ? '–' : (value ?? '–')}</dd>
@@ -129,28 +129,4 @@ export function LeftOut({ of, limit, noun }: { of: unknown[]; limit: number; nou
       Cut: {missing} of {of.length} {noun} are only in the archive.
     </p>
   ) : null;
-}
-
-export function Page(props: { overview: Overview; isAlone: boolean; children: ComponentChildren }): VNode {
-  const { overview, isAlone, children } = props;
-  return (
-    <article id={overview.name} class={isAlone ? undefined : 'page'}>
-      <p class="remark">
-        {!isAlone && <a href="#top">All runs</a>}
-        {!isAlone && ' / '}
-        {overview.kind === 'issue' && 'Issue '}
-        {labelOf(overview)}
-        {overview.shelved && ', set aside by --restart'}
-      </p>
-      <h1>{titleOf(overview)}</h1>
-      <p class="line">
-        <StateBadge overview={overview} />
-        <Time at={overview.updatedAt} />
-        <WebLink url={overview.url}>Issue</WebLink>
-        <WebLink url={overview.pullRequest}>Pull request</WebLink>
-      </p>
-      <p class="note">{noteOf(overview)}</p>
-      {children}
-    </article>
-  );
 }

@@ -9,7 +9,7 @@ import { formatScore } from '../verify/score.ts';
 import { DIMENSIONS } from '../verify/verdict.ts';
 import { Chart } from './chart.tsx';
 import { Files, quoter } from './files.tsx';
-import { Badge, Figures, LeftOut, shown, spendingFigures, Table } from './parts.tsx';
+import { Badge, Figures, LeftOut, shown, Table } from './parts.tsx';
 import { RoundDetails } from './round.tsx';
 
 const MOST_ROUNDS = 30;
@@ -34,7 +34,7 @@ export function RunPage({ state, events, dir, allowance }: RunProps): VNode {
   const baseline = quote(path.join(dir, 'baseline'));
   return (
     <>
-      <Figures figures={[['Rounds', rounds.length], ...spendingFigures(state.spending)]} />
+      <Figures figures={[['Rounds', rounds.length]]} spending={state.spending} />
       {state.notes.slice(0, MOST_ROUNDS).map((note) => (
         <p class="remark">Note: {shown(note)}</p>
       ))}

@@ -7,14 +7,12 @@ import type { Checkout } from '../../git/checkout.ts';
 import { readChange } from '../../git/diff.ts';
 import { experimentDir } from '../../journal/layout.ts';
 import type { Spent } from '../../journal/spending.ts';
-import type { StepResult } from '../../session/ending.ts';
-import { GO_ON } from '../../session/ending.ts';
+import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { mask } from '../../support/mask.ts';
 import { firstLine } from '../../support/text.ts';
 import { hideSecrets } from '../../verify/secrets.ts';
 import { briefing } from '../briefing.ts';
-import type { Campaign } from '../campaign.ts';
-import { segmentOf, withHarness } from '../campaign.ts';
+import { type Campaign, segmentOf, withHarness } from '../campaign.ts';
 import type { CampaignEnding } from '../events.ts';
 import { collectNotes, lendNotes, NOTES_FILE } from '../notes.ts';
 

@@ -1,19 +1,16 @@
 // From a proposal to a keep or a discard.
 
 import { experimentDir } from '../../journal/layout.ts';
-import type { StepResult } from '../../session/ending.ts';
-import { GO_ON } from '../../session/ending.ts';
+import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { defuse } from '../../support/markdown.ts';
 import { clip, oneLine } from '../../support/text.ts';
 import { gates } from '../../verify/gates.ts';
 import { guards } from '../../verify/guards.ts';
 import { novelty } from '../../verify/novelty.ts';
-import type { Result } from '../../verify/result.ts';
-import { refusalIn } from '../../verify/result.ts';
+import { type Result, refusalIn } from '../../verify/result.ts';
 import { archiveChange, verify } from '../../verify/verifier.ts';
 import { saveBranch } from '../branch.ts';
-import type { Campaign } from '../campaign.ts';
-import { segmentOf } from '../campaign.ts';
+import { type Campaign, segmentOf } from '../campaign.ts';
 import type { CampaignEnding, Outcome, Proposal } from '../events.ts';
 import { measure } from '../measure.ts';
 import { withinScope } from '../scope.ts';

@@ -8,10 +8,8 @@ import type { Confidence, Measured } from '../events.ts';
 import type { CampaignState } from '../state.ts';
 import { describeConfidence, describeSecondary } from './figures.ts';
 
-const COLUMNS: string[] = [
-  ...['iteration', 'commit', 'metric', 'status', 'description', 'confidence', 'against', 'runs', 'secondary'],
-  ...['reason', 'segment', 'agent', 'tokens', 'cost_usd', 'timestamp'],
-];
+const HEADER =
+  'iteration commit metric status description confidence against runs secondary reason segment agent tokens cost_usd timestamp';
 
 export function renderExperiments({ segments, spending }: CampaignState): string {
   const spentOn = groupBy(spending, (spent) => spent.round);
@@ -36,5 +34,5 @@ export function renderExperiments({ segments, spending }: CampaignState): string
       }),
     ];
   });
-  return tsv(COLUMNS, rows, { header: true });
+  return tsv(HEADER.split(' '), rows, { header: true });
 }
