@@ -5,21 +5,17 @@ import { isSameLabel, type Labelling } from './trigger.ts';
 /** An ignored request leaves no trace on the issue. A refused one came from a writer, who is told why. */
 export type Admission = { issue: Issue } | { ignored: string } | { refused: string };
 
-export async function admitLabelled(
-  forge: HostedForge,
-  issueId: string,
-  label: string,
-  labelling: Labelling,
-): Promise<Admission> {
-  if (!(await forge.canWrite(labelling.by))) {
-    return { ignored: `${labelling.by} has no write access. Someone who has can remove the label and add it again.` };
+export async function admitLabelled(forge: HostedForge, labelling: Labelling): Promise<Admission> {
+  const { sender, label, issue: approved, isRerun } = labelling;
+  if (!(await forge.canWrite(sender.login))) {
+    return { ignored: `${sender.login} has no write access. Someone who has can remove the label and add it again.` };
   }
-  const issue = await forge.issue(issueId, labelling.at);
+  const issue = await forge.issue(String(approved.number), approved.updated_at);
   if (!issue.open) return { ignored: 'The issue is closed.' };
   // A job takes the label off as it starts, so a second event for the same labelling finds none.
-  if (!labelling.isRerun && !issue.labels.some((name) => isSameLabel(name, label)))
+  if (!isRerun && !issue.labels.some((name) => isSameLabel(name, label.name)))
     return { ignored: 'The label is gone: another job has answered it, or it was taken back.' };
-  if (issue.title !== labelling.title || issue.body !== labelling.body)
+  if (issue.title !== approved.title || issue.body !== (approved.body ?? ''))
     return { refused: 'The issue was edited after it was labelled. Read it as it is now before you approve it.' };
   return { issue };
 }

@@ -37,9 +37,7 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   signal.addEventListener('abort', () => giveUpIn(TIME_AFTER_CANCEL));
   const forge = await originForge(project, await UserGit.open(project), closing.signal);
 
-  const admission = await (labelling
-    ? admitLabelled(forge, issueId, job.label, labelling)
-    : admitNamed(forge, issueId));
+  const admission = await (labelling ? admitLabelled(forge, labelling) : admitNamed(forge, issueId));
   if ('ignored' in admission) return ignore(options, admission.ignored);
   const status = new IssueStatus(forge, job, issueId, (text) => say(`warning: ${text}`));
   await status.load();

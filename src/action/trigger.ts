@@ -1,11 +1,14 @@
 // What the job was started for: the inputs of action.yml, and the event that the runner saved.
+
 import * as z from 'zod';
 import { flag, text } from '../config/values.ts';
 import { Refusal } from '../support/errors.ts';
 import { readText } from '../support/text.ts';
+import { validate } from '../support/validate.ts';
 
 /** Only somebody with write access can cause these. */
 const EVENTS_OF_WRITERS = ['workflow_dispatch', 'schedule'];
+const REMEDY = 'This command is for action.yml to run in a workflow; docs/action.md lists the inputs.';
 
 const environmentSchema = z.object({
   GITHUB_EVENT_NAME: text,
@@ -33,15 +36,8 @@ const labelledSchema = z.object({
   }),
 });
 
-/** Who added the label, and to what text. */
-export interface Labelling {
-  by: string;
-  at: Date;
-  title: string;
-  body: string;
-  /** Somebody pressed "Re-run", which takes write access. */
-  isRerun: boolean;
-}
+/** Who added the label, and to what text. In a rerun somebody pressed "Re-run", which takes write access. */
+export type Labelling = z.infer<typeof labelledSchema> & { isRerun: boolean };
 
 /** Without `labelling`, the workflow named the issue itself. */
 export type Trigger = { issueId: string; labelling?: Labelling } | { ignored: string };
@@ -59,7 +55,7 @@ const jobSchema = environmentSchema.transform((variables) => ({
 export type Job = z.infer<typeof jobSchema>;
 
 export function readJob(env: NodeJS.ProcessEnv): Job {
-  return parse(jobSchema, env, "The Action's inputs or variables");
+  return validate(jobSchema, env, "The Action's inputs or variables are invalid", REMEDY);
 }
 
 /** GitHub's labels ignore case. */
@@ -79,14 +75,11 @@ function readTrigger(env: z.infer<typeof environmentSchema>): Trigger {
   const payload = readPayload(env.GITHUB_EVENT_PATH);
   if (eventName !== 'issues' || Object(payload).action !== 'labeled')
     return { ignored: 'The event is not a label being added to an issue.' };
-  const { label, sender, issue } = parse(labelledSchema, payload, "The event's fields");
+  const labelled = validate(labelledSchema, payload, "The event's fields are invalid", REMEDY);
+  const { label, sender, issue } = labelled;
   if (!isSameLabel(label.name, env.INPUT_LABEL)) return { ignored: `The label is not ${env.INPUT_LABEL}.` };
   if (sender.type === 'Bot' || sender.login.endsWith('[bot]')) return { ignored: 'A bot added the label.' };
-  const isRerun = env.GITHUB_RUN_ATTEMPT > 1;
-  return {
-    issueId: String(issue.number),
-    labelling: { by: sender.login, at: issue.updated_at, title: issue.title, body: issue.body ?? '', isRerun },
-  };
+  return { issueId: String(issue.number), labelling: { ...labelled, isRerun: env.GITHUB_RUN_ATTEMPT > 1 } };
 }
 
 function readPayload(file: string): unknown {
@@ -95,13 +88,4 @@ function readPayload(file: string): unknown {
   } catch {
     throw new Refusal(`The event in ${file} cannot be read as JSON.`, 'Check that GITHUB_EVENT_PATH names the event.');
   }
-}
-
-function parse<T>(schema: z.ZodType<T>, data: unknown, what: string): T {
-  const parsed = schema.safeParse(data);
-  if (parsed.success) return parsed.data;
-  throw new Refusal(
-    `${what} are invalid:\n${z.prettifyError(parsed.error)}`,
-    'This command is for action.yml to run in a workflow; docs/action.md lists the inputs.',
-  );
 }

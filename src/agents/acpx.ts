@@ -12,14 +12,11 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   if (failure) return { message: '', failure };
 
   const timeout = workspace.project.settings.timeouts.agent;
-  const command = [
-    ...acpxCommand(launch, profile.command),
-    // acpx does not count start-up, so our own deadline comes first. Its limit ends an agent that outlives us.
-    ...['--timeout', String(Math.ceil(timeout / 1000))],
-    role === 'reviewer' ? '--approve-reads' : '--approve-all',
-    ...(model && profile.modelByFlag ? ['--model', model] : []),
-    ...['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'],
-  ];
+  // acpx does not count start-up, so our own deadline comes first. Its limit ends an agent that outlives us.
+  const limit = ['--timeout', String(Math.ceil(timeout / 1000))];
+  const approval = role === 'reviewer' ? '--approve-reads' : '--approve-all';
+  const modelFlags = model && profile.modelByFlag ? ['--model', model] : [];
+  const exec = ['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'];
   using transcript = new Output(request.transcriptFile);
   const relative = (text: string): string => text.replaceAll(`${checkout.dir}/`, '');
   const conversation = new Conversation(
@@ -27,7 +24,7 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
     (title) => request.onActivity(relative(title)),
   );
   const invocation = {
-    command,
+    command: [...acpxCommand(launch, profile.command), ...limit, approval, ...modelFlags, ...exec],
     env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
     input: prompt,
     timeout,

@@ -7,6 +7,7 @@ import { wholeNumber } from '../config/values.ts';
 import { describeSpending, formatUsd, total, totalByAgent } from '../journal/spending.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { Refusal } from '../support/errors.ts';
+import { paragraphs } from '../support/markdown.ts';
 import { count, firstLine, oneLine, section } from '../support/text.ts';
 import { formatScore } from '../verify/score.ts';
 import { EXIT_CODES, interruption, projectFrom } from './context.ts';
@@ -39,7 +40,7 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
   if (flags.dryRun) {
     const order = ordered.order.map((queued) => pick(queued, ['id', 'title', 'dependsOn']));
     if (flags.json) printJson({ ...ordered, order });
-    else print(sections(heading, describeOrder(ordered), describeLeftOut(ordered)));
+    else print(paragraphs(heading, describeOrder(ordered), describeLeftOut(ordered)).trimEnd());
     return 0;
   }
 
@@ -51,7 +52,7 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
     printJson({ forge, results: results.map(asJson), skipped, stuck, spending: totalByAgent(spending) });
   } else {
     const parts = [describeResults(results), describeLeftOut(ordered), describeSpending(spending).join('\n')];
-    print(`\n${sections(...parts, tally(results, ordered, project.logsDir))}`);
+    print(`\n${paragraphs(...parts, tally(results, ordered, project.logsDir)).trimEnd()}`);
   }
   return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, ordered);
 }
@@ -116,8 +117,4 @@ function tally(results: IssueResult[], { stuck }: Backlog, logsDir: string): str
   const merged = results.filter(({ outcome }) => outcome === 'merged').length;
   const where = results.some(({ run }) => run) ? ` Results: ${path.join(logsDir, 'results.tsv')}` : '';
   return `Merged ${merged} of ${results.length + stuck.length}.${where}`;
-}
-
-function sections(...parts: string[]): string {
-  return parts.filter(Boolean).join('\n\n');
 }

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { attempt } from 'es-toolkit';
 import { execa } from 'execa';
 import { openPipes } from './pipe.ts';
 
@@ -79,20 +80,12 @@ async function marked(mark: string): Promise<number[]> {
     return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
   }
   const pids = fs.readdirSync('/proc').map(Number);
-  return pids.filter((pid) => {
-    try {
-      return pid > 0 && pid !== process.pid && fs.readFileSync(`/proc/${pid}/environ`).includes(mark);
-    } catch {
-      // It has ended, or is someone else's.
-      return false;
-    }
-  });
+  // One that cannot be read has ended, or is someone else's.
+  const environmentOf = (pid: number): Buffer | null => attempt(() => fs.readFileSync(`/proc/${pid}/environ`))[1];
+  return pids.filter((pid) => pid > 0 && pid !== process.pid && environmentOf(pid)?.includes(mark));
 }
 
+/** It may have ended already. */
 function kill(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(pid, signal);
-  } catch {
-    // It has ended already.
-  }
+  attempt(() => process.kill(pid, signal));
 }

@@ -1,6 +1,8 @@
 // The places on a developer's machine that the sandbox opens or hides.
+
 import fs from 'node:fs';
 import path from 'node:path';
+import { attempt, compact } from 'es-toolkit';
 import which from 'which';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
 
@@ -42,8 +44,9 @@ export function openCaches(project: Project): string[] {
 
 /** The user's credentials and every agent's login. */
 export function secretPaths(project: Project): string[] {
-  const { env, settings } = project;
-  const agents = ['codex', 'claude', ...settings.rotation, ...Object.values(settings.roles)];
+  const { env } = project;
+  const { rotation, roles, agents: configured } = project.settings;
+  const agents = ['codex', 'claude', ...rotation, ...Object.values(roles), ...Object.keys(configured)];
   return resolveAll(project, [
     ...CREDENTIALS.map((file) => `~/${file}`),
     ...CREDENTIALS_IN_CONFIG.map((file) => `${configHome(env)}/${file}`),
@@ -54,7 +57,7 @@ export function secretPaths(project: Project): string[] {
     ...CREDENTIAL_VARIABLES.map((name) => env[name]),
     ...LOGINS,
     ...LOGIN_VARIABLES.map((name) => env[name]),
-    ...[...agents, ...Object.keys(settings.agents)].flatMap((agent) => (agent ? stateOf(project, agent) : [])),
+    ...compact(agents).flatMap((agent) => stateOf(project, agent)),
   ]);
 }
 
@@ -69,9 +72,7 @@ export function stateOf(project: Project, agent: string): string[] {
 
 /** Where a user may not write, the tool that wants the folder will say so itself. */
 export function createFolder(folder: string): void {
-  try {
-    fs.mkdirSync(folder, { recursive: true });
-  } catch {}
+  attempt(() => fs.mkdirSync(folder, { recursive: true }));
 }
 
 export function configHome(env: Env): string {

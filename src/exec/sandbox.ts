@@ -11,7 +11,9 @@ import { openCaches, secretPaths } from './sandbox-paths.ts';
 /** Codex's own sandbox starts inside ours only for a user other than root. */
 const STAND_IN_FOR_ROOT = '1000';
 /** Not /tmp itself: Codex drops its helper programs when its home lies in TMPDIR. */
-const TMPDIR = '/tmp/sandbox';
+const PRIVATE_TMPDIR = ['--dir', '/tmp/sandbox', '--setenv', 'TMPDIR', '/tmp/sandbox'];
+const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
+const READ_ONLY_MACHINE = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'];
 
 export const SANDBOX_REMEDY: string =
   'Install bubblewrap (Linux only) and allow unprivileged user namespaces; docs/agents.md shows how.';
@@ -55,9 +57,9 @@ export class Sandbox {
     const isOutsideCaches = (file: string): boolean => !this.caches.some((cache) => file.startsWith(`${cache}/`));
     return [
       this.bwrap,
-      ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'],
+      ...ISOLATION,
       ...(process.getuid?.() === 0 ? ['--uid', STAND_IN_FOR_ROOT, '--gid', STAND_IN_FOR_ROOT] : []),
-      ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+      ...READ_ONLY_MACHINE,
       ...mounts([
         ['readable', [homeOf(env), ...programs.filter(isOutsideCaches), ...paths.readable]],
         ['writable', this.caches.filter(isOutsideCaches)],
@@ -65,7 +67,7 @@ export class Sandbox {
         ['readable', access.readable ?? []],
         ['writable', [...access.writable, ...settings.sandboxWritable.map((file) => resolvePath(root, env, file))]],
       ]),
-      ...['--dir', TMPDIR, '--setenv', 'TMPDIR', TMPDIR],
+      ...PRIVATE_TMPDIR,
       '--',
       ...command,
     ];

@@ -1,10 +1,12 @@
 // Issues as Markdown files. They are only ever read.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { list } from '../config/values.ts';
 import { Refusal } from '../support/errors.ts';
 import { readText } from '../support/text.ts';
+import { validate } from '../support/validate.ts';
 import { parseYaml } from '../support/yaml.ts';
 import type { Issue } from './forge.ts';
 
@@ -49,14 +51,10 @@ export function issueIdOf(file: string): string {
 export function readIssueFile(file: string): Issue {
   const source = readText(file);
   const [block = '', yaml = ''] = FRONT_MATTER.exec(source) ?? [];
-  const parsed = frontMatterSchema.safeParse(parseYaml(yaml, `The front matter of ${file}`) ?? {});
-  if (!parsed.success) {
-    throw new Refusal(
-      `The front matter of ${file} is invalid:\n${z.prettifyError(parsed.error)}`,
-      'Write it as key: value lines, such as labels: [bug].',
-    );
-  }
-  const { title, labels, state, draft } = parsed.data;
+  const place = `The front matter of ${file}`;
+  const fields = parseYaml(yaml, place) ?? {};
+  const remedy = 'Write it as key: value lines, such as labels: [bug].';
+  const { title, labels, state, draft } = validate(frontMatterSchema, fields, `${place} is invalid`, remedy);
   const text = source.slice(block.length).trim();
   if (!text && !title) throw new Refusal(`${file} is empty.`, 'Give it a heading, and describe the change below that.');
   const heading = [...text.matchAll(HEADING)].find(({ groups }) => groups?.atx ?? groups?.setext);

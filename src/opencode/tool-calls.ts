@@ -75,7 +75,7 @@ async function init(campaign: Campaign): Promise<string> {
 
 async function run(campaign: Campaign, call: Call): Promise<string> {
   const { description = '' } = argumentsOf(call, 'run_experiment');
-  await propose(campaign, { agent: AGENT, commit: await draft(campaign), message: description });
+  await propose(campaign, description, { agent: AGENT, commit: await draft(campaign) });
   await assess(campaign);
   const { status, reason } = outcomeOf(campaign);
   return `The verdict is ${status}. ${reason}`;

@@ -13,6 +13,8 @@ import { describeChange, describeConfidence } from './views/figures.ts';
 /** From a count this small, 0 is the next step and no surprise. */
 const SMALL_COUNT = 10;
 
+type Readings = Record<Side, Reading[]>;
+
 export async function measure(campaign: Campaign, { iteration, commit }: Proposal): Promise<Outcome> {
   const { objective, journal } = campaign;
   await campaign.record({ type: 'waiting', what: `the harness on experiment ${iteration}` });
@@ -23,7 +25,7 @@ export async function measure(campaign: Campaign, { iteration, commit }: Proposa
     revisions: { best: await withHarness(campaign, best.commit), candidate: await withHarness(campaign, commit) },
     logDir: experimentDir(journal.dir, iteration),
   });
-  const readings: Record<Side, Reading[]> = { best: [], candidate: [] };
+  const readings: Readings = { best: [], candidate: [] };
   let lastSide: Side | undefined;
   const read = async (side: Side): Promise<number> => {
     lastSide = side;
@@ -54,11 +56,7 @@ function believed(campaign: Campaign, value: number): number {
   throw new Crash(`${baseline.metricName} is suddenly 0, which is suspect. If 0 is real, set optimize.allowZero.`);
 }
 
-function decide(
-  campaign: Campaign,
-  { isBetter, confidence }: Comparison,
-  readings: Record<Side, Reading[]>,
-): Omit<Outcome, 'runs'> {
+function decide(campaign: Campaign, { isBetter, confidence }: Comparison, readings: Readings): Omit<Outcome, 'runs'> {
   const { baseline, best } = segmentOf(campaign);
   const units = baseline.units ?? {};
   const measured = summarize(readings.candidate, units);

@@ -18,6 +18,8 @@ import { collectNotes, lendNotes, NOTES_FILE } from '../notes.ts';
 
 const LONGEST_DESCRIPTION = 200;
 
+type FinishedTurn = { agent: string; commit: string; spent?: Spent };
+
 /** One agent's turn, in a fresh context. */
 export async function experiment(campaign: Campaign): Promise<StepResult<CampaignEnding>> {
   const { state, settings, rules, budget } = campaign;
@@ -42,7 +44,7 @@ export async function experiment(campaign: Campaign): Promise<StepResult<Campaig
     return { outcome: budget.timeLeft <= 0 ? 'finished' : 'needs_human', note: turn.overBudget };
   const commit = await draft(campaign);
   await collectNotes(campaign, checkout);
-  await propose(campaign, { agent, commit, message: turn.value, spent: turn.spent });
+  await propose(campaign, turn.value, { agent, commit, spent: turn.spent });
   return GO_ON;
 }
 
@@ -69,12 +71,8 @@ export async function draft(campaign: Campaign): Promise<string> {
   return store.graft(best, change, (file) => file.after);
 }
 
-export async function propose(
-  campaign: Campaign,
-  { message, ...turn }: { agent: string; commit: string; message: string; spent?: Spent },
-): Promise<void> {
-  const proposal = { ...turn, iteration: campaign.state.iterations + 1, description: descriptionIn(message) };
-  await campaign.record({ type: 'proposed', ...proposal });
+export function propose({ state, record }: Campaign, message: string, turn: FinishedTurn): Promise<void> {
+  return record({ type: 'proposed', ...turn, iteration: state.iterations + 1, description: descriptionIn(message) });
 }
 
 export function descriptionIn(message: string): string {

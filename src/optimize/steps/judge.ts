@@ -42,11 +42,11 @@ function outcomeOf({ outcome, reasons }: Result): Outcome {
   return { status: 'checks_failed', reason: reasons.join('\n'), runs: 0 };
 }
 
+/** What the user's own agent may change, in OpenCode. */
+type Amendments = { outcome?: Outcome; description?: string };
+
 /** A keep becomes a commit on the branch, with its measurement in the message. */
-export async function conclude(
-  campaign: Campaign,
-  amendments: { outcome?: Outcome; description?: string } = {},
-): Promise<StepResult<CampaignEnding>> {
+export async function conclude(campaign: Campaign, amendments: Amendments = {}): Promise<StepResult<CampaignEnding>> {
   const { store } = campaign.workspace;
   const pending = campaign.state.pending as Proposal & { outcome: Outcome };
   const { outcome, description, iteration, agent } = { ...pending, ...amendments };
