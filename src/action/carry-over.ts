@@ -1,5 +1,4 @@
 // Runners are thrown away. The work survives on the pushed branch, and what is left to fix in our comment.
-
 import { difference, union } from 'es-toolkit';
 import MarkdownIt from 'markdown-it';
 import { listOpenPoints } from '../pipeline/briefing.ts';

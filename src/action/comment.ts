@@ -1,5 +1,4 @@
 // What the comment on the issue says. The job's summary is the same text.
-
 import { describeSpending } from '../journal/spending.ts';
 import { describeEnding } from '../journal/story.ts';
 import type { Ending, Feedback } from '../pipeline/events.ts';

@@ -1,5 +1,4 @@
 // What the job was started for: the inputs of action.yml, and the event that the runner saved.
-
 import * as z from 'zod';
 import { flag, text } from '../config/values.ts';
 import { Refusal } from '../support/errors.ts';

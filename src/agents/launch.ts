@@ -1,5 +1,4 @@
 // How one agent is started for one role: its mode, environment and paths.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { constantCase } from 'es-toolkit';

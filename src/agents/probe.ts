@@ -1,5 +1,4 @@
 // Tries an agent out as a run would start it, with no request to its model.
-
 import fs from 'node:fs';
 import { quote } from 'shell-quote';
 import { homeOf } from '../config/project.ts';

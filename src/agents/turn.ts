@@ -1,5 +1,4 @@
 // One task for one agent, seen through to an answer: budget, back-off, and asking again.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,4 @@
 // What an issue's labels and text say about whether to run it, and when.
-
 import { escapeRegExp, uniq } from 'es-toolkit';
 import type { IssueSummary } from '../forge/forge.ts';
 import { visibleText } from '../pipeline/issue-text.ts';

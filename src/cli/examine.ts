@@ -1,5 +1,4 @@
 // What `doctor` checks: the steps of a run's setup, going on past a failure wherever that makes sense.
-
 import path from 'node:path';
 import { probeAgent } from '../agents/probe.ts';
 import { agentNames } from '../agents/profiles.ts';

@@ -16,6 +16,8 @@ interface Files {
   read(name: string): string;
 }
 
+const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
+
 const packageSchema = z.object({
   packageManager: z.string().optional(),
   scripts: z.record(z.string(), z.unknown()).default({}),
@@ -110,9 +112,7 @@ function node({ has, read }: Files): Commands | false {
 }
 
 function python({ has, read }: Files): Commands | false {
-  const requirements = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'].filter((name) =>
-    has(name),
-  );
+  const requirements = REQUIREMENTS.filter((name) => has(name));
   if (requirements.length === 0 && !has('pyproject.toml', 'setup.py', 'pytest.ini')) return false;
   const pyproject = read('pyproject.toml');
   if (has('uv.lock')) {

@@ -25,13 +25,8 @@ export function openProject(directory: string, env: NodeJS.ProcessEnv, flags: La
   const name = `${path.basename(root).replace(/[^\w.-]+/g, '-')}-${digest(root).slice(0, 10)}`;
   // Not the cache directory, which the sandbox lets agents write.
   const stateHome = env.XDG_STATE_HOME || path.join(homeOf(env), '.local/state');
-  return {
-    root,
-    settings,
-    env,
-    logsDir: resolvePath(root, env, settings.logsDir),
-    stateDir: path.join(stateHome, 'autoresearch', name),
-  };
+  const stateDir = path.join(stateHome, 'autoresearch', name);
+  return { root, settings, env, logsDir: resolvePath(root, env, settings.logsDir), stateDir };
 }
 
 export function homeOf(env: NodeJS.ProcessEnv): string {
@@ -40,10 +35,8 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 
 /** A path from the settings: absolute, under `~`, or relative to the repository. */
 export function resolvePath(root: string, env: NodeJS.ProcessEnv, file: string): string {
-  return path.resolve(
-    root,
-    file.replace(/^~(?=\/|$)/, () => homeOf(env)),
-  );
+  const expanded = file.replace(/^~(?=\/|$)/, () => homeOf(env));
+  return path.resolve(root, expanded);
 }
 
 export function findRoot(directory: string): string {

@@ -2,10 +2,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
 import { readText, readTextIfAny } from '../support/text.ts';
+import { validate } from '../support/validate.ts';
 import { parseYaml } from '../support/yaml.ts';
+
+const SECRETLINT_FILES = ['.secretlintrc.json', '.secretlintrc.yaml', '.secretlintrc.yml', '.secretlintrc'];
 
 const overrideSchema = z.object({
   id: z.string(),
@@ -35,12 +37,9 @@ export function readRules(root: string, agents: string[]): Rules {
 }
 
 function secretlintOverrides(root: string): Rules['secrets']['overrides'] {
-  const name = ['.json', '.yaml', '.yml', '']
-    .map((ending) => `.secretlintrc${ending}`)
-    .find((file) => fs.existsSync(path.join(root, file)));
+  const name = SECRETLINT_FILES.find((file) => fs.existsSync(path.join(root, file)));
   if (!name) return [];
-  const parsed = secretlintSchema.safeParse(parseYaml(readText(path.join(root, name)), name));
-  if (!parsed.success)
-    throw new Refusal(`${name} is invalid:\n${z.prettifyError(parsed.error)}`, 'Correct it and run again.');
-  return parsed.data.rules.flatMap((rule) => rule.rules ?? rule);
+  const data = parseYaml(readText(path.join(root, name)), name);
+  const { rules } = validate(secretlintSchema, data, `${name} is invalid`, 'Correct it and run again.');
+  return rules.flatMap((rule) => rule.rules ?? rule);
 }

@@ -27,9 +27,8 @@ export function loadSettings(root: string, env: NodeJS.ProcessEnv, flags: Layer[
 }
 
 export function configFiles(root: string): string[] {
-  return ['.autoresearch/config.yaml', '.autoresearch/config.yml'].filter((file) =>
-    fs.existsSync(path.join(root, file)),
-  );
+  const names = ['.autoresearch/config.yaml', '.autoresearch/config.yml'];
+  return names.filter((file) => fs.existsSync(path.join(root, file)));
 }
 
 function fileLayers(root: string): Layer[] {
@@ -53,10 +52,8 @@ function variableLayers(env: NodeJS.ProcessEnv): Layer[] {
 /** PASSING_SCORE is another name for the threshold, out of 10 or of 100. */
 function passingScoreLayers({ PASSING_SCORE }: NodeJS.ProcessEnv): Layer[] {
   if (!PASSING_SCORE) return [];
-  const outOfHundred = Number(PASSING_SCORE) > 10;
-  return [
-    { source: 'PASSING_SCORE', values: { threshold: outOfHundred ? `${PASSING_SCORE.trim()}e-1` : PASSING_SCORE } },
-  ];
+  const threshold = Number(PASSING_SCORE) > 10 ? `${PASSING_SCORE.trim()}e-1` : PASSING_SCORE;
+  return [{ source: 'PASSING_SCORE', values: { threshold } }];
 }
 
 /** A key with nothing after it, as when its lines are commented out, sets nothing. */

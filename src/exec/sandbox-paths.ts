@@ -1,5 +1,4 @@
 // The places on a developer's machine that the sandbox opens or hides.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt, compact } from 'es-toolkit';

@@ -1,5 +1,4 @@
 // Issues as Markdown files. They are only ever read.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';

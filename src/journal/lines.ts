@@ -1,5 +1,4 @@
 // A journal on disk: one event a line.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';

@@ -1,5 +1,4 @@
 // The tools' work. Each call opens the journal, takes one of the engine's steps, and leaves nothing in memory.
-
 import * as z from 'zod';
 import { renderPrompt } from '../agents/prompt.ts';
 import { openProject } from '../config/project.ts';

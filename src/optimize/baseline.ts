@@ -1,5 +1,4 @@
 // The measurement that a segment starts from.
-
 import path from 'node:path';
 import prettyMs from 'pretty-ms';
 import { Refusal } from '../support/errors.ts';

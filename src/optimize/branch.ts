@@ -1,5 +1,4 @@
 // The campaign's branch in the user's repository. Nothing else there is ever written.
-
 import { Refusal } from '../support/errors.ts';
 import { type Campaign, segmentOf } from './campaign.ts';
 import type { Segment } from './state.ts';

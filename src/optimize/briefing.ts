@@ -1,5 +1,4 @@
 // Where a campaign stands, for a prompt. Every part has a limit, so it does not grow with the experiments.
-
 import { takeRightWhile } from 'es-toolkit';
 import { GATES } from '../config/detect.ts';
 import { fenced } from '../support/markdown.ts';

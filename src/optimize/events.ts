@@ -1,5 +1,4 @@
 // The journal of `optimize`. Users keep these files, so a field may be added, but only a new format version may change one.
-
 import * as z from 'zod';
 import { event, prose, STOPS, spentSchema, turnEventSchema } from '../journal/events.ts';
 

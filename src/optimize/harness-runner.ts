@@ -1,7 +1,6 @@
 // Runs the harness, in two checkouts that no agent is given: one for the best commit and one for the candidate.
 // A constant difference between them would pass for a gain. So the second starts as a copy of the first, and each is
 // moved to one and the same path for as long as it is set up, built or measured.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import prettyMs from 'pretty-ms';

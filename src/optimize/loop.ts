@@ -1,5 +1,4 @@
 // The keep-or-discard loop.
-
 import { requireAgents } from '../agents/profiles.ts';
 import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
 import { Workspace } from '../workspace/workspace.ts';

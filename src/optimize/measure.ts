@@ -1,5 +1,4 @@
 // Measures a proposal against the best commit. The number is ours; nothing that the agent says enters here.
-
 import { experimentDir } from '../journal/layout.ts';
 import { type Campaign, segmentOf, withHarness } from './campaign.ts';
 import type { Outcome, Proposal } from './events.ts';

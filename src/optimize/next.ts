@@ -1,5 +1,4 @@
 // What a campaign does next follows from its state and the time alone.
-
 import prettyMs from 'pretty-ms';
 import { count } from '../support/text.ts';
 import type { Objective } from './events.ts';

@@ -1,5 +1,4 @@
 // What to optimize: the flags of this start, then those of earlier starts, then the settings.
-
 import fs from 'node:fs';
 import { kebabCase, maxBy, pick, pickBy } from 'es-toolkit';
 import type { Project } from '../config/project.ts';

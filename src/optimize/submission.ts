@@ -1,5 +1,4 @@
 // A campaign's result as an issue with a ready-made change, for the pipeline to review and merge.
-
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
 import type { Project } from '../config/project.ts';

@@ -1,5 +1,4 @@
 // What both prompts say: the task, and where the work stands. Never a transcript, so prompts do not grow with the rounds.
-
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { describeFinding, findingsOf } from '../verify/score.ts';
@@ -10,13 +9,8 @@ const LONGEST_POINTS = 60_000;
 
 export function contextFor({ brief, rules }: Run, agent: string, round: number): object {
   const { text, caveats } = brief;
-  return {
-    round,
-    program: rules.program,
-    instructions: rules.instructions.get(agent) ?? '',
-    issue: fenced(text),
-    caveats,
-  };
+  const instructions = rules.instructions.get(agent) ?? '';
+  return { round, program: rules.program, instructions, issue: fenced(text), caveats };
 }
 
 /** What sent the work back, why `previous` did not pass, and the last review's findings. Empty if there is none. */

@@ -1,5 +1,4 @@
 // Just after a push, "this repository has no CI" and "CI has not started" look the same. This tells them apart.
-
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import * as z from 'zod';

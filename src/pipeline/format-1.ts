@@ -1,12 +1,6 @@
-// Format 1 of the run journal had fixed fields, `checkup` and `evidence`, where format 2 has a list of results.
-// Its events are converted as they are read; the file stays as it is. `logs --json` still prints those fields.
-
-import { sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import { count } from '../support/text.ts';
 import { NOTHING_NEW } from '../verify/novelty.ts';
-import type { Result } from '../verify/result.ts';
-import { gatesIn, refusalIn } from '../verify/result.ts';
 import { describeFailure, describeGates, failedGate, gateResultSchema } from '../workspace/gate-result.ts';
 
 const EXISTING_TESTS = {
@@ -48,16 +42,6 @@ export function upgradeEvent(event: unknown): unknown {
   const { checkup, evidence, ...rest } = Object(event);
   if (checkup) return { ...rest, results: [fromCheckup(checkupSchema.parse(checkup))] };
   return evidence ? { ...rest, results: fromEvidence(evidenceSchema.parse(evidence)) } : event;
-}
-
-export function asCheckup(results: Result[]): object {
-  const { outcome, reasons = [] } = refusalIn(results) ?? {};
-  const violations = outcome === 'guard_failed' ? reasons : [];
-  return { unchanged: outcome === 'no_change', violations, gates: gatesIn(results) };
-}
-
-export function asEvidence(results: Result[]): object {
-  return Object.assign({}, ...results.map(({ facts }) => facts), { seconds: sumBy(results, ({ seconds }) => seconds) });
 }
 
 function fromCheckup({ unchanged, violations, gates }: z.infer<typeof checkupSchema>): object {

@@ -1,14 +1,11 @@
 import path from 'node:path';
 import * as z from 'zod';
-import type { JournalKind, Listener } from '../journal/journal.ts';
-import { Journal } from '../journal/journal.ts';
+import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
 import { runDir, saveRecord } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
-import type { RunEvent } from './events.ts';
-import { runEventSchema } from './events.ts';
+import { type RunEvent, runEventSchema } from './events.ts';
 import { upgradeEvent } from './format-1.ts';
-import type { RunState } from './state.ts';
-import { apply, fold } from './state.ts';
+import { apply, fold, type RunState } from './state.ts';
 import { renderLog } from './views/log.ts';
 import { syncResults } from './views/results.ts';
 

@@ -1,10 +1,8 @@
-import type { StepResult } from '../session/ending.ts';
-import { GO_ON, runToEnding } from '../session/ending.ts';
+import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Ending } from './events.ts';
 import { lockRun } from './journal.ts';
-import type { Step } from './next.ts';
-import { describeImpasse, next } from './next.ts';
+import { describeImpasse, next, type Step } from './next.ts';
 import type { Run, RunOptions } from './run.ts';
 import { setUp } from './setup.ts';
 import { findStartingPoint } from './starting-point.ts';

@@ -1,5 +1,4 @@
 // What a run does next follows from its state alone, so the first start and every later one take the same path.
-
 import type { Settings } from '../config/schema.ts';
 import { count } from '../support/text.ts';
 import { decide } from '../verify/decision.ts';
@@ -11,9 +10,7 @@ export type Step = 'implement' | 'screen' | 'review' | 'gather_evidence' | 'deci
 /** The ways that the rounds end without a change to merge. */
 export type Impasse = 'gave_up' | 'out_of_rounds' | 'same_tree' | 'no_progress';
 
-type Limits = Pick<Settings, 'maxRounds' | 'stallRounds' | 'threshold' | 'weights'>;
-
-export function next(state: RunState, settings: Limits): { step: Step } | { end: Impasse } {
+export function next(state: RunState, settings: Settings): { step: Step } | { end: Impasse } {
   const round = state.rounds.at(-1);
   if (state.mergeCommit) return { step: 'close_up' };
   if (state.approved) return { step: 'submit' };
@@ -25,7 +22,7 @@ export function next(state: RunState, settings: Limits): { step: Step } | { end:
   return { step: 'implement' };
 }
 
-function nextInRound({ screening, verdicts, evidence }: Round, settings: Limits): Step {
+function nextInRound({ screening, verdicts, evidence }: Round, settings: Settings): Step {
   if (!screening) return 'screen';
   if (refusalIn(screening)) return 'decide';
   if (verdicts.length === 0) return 'review';
@@ -34,7 +31,7 @@ function nextInRound({ screening, verdicts, evidence }: Round, settings: Limits)
   return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
 }
 
-export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Limits): string {
+export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Settings): string {
   return {
     gave_up: `The implementer gave up: ${state.gaveUp}`,
     out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,

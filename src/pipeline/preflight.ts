@@ -1,5 +1,4 @@
 // Reasons not to start.
-
 import path from 'node:path';
 import type { Settings } from '../config/schema.ts';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
@@ -22,12 +21,8 @@ export function mergeObstacles(settings: Settings, forge: Forge, repository: Rep
     : [];
 }
 
-export async function checkIssue(
-  issue: Issue,
-  forge: Forge,
-  { target, restart }: RunOptions,
-  state: RunState,
-): Promise<void> {
+export async function checkIssue(issue: Issue, forge: Forge, options: RunOptions, state: RunState): Promise<void> {
+  const { target, restart } = options;
   const place = (url: string): string => url.toLowerCase().split('/').slice(-4).join('/');
   if (target.url && place(target.url) !== place(issue.url)) {
     throw new Refusal(

@@ -1,5 +1,4 @@
 // The pull request: what it says, and publishing it.
-
 import type { CommitMessage, Pull } from '../forge/forge.ts';
 import { describeSpending } from '../journal/spending.ts';
 import { bullets, defuse, inline, paragraphs, quoted } from '../support/markdown.ts';

@@ -1,5 +1,4 @@
 // Everything that can be known to fail is found here, before a turn is paid for.
-
 import { requireAgents } from '../agents/profiles.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge } from '../forge/forge.ts';

@@ -1,5 +1,4 @@
 // Where the work stands as a run starts: new, under way here, pushed from elsewhere, commented on, or merged already.
-
 import type { Pull, ReviewComment } from '../forge/forge.ts';
 import { GO_ON, type StepResult } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';

@@ -1,5 +1,4 @@
 // A run's state is its journal, folded. Resuming, status, the logs and the report all read this one fold.
-
 import type { Spent } from '../journal/spending.ts';
 import type { Decision } from '../verify/decision.ts';
 import type { Result } from '../verify/result.ts';

@@ -1,5 +1,4 @@
 // What is under logsDir, for those who only read it.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { journalFile, lockFile } from '../journal/layout.ts';

@@ -1,5 +1,4 @@
 // The report has no script. Each run is a page of the one file, which the stylesheet shows when a link targets it.
-
 import { createHash } from 'node:crypto';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';

@@ -1,5 +1,4 @@
 // Where each run and campaign stands, as `status`, `logs` and the report tell it.
-
 import { journalFile } from '../journal/layout.ts';
 import { readJournal, type Stamped } from '../journal/lines.ts';
 import { total } from '../journal/spending.ts';

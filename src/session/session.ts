@@ -1,13 +1,11 @@
 // What an issue's run, a campaign and an OpenCode tool call all work with, and how it is opened.
-
 import { askThroughAcpx } from '../agents/acpx.ts';
 import type { Ask } from '../agents/agent.ts';
 import { Budget } from '../agents/budget.ts';
 import { agentNames } from '../agents/profiles.ts';
 import type { TurnContext } from '../agents/turn.ts';
 import type { Project } from '../config/project.ts';
-import type { Rules } from '../config/rules.ts';
-import { readRules } from '../config/rules.ts';
+import { type Rules, readRules } from '../config/rules.ts';
 import type { Settings } from '../config/schema.ts';
 import { Sandbox } from '../exec/sandbox.ts';
 import type { Remote } from '../git/origin.ts';

@@ -1,17 +1,14 @@
 import fs from 'node:fs';
 import { withheldNames } from '../exec/environment.ts';
 import { Refusal } from '../support/errors.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { describeFailure, failedGate } from '../workspace/gate-result.ts';
+import { describeFailure, failedGate, type GateResult } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { greenMarker, runGates } from './gates.ts';
 
+type BaseGates = { gates: GateResult[]; cached: boolean };
+
 /** The gates on the base, before any agent is paid. A tree that passed these commands before is not run again. */
-export async function runBaseline(
-  workspace: Workspace,
-  base: string,
-  logDir: string,
-): Promise<{ gates: GateResult[]; cached: boolean }> {
+export async function runBaseline(workspace: Workspace, base: string, logDir: string): Promise<BaseGates> {
   if (fs.existsSync(await greenMarker(workspace, base))) return { gates: [], cached: true };
   const gates = await runGates(workspace, { commit: base, base }, logDir);
   const failed = failedGate(gates);

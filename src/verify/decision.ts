@@ -1,13 +1,10 @@
 // The pure decision on a candidate, from its results and its verdict.
-
 import * as z from 'zod';
 import type { Settings } from '../config/schema.ts';
 import { prose } from '../journal/events.ts';
-import type { Result } from './result.ts';
-import { refusalIn } from './result.ts';
+import { type Result, refusalIn } from './result.ts';
 import { describeFinding, findingsOf, formatScore, scoreDimensions, weightedScore } from './score.ts';
-import type { Verdict } from './verdict.ts';
-import { DIMENSIONS } from './verdict.ts';
+import { DIMENSIONS, type Verdict } from './verdict.ts';
 
 export const decisionSchema = z.object({
   outcome: z.enum(['no_change', 'guard_failed', 'gate_failed', 'vetoed', 'below_threshold', 'passed']),
@@ -20,24 +17,15 @@ export const decisionSchema = z.object({
 export type Decision = z.infer<typeof decisionSchema>;
 
 /** Only a verdict can pass a candidate. */
-export function decide(
-  results: Result[],
-  verdict: Verdict | undefined,
-  { threshold, weights }: Pick<Settings, 'threshold' | 'weights'>,
-): Decision {
+export function decide(results: Result[], verdict: Verdict | undefined, { threshold, weights }: Settings): Decision {
   const refusal = refusalIn(results);
   if (!verdict) return { outcome: refusal?.outcome ?? 'vetoed', reasons: refusal?.reasons ?? ['It has no review.'] };
   const findings = findingsOf(verdict);
   const scores = scoreDimensions(findings);
   const score = weightedScore(scores, weights);
   const serious = findings.filter(({ severity }) => severity === 'major' || severity === 'critical');
-  if (serious.length > 0 || refusal)
-    return {
-      outcome: 'vetoed',
-      scores,
-      score,
-      reasons: [...serious.map(describeFinding), ...(refusal?.reasons ?? [])],
-    };
+  const vetoes = [...serious.map(describeFinding), ...(refusal?.reasons ?? [])];
+  if (vetoes.length > 0 || refusal) return { outcome: 'vetoed', scores, score, reasons: vetoes };
   if (score >= threshold) return { outcome: 'passed', scores, score, reasons: [] };
   const reason = `The score ${formatScore(score)} is below the threshold of ${formatScore(threshold)}.`;
   return { outcome: 'below_threshold', scores, score, reasons: [reason] };

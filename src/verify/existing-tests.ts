@@ -2,12 +2,10 @@ import path from 'node:path';
 import { partition } from 'es-toolkit';
 import type { Session } from '../session/session.ts';
 import { matcher } from '../support/globs.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { failedGate } from '../workspace/gate-result.ts';
+import { failedGate, type GateResult } from '../workspace/gate-result.ts';
 import { runGates } from './gates.ts';
 import type { Result } from './result.ts';
-import type { TestSideFile } from './test-side.ts';
-import { testSideIn, touchesExistingTests } from './test-side.ts';
+import { type TestSideFile, testSideIn, touchesExistingTests } from './test-side.ts';
 import type { Candidate, Found, Verifier } from './verifier.ts';
 
 const REMEDY = 'Make the existing tests pass as they were, or say in your reply why the issue requires changing them.';

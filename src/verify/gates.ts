@@ -4,8 +4,7 @@ import { GATES, type Gate } from '../config/detect.ts';
 import type { Revision } from '../git/change.ts';
 import { digest } from '../support/text.ts';
 import { isTestCode } from '../verify/test-side.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { describeFailure, describeGates, failedGate } from '../workspace/gate-result.ts';
+import { describeFailure, describeGates, failedGate, type GateResult } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Verifier } from './verifier.ts';
 

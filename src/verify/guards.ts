@@ -3,13 +3,19 @@ import { sumBy } from 'es-toolkit';
 import picomatch from 'picomatch';
 import type { Rules } from '../config/rules.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS, OUTSIDE_CI, WORKFLOW_FOLDERS } from '../config/special-files.ts';
-import type { Links, Revision } from '../git/change.ts';
-import { type ChangedFile, isLockfile, LARGEST_READABLE, SUBMODULE, SYMLINK } from '../git/change.ts';
+import {
+  type ChangedFile,
+  isLockfile,
+  LARGEST_READABLE,
+  type Links,
+  type Revision,
+  SUBMODULE,
+  SYMLINK,
+} from '../git/change.ts';
 import type { Session } from '../session/session.ts';
 import { type Matcher, matcher } from '../support/globs.ts';
 import { count } from '../support/text.ts';
-import type { Secret } from './secrets.ts';
-import { findSecrets } from './secrets.ts';
+import { findSecrets, type Secret } from './secrets.ts';
 import type { Verifier } from './verifier.ts';
 
 const PROTECTED: string[] = [
@@ -39,10 +45,8 @@ export const guards: Verifier = {
   },
 };
 
-export async function violationsIn(
-  { workspace: { store }, settings, rules }: Session,
-  revision: Revision,
-): Promise<string[]> {
+export async function violationsIn({ workspace, settings, rules }: Session, revision: Revision): Promise<string[]> {
+  const { store } = workspace;
   const [change, baseLinks] = await Promise.all([store.change(revision), store.links(revision.base)]);
   return guard(change, { ...settings, secrets: rules.secrets }, baseLinks);
 }

@@ -18,20 +18,15 @@ export const proof: Verifier = {
         : { ...found(word, summary), outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`] };
 
     if (verdict && !verdict.changesBehavior) return found('not_needed', 'not needed, as behavior does not change');
-    if (verdict?.proofWaived)
-      return {
-        ...found('waived', 'waived by the reviewer'),
-        exceptions: [`Reason for the waiver: ${verdict.proofWaived}`],
-      };
+    const exceptions = [`Reason for the waiver: ${verdict?.proofWaived}`];
+    if (verdict?.proofWaived) return { ...found('waived', 'waived by the reviewer'), exceptions };
     if (candidate.baseIsRed) return found('base_red', 'the gates fail on the base and pass on the new code');
 
     const testSide = await testSideIn(session, candidate);
     if (testSide.length > 0) {
       const commit = await session.workspace.store.graft(base, testSide, (file) => file.asInChange);
-      const gates = await runGatesOnce(session.workspace, { base, commit }, path.join(logDir, 'proof'), [
-        'build',
-        'test',
-      ]);
+      const proofDir = path.join(logDir, 'proof');
+      const gates = await runGatesOnce(session.workspace, { base, commit }, proofDir, ['build', 'test']);
       if (failedGate(gates))
         return found('held', "the change's tests fail on the base's code and pass on the new code");
     }
@@ -39,10 +34,7 @@ export const proof: Verifier = {
       return found('unavailable', 'unavailable, as the tests live inside source files');
     if (testSide.length === 0)
       return missing('no_tests', 'none, as no test changes', 'Behavior changes, but no test does.');
-    return missing(
-      'failed',
-      "none, as the change's tests also pass on the base's code",
-      "The change's tests also pass on the base's code, so they prove nothing.",
-    );
+    const passes = "tests also pass on the base's code";
+    return missing('failed', `none, as the change's ${passes}`, `The change's ${passes}, so they prove nothing.`);
   },
 };

@@ -1,9 +1,7 @@
 // What a verifier found, in its own words. Journals store it, and every view shows it without knowing the verifier.
-
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { gateResultSchema } from '../workspace/gate-result.ts';
+import { type GateResult, gateResultSchema } from '../workspace/gate-result.ts';
 
 const factSchema: z.ZodType = z.lazy(() =>
   z.union([prose, z.number(), z.boolean(), z.array(factSchema), z.record(z.string(), factSchema)]).optional(),
@@ -42,8 +40,6 @@ export function headline({ verifier, summary }: Result): string {
 }
 
 export function describeResults(results: Result[]): string[] {
-  return [
-    ...results.filter(({ summary }) => summary).map(headline),
-    ...results.flatMap(({ exceptions }) => exceptions),
-  ];
+  const told = results.filter(({ summary }) => summary);
+  return [...told.map(headline), ...results.flatMap(({ exceptions }) => exceptions)];
 }

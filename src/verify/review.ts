@@ -1,23 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { partition } from 'es-toolkit';
 import { renderPrompt } from '../agents/prompt.ts';
-import type { TurnResult } from '../agents/turn.ts';
-import { takeTurn } from '../agents/turn.ts';
+import { type TurnResult, takeTurn } from '../agents/turn.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS } from '../config/special-files.ts';
-import type { ChangedFile } from '../git/change.ts';
-import { isGenerated, isLockfile } from '../git/change.ts';
+import { type ChangedFile, isGenerated, isLockfile } from '../git/change.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { Session } from '../session/session.ts';
 import { matcher } from '../support/globs.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { describeGates } from '../workspace/gate-result.ts';
-import type { Result } from './result.ts';
-import { gatesIn } from './result.ts';
+import { gatesIn, type Result } from './result.ts';
 import { testSideIn, touchesExistingTests } from './test-side.ts';
-import type { Verdict } from './verdict.ts';
-import { readVerdict } from './verdict.ts';
+import { readVerdict, type Verdict } from './verdict.ts';
 import type { Candidate } from './verifier.ts';
 
 const LONGEST_INLINE_DIFF = 100_000;
@@ -95,14 +92,11 @@ async function withBaseInstructions({ workspace }: Session, { change, commit }: 
 
 function splitDiff(change: ChangedFile[]): { inlined: ChangedFile[]; overflow: ChangedFile[] } {
   let room = LONGEST_INLINE_DIFF;
-  const inlined: ChangedFile[] = [];
-  const overflow: ChangedFile[] = [];
-  for (const file of change) {
-    const size = Buffer.byteLength(file.patch);
-    const fits = size <= room && !isMachineMade(file);
-    (fits ? inlined : overflow).push(file);
-    if (fits) room -= size;
-  }
+  const [inlined, overflow] = partition(change, (file) => {
+    const fits = Buffer.byteLength(file.patch) <= room && !isMachineMade(file);
+    if (fits) room -= Buffer.byteLength(file.patch);
+    return fits;
+  });
   return { inlined, overflow: overflow.filter((file) => file.patch) };
 }
 

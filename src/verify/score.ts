@@ -1,6 +1,5 @@
 import { sumBy } from 'es-toolkit';
-import type { Dimension, Finding, Severity, Verdict } from './verdict.ts';
-import { DIMENSIONS } from './verdict.ts';
+import { DIMENSIONS, type Dimension, type Finding, type Severity, type Verdict } from './verdict.ts';
 
 export type Scores = Record<Dimension, number>;
 

@@ -11,7 +11,7 @@ import { knownSecrets, rememberSecret } from '../support/mask.ts';
 const DIRECTIVE = /secretlint-disable/g;
 /** The password of a test database on this machine opens nothing. */
 const LOCAL_SERVICE = /^[\w+]+:\/\/[^@\s]*@(?:localhost|127\.0\.0\.1)(?![\w.-])/;
-const AWS_RULE = '@secretlint/secretlint-rule-aws';
+const AWS_RULE = { id: '@secretlint/secretlint-rule-aws', options: { enableIDScanRule: true } };
 
 // The profiler is always on: it keeps every mark, takes quadratic time over many files, and throws on odd file names.
 secretLintProfiler.mark = () => {};
@@ -42,9 +42,8 @@ export async function hideSecrets(change: ChangedFile[], rules: Rules['secrets']
 
 async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Secret[]> {
   const ignored = ignore().add(rules.ignoreFile);
-  const overrides = rules.overrides.some(({ id }) => id === AWS_RULE)
-    ? rules.overrides
-    : [...rules.overrides, { id: AWS_RULE, options: { enableIDScanRule: true } }];
+  // The project's own entry for a rule comes first, and so wins.
+  const overrides = uniqBy([...rules.overrides, AWS_RULE], ({ id }) => id);
   const config = { rules: [{ id: preset.meta.id, rule: preset, rules: overrides }] };
   const secrets: Secret[] = [];
   for (const file of change) {
@@ -52,12 +51,9 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
     const content = withoutNewDirectives(file.after.text, file.before?.text ?? '');
     const source = { filePath: file.path, ext: path.extname(file.path), content, contentType: 'text' as const };
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
+    const textIn = (range: readonly [number, number]): string => content.slice(...range).replace(/["'`,;)]+$/, '');
     const found = [
-      ...messages.map(({ range, messageId }) => ({
-        at: range[0],
-        kind: messageId,
-        secret: content.slice(...range).replace(/["'`,;)]+$/, ''),
-      })),
+      ...messages.map(({ range, messageId }) => ({ at: range[0], kind: messageId, secret: textIn(range) })),
       // A key from our own environment or a copied .env file may have any shape.
       ...knownSecrets().map((secret) => ({
         at: content.indexOf(secret),

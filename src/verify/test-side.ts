@@ -1,5 +1,4 @@
 // Tells a change's test side (tests, their data, the runner's settings) from its code.
-
 import path from 'node:path';
 import { isEqual, pick } from 'es-toolkit';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
@@ -54,10 +53,8 @@ export interface TestSideFile {
   asInChange: Content;
 }
 
-export async function testSideIn(
-  { workspace, settings }: Session,
-  { base, change }: Candidate,
-): Promise<TestSideFile[]> {
+export async function testSideIn(session: Session, { base, change }: Candidate): Promise<TestSideFile[]> {
+  const { workspace, settings } = session;
   const script = packageScripts(await workspace.store.read(base, 'package.json')).test;
   return testSideOf(change, { ...settings.tests, commands: [workspace.commands.test ?? '', String(script ?? '')] });
 }
@@ -102,12 +99,9 @@ function changesTestSelection({ path: file, before, after }: ChangedFile): boole
 type Manifest = Record<string, unknown> & { tool?: Record<string, unknown> };
 
 /** In package.json and pyproject.toml only some sections are the runner's; a new dependency is ordinary code. */
-function swapRunnerSections({
-  path: file,
-  before,
-  after,
-}: ChangedFile): Pick<TestSideFile, 'asInBase' | 'asInChange'> | undefined {
-  const name = path.basename(file);
+function swapRunnerSections(file: ChangedFile): Pick<TestSideFile, 'asInBase' | 'asInChange'> | undefined {
+  const { before, after } = file;
+  const name = path.basename(file.path);
   if (!before || !after || !['package.json', 'pyproject.toml'].includes(name)) return undefined;
   const isJson = name === 'package.json';
   const parse = (text: string): Manifest => (isJson ? JSON.parse(text.replace(/^\uFEFF/, '')) : parseToml(text));

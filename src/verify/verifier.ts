@@ -3,8 +3,7 @@ import type * as z from 'zod';
 import type { ChangedFile, Revision } from '../git/change.ts';
 import { maskAgain, saveRecord } from '../journal/layout.ts';
 import type { Session } from '../session/session.ts';
-import type { Result } from './result.ts';
-import { refusalIn, resultSchema } from './result.ts';
+import { type Result, refusalIn, resultSchema } from './result.ts';
 import { hideSecrets } from './secrets.ts';
 import type { Verdict } from './verdict.ts';
 

@@ -140,12 +140,9 @@ export class Workspace {
     onStderr: Invocation['onStderr'] = onStdout,
   ): Promise<Exit> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
-    const invocation = { command: ['bash', '-o', 'pipefail', '-c', command], timeout, onStdout, onStderr };
-    return this.run(
-      checkout,
-      { ...invocation, env: { ...allowedEnvironment(this.project), CI: 'true' } },
-      { writable: [] },
-    );
+    const bash = ['bash', '-o', 'pipefail', '-c', command];
+    const env = { ...allowedEnvironment(this.project), CI: 'true' };
+    return this.run(checkout, { command: bash, env, timeout, onStdout, onStderr }, { writable: [] });
   }
 
   async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
@@ -161,13 +158,8 @@ export class Workspace {
       ? { ...invocation.env, PATH: `${venv}${path.delimiter}${invocation.env.PATH}` }
       : invocation.env;
     try {
-      return await runProcess({
-        ...invocation,
-        command: command ?? invocation.command,
-        env,
-        cwd: checkout.dir,
-        signal: this.signal,
-      });
+      const wrapped = { ...invocation, command: command ?? invocation.command, env };
+      return await runProcess({ ...wrapped, cwd: checkout.dir, signal: this.signal });
     } finally {
       this.store.restoreConfig();
     }
@@ -179,10 +171,8 @@ export class Workspace {
     const global =
       config.get('core.excludesfile') ?? path.join(env.XDG_CONFIG_HOME || `${homeOf(env)}/.config`, 'git/ignore');
     const files = [resolvePath(root, env, global), path.join(commonDir, 'info/exclude')];
-    return [
-      ...files.map((file) => readTextIfAny(file) ?? ''),
-      ...settings.copy.map((file) => `/${path.normalize(file)}`),
-    ];
+    const copies = settings.copy.map((file) => `/${path.normalize(file)}`);
+    return [...files.map((file) => readTextIfAny(file) ?? ''), ...copies];
   }
 }
 

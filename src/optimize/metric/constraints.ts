@@ -1,5 +1,4 @@
 // Limits on secondary metrics: `memory <= 1.2x` is relative to the baseline, `accuracy >= 0.9` is absolute.
-
 import { Refusal } from '../../support/errors.ts';
 import type { Measured } from '../events.ts';
 import { formatMetric } from '../views/figures.ts';

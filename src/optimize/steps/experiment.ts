@@ -1,5 +1,4 @@
 // From the best commit to a proposal. In OpenCode the agent is the user's own, and takes the parts one by one.
-
 import { agentFor } from '../../agents/profiles.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
 import { takeTurn } from '../../agents/turn.ts';

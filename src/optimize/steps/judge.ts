@@ -1,5 +1,4 @@
 // From a proposal to a keep or a discard.
-
 import { experimentDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { defuse } from '../../support/markdown.ts';

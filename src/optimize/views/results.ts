@@ -1,5 +1,4 @@
 // A campaign's results.tsv: a row for each baseline and each experiment.
-
 import { groupBy, pick } from 'es-toolkit';
 import { total } from '../../journal/spending.ts';
 import { firstLine } from '../../support/text.ts';

@@ -5,8 +5,7 @@ import { GATES } from '../../config/detect.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { roundDir } from '../../journal/layout.ts';
-import type { StepResult } from '../../session/ending.ts';
-import { GO_ON } from '../../session/ending.ts';
+import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { defuse } from '../../support/markdown.ts';
 import { mask } from '../../support/mask.ts';
@@ -68,9 +67,8 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
 async function dropPlantedSettings(run: Run, checkout: Checkout): Promise<void> {
   const { base, work } = positionOf(run);
   const [isSetting, isLifted] = [matcher(AGENT_SETTINGS, { nocase: true }), matcher(run.settings.unprotect)];
-  const planted = (await run.workspace.store.change({ base, commit: work })).filter(
-    ({ path }) => isSetting(path) && !isLifted(path),
-  );
+  const change = await run.workspace.store.change({ base, commit: work });
+  const planted = change.filter(({ path }) => isSetting(path) && !isLifted(path));
   if (planted.length === 0) return;
   const commit = await run.workspace.store.graft(work, planted, (file) => file.before);
   await run.workspace.reset(checkout, { base, commit });

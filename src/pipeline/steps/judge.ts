@@ -1,9 +1,7 @@
 // The steps that judge a round. Each records one event.
-
 import { agentFor } from '../../agents/profiles.ts';
 import { roundDir } from '../../journal/layout.ts';
-import type { StepResult } from '../../session/ending.ts';
-import { GO_ON } from '../../session/ending.ts';
+import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { decide } from '../../verify/decision.ts';
 import { existingTests } from '../../verify/existing-tests.ts';
 import { gates } from '../../verify/gates.ts';
@@ -11,14 +9,12 @@ import { guards } from '../../verify/guards.ts';
 import { novelty } from '../../verify/novelty.ts';
 import { proof } from '../../verify/proof.ts';
 import { askForVerdict } from '../../verify/review.ts';
-import type { Candidate, Verifier } from '../../verify/verifier.ts';
-import { archiveChange, verify } from '../../verify/verifier.ts';
+import { archiveChange, type Candidate, type Verifier, verify } from '../../verify/verifier.ts';
 import { push } from '../branch.ts';
 import { contextFor, openPoints } from '../briefing.ts';
 import type { Ending } from '../events.ts';
 import { repeatsItself } from '../next.ts';
-import type { Run } from '../run.ts';
-import { currentRound } from '../run.ts';
+import { currentRound, type Run } from '../run.ts';
 import { isPushable, lastReviewed, resultsOf } from '../state.ts';
 import { leaveForPerson } from './hand-off.ts';
 

@@ -1,9 +1,7 @@
 // What merges is the reviewed change, tested on the latest base seen.
-
 import path from 'node:path';
 import { roundDir } from '../../journal/layout.ts';
-import type { StepResult } from '../../session/ending.ts';
-import { GO_ON } from '../../session/ending.ts';
+import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { lock, waitForLock } from '../../support/lock.ts';
 import { short } from '../../support/text.ts';
 import { acceptsTestChanges } from '../../verify/existing-tests.ts';
@@ -33,10 +31,8 @@ export async function submit(run: Run): Promise<StepResult<Ending>> {
     const result = await tryToMerge(run);
     if (result !== 'base_moved') return result;
   }
-  return stop(
-    run,
-    `${repository.baseBranch} kept moving while the change was tested on it. Run again when it is quieter.`,
-  );
+  const reason = `${repository.baseBranch} kept moving while the change was tested on it. Run again when it is quieter.`;
+  return stop(run, reason);
 }
 
 async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> {
@@ -47,11 +43,9 @@ async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> 
   if (!pushed.ok) return stop(run, pushed.reason);
   const pull = await savePull(run, round);
   if (!run.options.merge) return { outcome: 'pr_open', note: pull.url };
+  const leftToPerson = 'The change alters existing tests, and tests.acceptedChanges leaves that merge to a person';
   if (settings.tests.acceptedChanges === 'person' && acceptsTestChanges(resultsOf(round)))
-    return stop(
-      run,
-      `The change alters existing tests, and tests.acceptedChanges leaves that merge to a person: ${pull.url}`,
-    );
+    return stop(run, `${leftToPerson}: ${pull.url}`);
 
   const checks = await awaitChecks(run, { base, commit });
   if (checks.state === 'stuck') return stop(run, `${checks.reason}\n${pull.url}`);

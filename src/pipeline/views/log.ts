@@ -1,5 +1,4 @@
 // A run in Markdown: log.md, and the parts that pull requests and comments share with it.
-
 import { markdownTable } from 'markdown-table';
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';

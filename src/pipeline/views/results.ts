@@ -1,5 +1,4 @@
 // results.tsv, which the runs of every issue share.
-
 import fs from 'node:fs';
 import path from 'node:path';
 import { round as roundTo, sumBy } from 'es-toolkit';
