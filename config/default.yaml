@@ -11,7 +11,7 @@ stallRounds: 3
 gates: {}
 allowRedBase: false
 copy: []
-tests: { proof: veto, acceptedChanges: merge }
+tests: { baseFailures: stop, proof: veto, mutants: veto, acceptedChanges: merge }
 
 protect: []
 unprotect: []

@@ -10,8 +10,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // It finds its binary beside its own files.
-  external: ['fs-native-extensions'],
+  // They find their binaries beside their own files.
+  external: ['fs-native-extensions', '@ast-grep/*'],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -13,7 +13,7 @@ const LAYERS = [
   ['session'],
   ['agents', 'forge'],
   ['workspace'],
-  ['git', 'exec', 'journal'],
+  ['git', 'exec', 'journal', 'runners', 'mutation'],
   ['config'],
   ['support'],
 ];

@@ -134,12 +134,18 @@ function checkMerging({ settings }: Project, forge: Forge, repository: Repositor
 
 async function checkGates(workspace: Workspace, base: string): Promise<Observation> {
   await preflight(workspace, base);
-  const { gates, cached } = await runBaseline(workspace, base, path.join(workspace.project.logsDir, NAME));
+  const { gates, cached, notes } = await runBaseline(workspace, base, path.join(workspace.project.logsDir, NAME));
   const red = failedGate(gates) ?? gates.find(({ status }) => status === 'flaky');
   if (red) {
-    const fix = red.status === 'flaky' ? 'Make that test reliable.' : 'None, if making it pass is the task.';
-    return { detail: `\`${red.command}\` ${red.status === 'flaky' ? 'is flaky' : 'fails'} on the base.`, fix };
+    const fix =
+      red.status === 'flaky'
+        ? 'Make that test reliable.'
+        : 'None, if making it pass is the task, or if these failures are to be tolerated.';
+    return {
+      detail: `\`${red.command}\` ${red.status === 'flaky' ? 'is flaky' : 'fails'} on the base${red.culprits ? `: ${red.culprits}` : ''}.`,
+      fix,
+    };
   }
   const commands = GATES.flatMap((gate) => workspace.commands[gate] || []).map((command) => `\`${command}\``);
-  return { detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.` };
+  return { detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.`, fix: notes[0] };
 }

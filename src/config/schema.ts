@@ -37,6 +37,11 @@ export const settingsSchema = z.strictObject({
   tests: z.strictObject({
     files: list.optional().describe('Globs for tests, snapshots and test data, in place of the built-in ones.'),
     settings: list.optional().describe("Globs for the test runner's settings, in place of the built-in ones."),
+    report: list.optional().describe('Globs for the JUnit XML that the test command writes, if its runner is unknown.'),
+    baseFailures: z.enum(['stop', 'tolerate']).describe('What happens when some tests already fail on the base.'),
+    mutants: z
+      .enum(['veto', 'note', 'off'])
+      .describe('What happens when no test notices that a changed function is made wrong.'),
     proof: z.enum(['veto', 'note']).describe('What happens when the tests pass without the change.'),
     acceptedChanges: z.enum(['merge', 'person']).describe('Who merges once the reviewer accepts a test change.'),
   }),

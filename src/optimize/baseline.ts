@@ -23,7 +23,7 @@ export async function measureBaseline(
   const logDir = path.join(journal.dir, `baseline-${state.segments.length + 1}`);
   await noteUncommitted(campaign, harnessFiles);
   await campaign.record({ type: 'waiting', what: 'the gates on the baseline' });
-  await runBaseline(workspace, commit, logDir);
+  for (const text of (await runBaseline(workspace, commit, logDir)).notes) await campaign.note(text);
   await campaign.record({ type: 'waiting', what: 'the harness on the baseline' });
   const revision = await withHarness(campaign, commit, harnessFiles);
   const revisions = { best: revision, candidate: revision };

@@ -26,8 +26,7 @@ function nextInRound({ screening, verdicts, evidence }: Round, settings: Setting
   if (!screening) return 'screen';
   if (refusalIn(screening)) return 'decide';
   if (verdicts.length === 0) return 'review';
-  if (!evidence)
-    return decide(screening, verdicts.at(-1), settings).outcome === 'passed' ? 'gather_evidence' : 'decide';
+  if (!evidence) return decide([], verdicts.at(-1), settings).outcome === 'passed' ? 'gather_evidence' : 'decide';
   return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
 }
 

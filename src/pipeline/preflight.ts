@@ -49,6 +49,7 @@ export async function checkProject(run: Run, base: string): Promise<void> {
   await preflight(workspace, base);
   if (state.rounds.length > 0) return;
   await run.record({ type: 'waiting', what: 'the gates on the base' });
-  const baseline = await runBaseline(workspace, base, path.join(journal.dir, 'baseline'));
+  const { notes, ...baseline } = await runBaseline(workspace, base, path.join(journal.dir, 'baseline'));
   await run.record({ type: 'baselined', ...baseline });
+  for (const text of notes) await run.note(text);
 }

@@ -33,6 +33,12 @@ export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex');
 }
 
+/** Such as `a, b and 3 more`. */
+export function listSome(items: string[], most: number): string {
+  const more = items.length - most;
+  return `${items.slice(0, most).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+}
+
 export function firstLine(text: string, limit?: number): string {
   return oneLine(text.split('\n')[0] ?? '', limit);
 }

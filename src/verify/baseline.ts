@@ -1,26 +1,101 @@
-import fs from 'node:fs';
+// The gates on the base: what a change is compared with.
+
+import path from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import { withheldNames } from '../exec/environment.ts';
-import { Refusal } from '../support/errors.ts';
-import { describeFailure, failedGate, type GateResult } from '../workspace/gate-result.ts';
+import { Fault, Refusal } from '../support/errors.ts';
+import type { GateResult } from '../workspace/gate-result.ts';
+import { describeFailure, failedGate } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { greenMarker, runGates } from './gates.ts';
+import { isAmong, isNotAmong, keyOf } from './tests/names.ts';
+import type { TestRecord } from './tests/records.ts';
+import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './tests/records.ts';
+import type { Trial } from './tests/trial.ts';
+import { againDir, failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './tests/trial.ts';
 
-type BaseGates = { gates: GateResult[]; cached: boolean };
+const MOST_RERUNS = 2;
 
-/** The gates on the base, before any agent is paid. A tree that passed these commands before is not run again. */
-export async function runBaseline(workspace: Workspace, base: string, logDir: string): Promise<BaseGates> {
-  if (fs.existsSync(await greenMarker(workspace, base))) return { gates: [], cached: true };
-  const gates = await runGates(workspace, { commit: base, base }, logDir);
-  const failed = failedGate(gates);
-  if (!failed || workspace.project.settings.allowRedBase) return { gates, cached: false };
+const NO_RESULTS =
+  'The result of each test cannot be read from the test command, so only its exit code is judged. Use a runner that docs/test-results.md lists, have it print TAP, or set tests.report to the JUnit XML that it writes.';
+
+/** Before any agent is paid. A tree that passed these commands before is not run again. */
+export async function runBaseline(
+  workspace: Workspace,
+  base: string,
+  logDir: string,
+): Promise<{ gates: GateResult[]; cached: boolean; notes: string[] }> {
+  const known = await loadRecord(workspace, base);
+  if (known && !failedGate(known.gates) && failuresIn(known).length === 0)
+    return { gates: [], cached: true, notes: notesOn(known) };
+  const record = await examineBase(workspace, base, logDir);
+  const { allowRedBase, tests } = workspace.project.settings;
+  const failed = failedGate(record.gates);
+  const isOnlyTests = failed?.name === 'test' && !failed.timedOut && failuresIn(record).length > 0;
+  if (!failed || allowRedBase || (isOnlyTests && tests.baseFailures === 'tolerate'))
+    return { gates: record.gates, cached: false, notes: notesOn(record) };
   const withheld = withheldNames(workspace.project).sort();
   const remedies = [
     `Fix the project or the command; the full output is in ${logDir}.`,
+    isOnlyTests && 'If these tests may go on failing, set tests.baseFailures: tolerate.',
     'If making it pass is the task, set allowRedBase: true.',
     'If it needs an ignored file such as .env, list that under copy.',
-    withheld.length > 0
-      ? `If it needs a withheld variable, list that under env.pass. Withheld: ${withheld.join(', ')}.`
-      : '',
+    withheld.length > 0 &&
+      `If it needs a withheld variable, list that under env.pass. Withheld: ${withheld.join(', ')}.`,
   ];
-  throw new Refusal(`The project fails before any change.\n${describeFailure(failed)}`, remedies.join('\n').trim());
+  throw new Refusal(
+    `The project fails before any change.\n${describeFailure(failed)}`,
+    remedies.filter(Boolean).join('\n'),
+  );
+}
+
+/** From the baseline, unless the base has moved since. `logDir` is the candidate's. */
+export async function recordOfBase(workspace: Workspace, base: string, logDir: string): Promise<TestRecord> {
+  const { allowRedBase } = workspace.project.settings;
+  const known = await loadRecord(workspace, base);
+  if (known && (allowRedBase || !mishapIn(known))) return known;
+  const record = await examineBase(workspace, base, path.join(logDir, 'base'));
+  const mishap = mishapIn(record);
+  if (!mishap || allowRedBase) return record;
+  throw new Fault(
+    `The base's tests could not be run, so the change cannot be compared with it.\n${describeFailure(mishap)}`,
+    'Run the same command again once that works; the work so far is kept.',
+  );
+}
+
+/** A failure that says more about the machine than about the code. */
+export function mishapIn({ gates }: Pick<Trial, 'gates'>): GateResult | undefined {
+  return gates.find(({ name, status, timedOut }) => status === 'failed' && (name === 'setup' || timedOut));
+}
+
+async function examineBase(workspace: Workspace, base: string, logDir: string): Promise<TestRecord> {
+  const revision = { base, commit: base };
+  const first = await runTrial(workspace, revision, logDir);
+  const lintFailed = failedGate(first.gates)?.name === 'lint';
+  const trials = [lintFailed ? await runTrial(workspace, revision, logDir, { gates: WITHOUT_LINT }) : first];
+  const reruns = trials[0]?.tests.length ? MOST_RERUNS : 1;
+  while (trials.length <= reruns && deservesRerun(trials.at(-1) as Trial))
+    trials.push(await runTrial(workspace, revision, againDir(logDir, trials.length), { gates: WITHOUT_LINT }));
+
+  const last = trials.at(-1) as Trial;
+  const failing = trials.reduce((tests, trial) => tests.filter(isAmong(failuresIn(trial))), failuresIn(last));
+  const flaky = uniqBy(trials.flatMap(failuresIn), keyOf).filter(isNotAmong(failing));
+  const testGate = testGateOf(last) ?? testGateOf(trials[0] as Trial);
+  const gates = first.gates.filter(({ name }) => name !== 'test');
+  if (testGate) {
+    const isOnlyFlaky = failing.length === 0 && failuresIn(last).length > 0 && !testGate.timedOut;
+    const isGreen = testGate.status === 'passed' || isOnlyFlaky;
+    gates.push(!isGreen ? asFailed(testGate, failing) : trials.length > 1 ? asFlaky(testGate, flaky) : testGate);
+  }
+  const record = { gates, tests: asPassed(last.tests, flaky), flaky, rewritten: last.rewritten };
+  await keepRecord(workspace, base, record);
+  return record;
+}
+
+function deservesRerun(trial: Trial): boolean {
+  const gate = testGateOf(trial);
+  return gate?.status === 'failed' && !gate.timedOut;
+}
+
+function notesOn(record: TestRecord): string[] {
+  return testGateOf(record) && record.tests.length === 0 ? [NO_RESULTS] : [];
 }

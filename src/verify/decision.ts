@@ -2,7 +2,8 @@
 import * as z from 'zod';
 import type { Settings } from '../config/schema.ts';
 import { prose } from '../journal/events.ts';
-import { type Result, refusalIn } from './result.ts';
+import type { Result } from './result.ts';
+import { openDoubts, refusalIn } from './result.ts';
 import { describeFinding, findingsOf, formatScore, scoreDimensions, weightedScore } from './score.ts';
 import { DIMENSIONS, type Verdict } from './verdict.ts';
 
@@ -24,7 +25,8 @@ export function decide(results: Result[], verdict: Verdict | undefined, { thresh
   const scores = scoreDimensions(findings);
   const score = weightedScore(scores, weights);
   const serious = findings.filter(({ severity }) => severity === 'major' || severity === 'critical');
-  const vetoes = [...serious.map(describeFinding), ...(refusal?.reasons ?? [])];
+  const doubts = openDoubts(results, verdict).map(({ text }) => text);
+  const vetoes = [...serious.map(describeFinding), ...doubts, ...(refusal?.reasons ?? [])];
   if (vetoes.length > 0 || refusal) return { outcome: 'vetoed', scores, score, reasons: vetoes };
   if (score >= threshold) return { outcome: 'passed', scores, score, reasons: [] };
   const reason = `The score ${formatScore(score)} is below the threshold of ${formatScore(threshold)}.`;

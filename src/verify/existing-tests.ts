@@ -1,16 +1,24 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
+import { GATES } from '../config/detect.ts';
 import type { Session } from '../session/session.ts';
 import { matcher } from '../support/globs.ts';
-import { failedGate, type GateResult } from '../workspace/gate-result.ts';
-import { runGates } from './gates.ts';
+import type { GateResult } from '../workspace/gate-result.ts';
+import { failedGate } from '../workspace/gate-result.ts';
+import { recordOfBase } from './baseline.ts';
+import { recordOfChange, runGates } from './gates.ts';
+import { testFilesIn } from './lost-tests.ts';
 import type { Result } from './result.ts';
-import { type TestSideFile, testSideIn, touchesExistingTests } from './test-side.ts';
+import type { TestSideFile } from './test-side.ts';
+import { testSideIn, touchesExistingTests } from './test-side.ts';
+import { isAmong, listTests, withStatus } from './tests/names.ts';
+import { findLost, keptLines } from './tests/renames.ts';
+import { testGateOf, WITHOUT_LINT } from './tests/trial.ts';
 import type { Candidate, Found, Verifier } from './verifier.ts';
 
 const REMEDY = 'Make the existing tests pass as they were, or say in your reply why the issue requires changing them.';
 
-/** Puts back the base's version of each test-side file that the verdict does not accept, and runs the tests. */
+/** Puts back the base's version of each test-side file that the verdict does not accept, and runs the gates. */
 export const existingTests: Verifier = {
   name: 'Existing tests',
   async run(session, candidate) {
@@ -21,7 +29,7 @@ export const existingTests: Verifier = {
     });
     const unaccepted = touched.filter(({ path }) => !accepted.some(({ file }) => file === path));
     const restored = unaccepted.map(({ path }) => path);
-    const deleted = unaccepted.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+    const deleted = await deletedForGood(session, candidate, unaccepted);
     const found = (existingTests: string, summary: string, failure?: string): Found => ({
       summary,
       exceptions: accepted.map(({ file, reason }) => `Accepted test change, ${file}: ${reason}`),
@@ -32,7 +40,7 @@ export const existingTests: Verifier = {
       outcome: 'vetoed',
       reasons: [`${problem}\n${REMEDY}`],
       // The reviewer may only have forgotten to accept a file, which should not cost a round.
-      secondLook: problem,
+      secondLook: `${problem}\nList under "acceptedTestChanges" the files whose change the issue justifies.`,
     });
 
     if (touched.length === 0) return found('untouched', 'untouched');
@@ -46,22 +54,52 @@ export const existingTests: Verifier = {
       !failedGate(await runWithout(session, candidate, [...unaccepted, ...added], 'existing-tests-alone'));
     if (!failed || (await passesAlone())) return found('passed', "the base's versions pass on the new code");
     return veto(
-      `The existing tests fail on the new code once these files are as the base has them: ${restored.join(', ')}.\n${failed.failure}`,
+      `The ${failed.name === 'test' ? 'existing tests fail' : `${failed.name} command fails`} on the new code once these files are as the base has them: ${restored.join(', ')}.\n${failed.failure}`,
       failed.failure,
     );
   },
 };
 
+/** Where each test is known, a file whose lines are all in other test files has only moved. */
+async function deletedForGood(session: Session, candidate: Candidate, files: TestSideFile[]): Promise<string[]> {
+  const deleted = files.filter(({ status }) => status === 'deleted').map(({ path }) => path);
+  if (deleted.length === 0) return [];
+  const { tests } = await recordOfBase(session.workspace, candidate.base, candidate.logDir);
+  const testFiles = await testFilesIn(session, candidate);
+  const hasMoved = keptLines(testFiles);
+  const hasHeir = testFiles.some(({ after }) => after);
+  return deleted.filter(
+    (name) => tests.length === 0 || !hasHeir || !hasMoved(testFiles.find(({ path }) => path === name)),
+  );
+}
+
 async function runWithout(
-  { workspace }: Session,
-  { base, commit, logDir }: Candidate,
+  session: Session,
+  candidate: Candidate,
   files: TestSideFile[],
   folder: string,
 ): Promise<GateResult[]> {
-  const restored = await workspace.store.graft(commit, files, (file) => file.asInBase);
-  return runGates(workspace, { base, commit: restored }, path.join(logDir, folder), ['build', 'test']);
+  const { workspace } = session;
+  const { base, logDir } = candidate;
+  const commit = await workspace.store.graft(candidate.commit, files, (file) => file.asInBase);
+  const names = files.some(({ kind }) => kind === 'settings') ? [...GATES] : WITHOUT_LINT;
+  const { gates, tests } = await runGates(workspace, { base, commit }, path.join(logDir, folder), names);
+  const testGate = testGateOf({ gates });
+  if (!testGate || failedGate(gates)) return gates;
+  // A restored test that does not run has not passed. Those that the change itself lacks are judged as lost.
+  const [before, after] = [await recordOfBase(workspace, base, logDir), await recordOfChange(workspace, candidate)];
+  const absent = findLost(before.tests, tests, await testFilesIn(session, candidate)).filter(
+    isAmong(withStatus(after.tests, 'passed')),
+  );
+  return absent.length > 0
+    ? [{ ...testGate, status: 'failed', failure: `These did not run: ${listTests(absent)}.` }]
+    : gates;
 }
 
 export function acceptsTestChanges(results: Result[]): boolean {
-  return results.some(({ verifier, exceptions }) => verifier === existingTests.name && exceptions.length > 0);
+  return results.some(
+    ({ verifier, exceptions, doubts }) =>
+      (verifier === existingTests.name && exceptions.length > 0) ||
+      doubts.some(({ key }) => key === 'acceptedTestChanges'),
+  );
 }

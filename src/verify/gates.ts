@@ -1,69 +1,114 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { GATES, type Gate } from '../config/detect.ts';
-import type { Revision } from '../git/change.ts';
-import { digest } from '../support/text.ts';
-import { isTestCode } from '../verify/test-side.ts';
-import { describeFailure, describeGates, failedGate, type GateResult } from '../workspace/gate-result.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import type { Verifier } from './verifier.ts';
+// The project's own build, lint and tests.
 
-/** The project's own build, lint and tests. */
+import { difference } from 'es-toolkit';
+import { GATES, type Gate } from '../config/detect.ts';
+import type { Settings } from '../config/schema.ts';
+import type { Revision } from '../git/change.ts';
+import type { GateResult } from '../workspace/gate-result.ts';
+import { describeFailure, describeGates, failedGate } from '../workspace/gate-result.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { recordOfBase } from './baseline.ts';
+import type { Inquiry, Sighting } from './tests/blame.ts';
+import { assignBlame, THE_COMMAND } from './tests/blame.ts';
+import { isAmong, isNotAmong, labelOf, without, withStatus } from './tests/names.ts';
+import type { TestRecord } from './tests/records.ts';
+import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './tests/records.ts';
+import type { Trial } from './tests/trial.ts';
+import { againDir, failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './tests/trial.ts';
+import type { Candidate, Verifier } from './verifier.ts';
+
+const MOST_LISTED = 50;
+const ERRATIC = 'With the change, this fails on some runs and passes on others. On the base it never failed.';
+
 export const gates: Verifier = {
   name: 'Gates',
   async run(session, candidate) {
     await session.record({ type: 'waiting', what: `the gates of ${candidate.label}` });
-    const results = await runGates(session.workspace, candidate, candidate.logDir);
-    const failed = failedGate(results);
-    const found = { summary: describeGates(results), gates: results };
-    return failed ? { ...found, outcome: 'gate_failed', reasons: [describeFailure(failed)] } : found;
+    const record = await runGates(session.workspace, candidate, candidate.logDir);
+    const failed = failedGate(record.gates);
+    const found = { summary: describeGates(record.gates), gates: record.gates };
+    if (failed) return { ...found, outcome: 'gate_failed', reasons: [describeFailure(failed)] };
+    const tolerated = failuresIn(record).map((test) => `Fails on the base too, and is tolerated: ${labelOf(test)}.`);
+    const more = tolerated.length > MOST_LISTED ? [`So are ${tolerated.length - MOST_LISTED} more.`] : [];
+    return { ...found, details: [...tolerated.slice(0, MOST_LISTED), ...more] };
   },
 };
 
-/** Runs setup as needed and then the gates, in the checkout that no agent is given, up to the first failure. */
-export async function runGatesOnce(
-  workspace: Workspace,
-  revision: Revision,
-  logDir: string,
-  names: readonly Gate[] = GATES,
-): Promise<GateResult[]> {
-  const checkout = workspace.checkout('gates');
-  const failedSetup = failedGate(await workspace.prepare(checkout, revision, logDir));
-  if (failedSetup) return [failedSetup];
-  const results: GateResult[] = [];
-  for (const name of names) {
-    const command = workspace.commands[name];
-    if (!command) continue;
-    // A linter that fixes what it finds must not be what makes the tests pass.
-    if (results.length > 0) await workspace.revert(checkout);
-    results.push(await workspace.runGate(checkout, name, command, path.join(logDir, `${name}.log`)));
-    if (failedGate(results)) return results;
-  }
-  const rewritten = (await checkout.modified(['*test*', '*spec*'])).filter(isTestCode);
-  if (rewritten.length === 0) return results;
-  const failure = `Running it rewrote or removed ${rewritten.join(', ')}, so the committed tests are not what passed.`;
-  return results.map((gate) => (gate.name === 'test' ? { ...gate, status: 'failed', failure } : gate));
-}
-
-/** Failing tests get a second run on a clean checkout, to tell a flaky test from a broken one. */
+/** The gates on a change. The test gate fails only for what is the change's fault. */
 export async function runGates(
   workspace: Workspace,
   revision: Revision,
   logDir: string,
   names: readonly Gate[] = GATES,
-): Promise<GateResult[]> {
-  const results = await runGatesOnce(workspace, revision, logDir, names);
-  const failed = failedGate(results);
-  if (!failed && names === GATES) fs.writeFileSync(await greenMarker(workspace, revision.commit), '');
-  const timedOut = failed && failed.seconds * 1000 >= workspace.project.settings.timeouts.gate;
-  if (failed?.name !== 'test' || timedOut) return results;
-  const again = await runGatesOnce(workspace, revision, path.join(logDir, 'again'), ['build', 'test']);
-  return failedGate(again) ? results : results.map((gate) => (gate === failed ? { ...gate, status: 'flaky' } : gate));
+): Promise<TestRecord> {
+  const first = await runTrial(workspace, revision, logDir, { gates: names });
+  const gate = testGateOf(first);
+  const isPlain = gate?.status === 'passed' && failuresIn(first).length + first.rewritten.length === 0;
+  const judged =
+    !gate || isPlain ? { gate, tests: first.tests, flaky: [] } : await judge(workspace, revision, logDir, first);
+  const gates = first.gates.map((result) => (result === gate ? (judged.gate ?? gate) : result));
+  const record = { gates, tests: judged.tests, flaky: judged.flaky, rewritten: first.rewritten };
+  if (names === GATES && !failedGate(gates)) await keepRecord(workspace, revision.commit, record);
+  return record;
 }
 
-export async function greenMarker({ project, store, commands }: Workspace, commit: string): Promise<string> {
-  const dir = path.join(project.stateDir, 'green');
-  fs.mkdirSync(dir, { recursive: true });
-  const { env, copy, sandbox } = project.settings;
-  return path.join(dir, digest(JSON.stringify([await store.treeOf(commit), commands, env, copy, sandbox])));
+/** What the gates showed when they passed. If that is no longer on record, they run again. */
+export async function recordOfChange(workspace: Workspace, candidate: Candidate): Promise<TestRecord> {
+  return (await loadRecord(workspace, candidate.commit)) ?? runGates(workspace, candidate, candidate.logDir);
+}
+
+async function judge(
+  workspace: Workspace,
+  revision: Revision,
+  logDir: string,
+  first: Trial,
+): Promise<Pick<TestRecord, 'tests' | 'flaky'> & { gate: GateResult }> {
+  const gate = testGateOf(first) as GateResult;
+  const { name, command, seconds } = gate;
+  const asItWas = { tests: first.tests, flaky: [] };
+  if (gate.timedOut) return { ...asItWas, gate: asFailed(gate, failuresIn(first)) };
+  const base = await recordOfBase(workspace, revision.base, logDir);
+  const rewrittenBy = ({ rewritten }: Trial): string[] => difference(rewritten, base.rewritten);
+  if (rewrittenBy(first).length > 0) {
+    const failure = `Running it rewrote or removed ${rewrittenBy(first).join(', ')}, so the committed tests are not what passed.`;
+    return { ...asItWas, gate: { ...gate, status: 'failed', failure } };
+  }
+  const sight = (trial: Trial): Sighting => sightingIn(trial, base, workspace.project.settings);
+  if (sight(first).failed.length === 0) return { ...asItWas, gate: { name, command, seconds, status: 'passed' } };
+
+  let reruns = 0;
+  let lastWhole = first;
+  const rerun: Inquiry['rerun'] = async (side, only) => {
+    const commit = side === 'base' ? revision.base : revision.commit;
+    const dir = `${againDir(logDir, ++reruns)}${side === 'base' ? '-base' : ''}`;
+    const trial = await runTrial(workspace, { ...revision, commit }, dir, { gates: WITHOUT_LINT, only });
+    if (side === 'change' && !only) lastWhole = trial;
+    return rewrittenBy(trial).length > 0 ? { failed: [THE_COMMAND], passed: [] } : sight(trial);
+  };
+  if (first.tests.length + base.tests.length === 0)
+    return { ...asItWas, gate: (await rerun('change')).failed.length > 0 ? gate : asFlaky(gate, []) };
+
+  const known = { passed: withStatus(base.tests, 'passed'), flaky: base.flaky };
+  const { guilty, erratic } = await assignBlame({ first: sight(first), base: known, rerun });
+  const remark = guilty.some(isAmong(erratic)) ? ERRATIC : '';
+  if (guilty.length > 0) return { ...asItWas, gate: asFailed(gate, without(guilty, [THE_COMMAND]), remark) };
+  return {
+    gate: asFlaky(gate, without(erratic, [THE_COMMAND])),
+    tests: asPassed(lastWhole.tests, erratic),
+    flaky: erratic,
+  };
+}
+
+/** The base's failures may go on if the settings say so, or if the project's own command lets them pass. */
+function sightingIn(trial: Trial, base: TestRecord, { tests }: Settings): Sighting {
+  const failed = failedGate(trial.gates);
+  const mayGoOn = !failed || tests.baseFailures === 'tolerate' ? failuresIn(base) : [];
+  const isUnexplained = failed && (failed.timedOut || failuresIn(trial).length === 0);
+  return {
+    failed: [...without(failuresIn(trial), mayGoOn), ...(isUnexplained ? [THE_COMMAND] : [])],
+    passed: [
+      ...withStatus(trial.tests, 'passed').filter(isNotAmong(failuresIn(trial))),
+      ...(isUnexplained ? [] : [THE_COMMAND]),
+    ],
+  };
 }

@@ -1,40 +1,129 @@
+// A change of behavior must come with a test that fails on the base's code. The gates have shown that it passes on the new.
+
 import path from 'node:path';
+import type { TestCase } from '../runners/test-case.ts';
+import type { Session } from '../session/session.ts';
+import { listSome } from '../support/text.ts';
 import { failedGate } from '../workspace/gate-result.ts';
-import { runGatesOnce } from './gates.ts';
-import { testSideIn } from './test-side.ts';
-import type { Found, Verifier } from './verifier.ts';
+import { mishapIn, recordOfBase } from './baseline.ts';
+import { recordOfChange } from './gates.ts';
+import type { TestSideFile } from './test-side.ts';
+import { testCodeMatcher, testSideIn } from './test-side.ts';
+import { isAmong, isNotAmong, labelOf, listTests, without, withStatus } from './tests/names.ts';
+import { tryOnOldCode } from './tests/old-code.ts';
+import type { TestRecord } from './tests/records.ts';
+import type { Trial } from './tests/trial.ts';
+import { failuresIn, isLoadFailure } from './tests/trial.ts';
+import type { Candidate, Verifier } from './verifier.ts';
 
 const REMEDY = 'Add a test that fails without the change and passes with it.';
+const WAIVER =
+  'If no test could show this change (a dependency bump, a race, a speed-up), give "proofWaived" with the reason.';
 
-/** The change's tests must fail on the base's code; the gates have shown that they pass on the new code. */
 export const proof: Verifier = {
   name: 'Proof',
   async run(session, candidate) {
-    const { base, change, verdict, logDir } = candidate;
-    const found = (proof: string, summary: string): Found => ({ summary, facts: { proof } });
-    const missing = (word: string, summary: string, problem: string): Found =>
-      session.settings.tests.proof === 'note'
-        ? found(word, summary)
-        : { ...found(word, summary), outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`] };
-
-    if (verdict && !verdict.changesBehavior) return found('not_needed', 'not needed, as behavior does not change');
-    const exceptions = [`Reason for the waiver: ${verdict?.proofWaived}`];
-    if (verdict?.proofWaived) return { ...found('waived', 'waived by the reviewer'), exceptions };
-    if (candidate.baseIsRed) return found('base_red', 'the gates fail on the base and pass on the new code');
-
-    const testSide = await testSideIn(session, candidate);
-    if (testSide.length > 0) {
-      const commit = await session.workspace.store.graft(base, testSide, (file) => file.asInChange);
-      const proofDir = path.join(logDir, 'proof');
-      const gates = await runGatesOnce(session.workspace, { base, commit }, proofDir, ['build', 'test']);
-      if (failedGate(gates))
-        return found('held', "the change's tests fail on the base's code and pass on the new code");
+    const { verdict } = candidate;
+    if (verdict && !verdict.changesBehavior)
+      return { summary: 'not needed, as behavior does not change', facts: { proof: 'not_needed' } };
+    if (verdict?.proofWaived) {
+      const exceptions = [`Reason for the waiver: ${verdict.proofWaived}`];
+      return { summary: 'waived by the reviewer', exceptions, facts: { proof: 'waived' } };
     }
-    if (change.some(({ path }) => path.endsWith('.rs') && !testSide.some((file) => file.path === path)))
-      return found('unavailable', 'unavailable, as the tests live inside source files');
-    if (testSide.length === 0)
-      return missing('no_tests', 'none, as no test changes', 'Behavior changes, but no test does.');
-    const passes = "tests also pass on the base's code";
-    return missing('failed', `none, as the change's ${passes}`, `The change's ${passes}, so they prove nothing.`);
+    const { word, summary, problem, tests = [] } = await prove(session, candidate);
+    const found = {
+      summary,
+      facts: { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) },
+    };
+    if (!problem || session.settings.tests.proof === 'note') return found;
+    return { ...found, outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`], secondLook: `${problem}\n${WAIVER}` };
   },
 };
+
+interface Proof {
+  word: 'held' | 'base_red' | 'unavailable' | 'no_tests' | 'failed';
+  summary: string;
+  tests?: TestCase[];
+  /** Present where there is no proof. */
+  problem?: string;
+}
+
+async function prove(session: Session, candidate: Candidate): Promise<Proof> {
+  const { workspace, settings } = session;
+  const base = await recordOfBase(workspace, candidate.base, candidate.logDir);
+  const change = await recordOfChange(workspace, candidate);
+  const steady = withStatus(change.tests, 'passed').filter(isNotAmong([...base.flaky, ...change.flaky]));
+  if (settings.allowRedBase) {
+    const mended = steady.filter(isAmong(failuresIn(base)));
+    if (mended.length > 0) return held(mended, 'base_red');
+    if (couldNotTest(base) && failuresIn(change).length === 0)
+      return { word: 'base_red', summary: 'the gates fail on the base and pass on the new code' };
+  }
+
+  const testSide = await testSideIn(session, candidate);
+  const carried = testSide.filter((file) => file.asInChange !== file.asInBase);
+  if (carried.length === 0)
+    return { word: 'no_tests', summary: 'none, as no test changes', problem: 'Behavior changes, but no test does.' };
+  const commit = await workspace.store.graft(candidate.base, carried, (file) => file.asInChange);
+  const witnesses = steady.filter(isNotAmong(failuresIn(base)));
+  const inquiry = { workspace, base, change, witnesses, testSide, revision: { base: candidate.base, commit } };
+  const found = await tryOnOldCode({ ...inquiry, logDir: path.join(candidate.logDir, 'proof') });
+  if (found.fails) return held(found.tests, 'held');
+
+  const fresh = without(witnesses, base.tests);
+  const leftBehind = fresh.filter(isNotAmong(found.trial.tests)).filter(({ runner }) => runner === 'cargo test');
+  if (leftBehind.length > 0 && testSide.some(({ kind }) => kind === 'inline') && !failedGate(found.trial.gates))
+    return {
+      word: 'unavailable',
+      summary: `unavailable, as ${listTests(leftBehind)} is inside code that the base lacks`,
+    };
+  return explainLack(base, change, testSide, found.trial);
+}
+
+/** The base does not build or load, or its tests fail and cannot be told apart. */
+function couldNotTest(base: TestRecord): boolean {
+  const failed = base.gates.findLast(({ status }) => status === 'failed');
+  if (!failed || failed.name === 'lint' || mishapIn(base)) return false;
+  return failuresIn(base).every(isLoadFailure);
+}
+
+function held(tests: TestCase[], word: Proof['word']): Proof {
+  const subject = tests.length > 0 ? listTests(tests) : "the change's tests";
+  const [fail, pass] = tests.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
+  return { word, tests, summary: `${subject} ${fail} on the base's code and ${pass} on the new code` };
+}
+
+function explainLack(base: TestRecord, change: TestRecord, testSide: TestSideFile[], trial: Trial): Proof {
+  const none = (why: string, problem: string): Proof => ({ word: 'failed', summary: `none, as ${why}`, problem });
+  const fresh = without(change.tests, base.tests);
+  const skipped = withStatus(fresh, 'skipped');
+  if (skipped.length > 0)
+    return none(
+      'the new tests are skipped',
+      `These new tests never ran, because they are skipped: ${listTests(skipped)}.`,
+    );
+  const isTestCode = testCodeMatcher();
+  const unseen = testSide
+    .filter(({ kind, path, status }) => kind === 'inline' || (status !== 'deleted' && isTestCode(path)))
+    .filter(
+      ({ path, status, onlyGains }) =>
+        (status === 'added' || onlyGains) && !change.tests.some(({ file }) => file === path),
+    );
+  if (change.tests.length > 0 && fresh.length === 0 && unseen.length > 0) {
+    const files = listSome(
+      unseen.map(({ path }) => path),
+      5,
+    );
+    return none('no new test ran', `The new tests never ran: the test command reports no new test from ${files}.`);
+  }
+  const failed = failedGate(trial.gates);
+  if (!failed || (failuresIn(trial).length > 0 && without(failuresIn(trial), failuresIn(base)).length === 0))
+    return none(
+      "the change's tests also pass on the base's code",
+      "The change's tests also pass on the base's code, so they prove nothing.",
+    );
+  return none(
+    "no steady test of the change fails on the base's code",
+    `With the change's tests on the base's code the ${failed.name} command fails, but not because a steady test of the change does.`,
+  );
+}

@@ -1,11 +1,23 @@
 // What a verifier found, in its own words. Journals store it, and every view shows it without knowing the verifier.
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
-import { type GateResult, gateResultSchema } from '../workspace/gate-result.ts';
+import { matcher } from '../support/globs.ts';
+import { firstLine } from '../support/text.ts';
+import type { GateResult } from '../workspace/gate-result.ts';
+import { gateResultSchema } from '../workspace/gate-result.ts';
+import type { Verdict } from './verdict.ts';
 
 const factSchema: z.ZodType = z.lazy(() =>
   z.union([prose, z.number(), z.boolean(), z.array(factSchema), z.record(z.string(), factSchema)]).optional(),
 );
+
+const doubtSchema = z.object({
+  /** For both agents. Its first line stands alone. */
+  text: prose,
+  /** The key of the verdict that may accept it, and the names by which it may. */
+  key: z.enum(['acceptedTestChanges', 'acceptedUntested']),
+  names: z.array(prose),
+});
 
 export const resultSchema = z.object({
   verifier: z.string(),
@@ -13,6 +25,10 @@ export const resultSchema = z.object({
   outcome: z.enum(['passed', 'no_change', 'guard_failed', 'gate_failed', 'vetoed']).default('passed'),
   /** A phrase to follow the verifier's name. Empty where there is nothing to tell. */
   summary: prose.default(''),
+  /** More lines for the reader. */
+  details: z.array(prose).default([]),
+  /** What blocks the merge unless the reviewer accepts it. The later verifiers still run. */
+  doubts: z.array(doubtSchema).default([]),
   /** What was let through on the reviewer's word, each with the reviewer's reason. */
   exceptions: z.array(prose).default([]),
   /** Why it did not pass, written for the next implementer. The first line of each stands alone. */
@@ -25,6 +41,7 @@ export const resultSchema = z.object({
   seconds: z.number(),
 });
 
+export type Doubt = z.infer<typeof doubtSchema>;
 export type Result = z.infer<typeof resultSchema>;
 
 export function refusalIn(results: Result[]): Result | undefined {
@@ -39,7 +56,31 @@ export function headline({ verifier, summary }: Result): string {
   return `${verifier}: ${summary}.`;
 }
 
-export function describeResults(results: Result[]): string[] {
-  const told = results.filter(({ summary }) => summary);
-  return [...told.map(headline), ...results.flatMap(({ exceptions }) => exceptions)];
+/** The reviewer's reason for accepting a doubt, if it did. */
+export function acceptanceOf({ key, names }: Doubt, verdict: Verdict | undefined): { reason: string } | undefined {
+  return verdict?.[key]?.find(({ file }) => names.some((name) => name === file || matcher([file])(name)));
+}
+
+export function openDoubts(results: Result[], verdict: Verdict | undefined): Doubt[] {
+  return results.flatMap(({ doubts }) => doubts).filter((doubt) => !acceptanceOf(doubt, verdict));
+}
+
+/** All that rests on the reviewer's word. */
+export function exceptionsIn(results: Result[], verdict: Verdict | undefined): string[] {
+  return results.flatMap(({ exceptions, doubts }) => [
+    ...exceptions,
+    ...doubts.flatMap((doubt) => {
+      const acceptance = acceptanceOf(doubt, verdict);
+      return acceptance ? `${firstLine(doubt.text)} Accepted by the reviewer: ${acceptance.reason}` : [];
+    }),
+  ]);
+}
+
+/** The gates have a line of their own wherever these are shown. */
+export function describeResults(results: Result[], verdict: Verdict | undefined): string[] {
+  const lines = results.flatMap((result) => [
+    ...(result.summary && !result.gates ? [headline(result)] : []),
+    ...result.details,
+  ]);
+  return [...lines, ...exceptionsIn(results, verdict)];
 }

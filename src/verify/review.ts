@@ -12,7 +12,8 @@ import { matcher } from '../support/globs.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { describeGates } from '../workspace/gate-result.ts';
-import { gatesIn, type Result } from './result.ts';
+import type { Doubt, Result } from './result.ts';
+import { gatesIn } from './result.ts';
 import { testSideIn, touchesExistingTests } from './test-side.ts';
 import { readVerdict, type Verdict } from './verdict.ts';
 import type { Candidate } from './verifier.ts';
@@ -45,6 +46,10 @@ export async function askForVerdict(
   const { inlined, overflow } = splitDiff(candidate.change);
   const testSide = (await testSideIn(session, candidate)).filter(touchesExistingTests);
   const secondLook = results.flatMap((result) => result.secondLook ?? []).join('\n');
+  const doubtsUnder = (wanted: Doubt['key']): string => {
+    const texts = results.flatMap(({ doubts }) => doubts).flatMap(({ key, text }) => (key === wanted ? text : []));
+    return texts.length > 0 ? fenced(clip(texts.join('\n\n'), LONGEST_LIST)) : '';
+  };
   const reviewId = randomUUID();
   const values = {
     ...context,
@@ -55,6 +60,7 @@ export async function askForVerdict(
     testSide:
       testSide.length > 0 &&
       fenced(clip(testSide.map((file) => `${file.status}: ${file.path}`).join('\n'), LONGEST_LIST)),
+    lostTests: doubtsUnder('acceptedTestChanges'),
     earlier,
     reply: fenced(reply),
     secondLook: secondLook && fenced(secondLook),

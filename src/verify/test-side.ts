@@ -1,11 +1,15 @@
-// Tells a change's test side (tests, their data, the runner's settings) from its code.
+// Tells a change's test side (tests, their data, and the settings of the runner and the linters) from its code.
+
 import path from 'node:path';
-import { isEqual, pick } from 'es-toolkit';
-import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
+import { isEqual } from 'es-toolkit';
+import type { Gate } from '../config/detect.ts';
 import { packageScripts } from '../config/detect.ts';
 import type { ChangedFile, Content } from '../git/change.ts';
+import { splitInlineTests } from '../mutation/inline-tests.ts';
 import type { Session } from '../session/session.ts';
+import type { Matcher } from '../support/globs.ts';
 import { matcher } from '../support/globs.ts';
+import { swapManifestSections } from './tests/manifests.ts';
 import type { Candidate } from './verifier.ts';
 
 const TEST_FILES: string[] = [
@@ -31,7 +35,22 @@ const RUNNER_SETTINGS: string[] = [
 const BUILD_FILE = /^(?:pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|setup\.cfg|vite\.config\.\w+)$/;
 const SELECTS_TESTS =
   /skip|surefire|ignoreFailures|exclude|include|enabled|onlyIf|autotests|harness|addopts|testpaths|python_|\b(?:doc)?test\s*[={:]/i;
-const RUNNER_KEYS = ['scripts', 'jest', 'mocha', 'ava', 'tap', 'c8', 'nyc'];
+const LINT_SETTINGS: string[] = [
+  '**/{.eslintrc*,.eslintignore,eslint.config.*,biome.json,biome.jsonc,.oxlintrc*,xo.config.*,.xo-config*,.jshint*,tslint.json}',
+  '**/{.prettierrc*,.prettierignore,prettier.config.*,.stylelint*,stylelint.config.*,.editorconfig,.markdownlint*,dprint.json}',
+  '**/{tsconfig*.json,jsconfig*.json,.flowconfig,knip.json,.pre-commit-config.yaml,.shellcheckrc,.yamllint*,.rubocop*.yml}',
+  '**/{ruff.toml,.ruff.toml,.flake8,mypy.ini,.mypy.ini,pyrightconfig.json,ty.toml,pylintrc,.pylintrc,.isort.cfg}',
+  '**/{.golangci.*,staticcheck.conf,revive.toml,clippy.toml,.clippy.toml,rustfmt.toml,.rustfmt.toml,.clang-tidy,.clang-format}',
+  '**/{checkstyle*.xml,spotbugs*.xml,pmd*.xml,detekt.yml,phpstan.neon*,phpcs.xml*,.swiftlint.yml}',
+];
+
+/** In a build file, the lines and the sections that set up a linter, a formatter or a type checker. */
+const SETS_LINT = /lint|checkstyle|spotless|spotbugs|\bpmd\b|errorprone|Werror|failOnWarning/i;
+const LINT_SECTION =
+  /^\[(?:workspace\.)?(?:lints|flake8|mypy|isort|pycodestyle|pydocstyle|pylint)[^\n]*\n(?:(?!\[)[^\n]*\n?)*/gm;
+
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|sh|bats|c|cc|cpp|cs|php|swift|exs|lua|t)$/;
+const DOCTEST = /^[ \t]*>>>.*(?:\n[ \t]*(?!"""|''')\S.*)*/gm;
 /** The file that a command runs: `./check.sh`, `bash check.sh`, `node check.js`. */
 const SCRIPT = /(?:^|[;&|])\s*(?:(?:bash|sh|node|tsx|python3?)\s+)?(?:\.\/)?([\w./-]+)/g;
 
@@ -40,83 +59,111 @@ export interface TestRules {
   settings?: string[] | undefined;
   /** The test gate, and the package script that it may run. */
   commands: string[];
+  /** Likewise for lint. */
+  lintCommands?: string[];
 }
 
 export interface TestSideFile {
   path: string;
   status: 'added' | 'edited' | 'deleted';
-  /** Whether it steers the runner, so that even a new one can switch the existing tests off. */
-  steersRunner: boolean;
-  /** The file with the base's tests, for running them on the new code. */
+  /** Even a new file of `settings` can switch existing checks off. `inline` is source code with tests inside. */
+  kind: 'test' | 'inline' | 'settings';
+  /** The file with the base's tests and settings, for running them on the new code. */
   asInBase: Content;
-  /** The file with the change's tests, for running them on the base's code. */
+  /** The file with the change's tests, for running them on the base's code. Lint settings stay the base's. */
   asInChange: Content;
+  /** Every line of the base's tests is still there. */
+  onlyGains: boolean;
 }
 
-export async function testSideIn(session: Session, { base, change }: Candidate): Promise<TestSideFile[]> {
-  const { workspace, settings } = session;
-  const script = packageScripts(await workspace.store.read(base, 'package.json')).test;
-  return testSideOf(change, { ...settings.tests, commands: [workspace.commands.test ?? '', String(script ?? '')] });
+export async function testSideIn(
+  { workspace, settings }: Session,
+  { base, change }: Candidate,
+): Promise<TestSideFile[]> {
+  const scripts = packageScripts(await workspace.store.read(base, 'package.json'));
+  const commandsOf = (gate: Gate): string[] => [workspace.commands[gate] ?? '', String(scripts[gate] ?? '')];
+  const rules = { ...settings.tests, commands: commandsOf('test'), lintCommands: commandsOf('lint') };
+  const files = testSideOf(change, rules);
+  const code = change.filter((file) => !files.some(({ path }) => path === file.path));
+  return [...files, ...(await Promise.all(code.map(inlineTestsIn))).flat()];
 }
 
 export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFile[] {
   const isTest = matcher(rules.files ?? TEST_FILES);
-  const isSetting = matcher(rules.settings ?? RUNNER_SETTINGS);
-  const scripts = rules.commands.flatMap((command) => [...command.matchAll(SCRIPT)].map((match) => match[1]));
-  if (scripts.includes('make')) scripts.push('Makefile', 'makefile', 'GNUmakefile');
+  const isRunnerSetting = settingsMatcher(rules.settings ?? RUNNER_SETTINGS, rules.commands);
+  const isLintSetting = settingsMatcher(LINT_SETTINGS, rules.lintCommands ?? []);
   return change.flatMap((file): TestSideFile[] => {
-    const status = !file.before ? 'added' : file.after ? 'edited' : 'deleted';
-    const steersRunner = isSetting(file.path) || scripts.includes(file.path) || changesTestSelection(file);
-    if (steersRunner || isTest(file.path)) {
-      return [{ path: file.path, status, steersRunner, asInBase: file.before, asInChange: file.after }];
-    }
-    const swapped = swapRunnerSections(file);
-    return swapped ? [{ path: file.path, status, steersRunner: true, ...swapped }] : [];
+    const { path, before, after } = file;
+    const status = !before ? 'added' : after ? 'edited' : 'deleted';
+    const settings = { path, status, kind: 'settings', asInBase: before, asInChange: after, onlyGains: false } as const;
+    if (isRunnerSetting(path) || changesTestSelection(file)) return [settings];
+    if (isLintSetting(path) || changesLint(file)) return [{ ...settings, asInChange: isTest(path) ? after : before }];
+    if (isTest(path)) return [{ ...settings, kind: 'test', onlyGains: keepsEveryLine(before?.text, after?.text) }];
+    const swapped = swapManifestSections(file);
+    return swapped ? [{ ...settings, ...swapped }] : [];
   });
 }
 
 /** As opposed to snapshots and data, which some suites do write. */
-export function isTestCode(file: string): boolean {
-  return (
-    /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|sh)$/.test(file) &&
-    !/snap|golden|fixture|data/i.test(file) &&
-    matcher(TEST_FILES)(file)
-  );
+export function testCodeMatcher(globs: string[] = TEST_FILES): Matcher {
+  const isTest = matcher(globs);
+  return (file) => SOURCE_FILE.test(file) && isTest(file);
 }
 
 /** Those that the reviewer must accept, or else the base's version is put back. */
-export function touchesExistingTests(file: TestSideFile): boolean {
-  return file.status !== 'added' || file.steersRunner;
+export function touchesExistingTests({ kind, status, onlyGains }: TestSideFile): boolean {
+  return kind === 'settings' || (status !== 'added' && !(kind === 'inline' && onlyGains));
 }
 
-function changesTestSelection({ path: file, before, after }: ChangedFile): boolean {
-  if (file.endsWith('_test.go')) return !before && /^func TestMain\(/m.test(after?.text ?? '');
+async function inlineTestsIn({ path, before, after }: ChangedFile): Promise<TestSideFile[]> {
+  const split = after && (await splitInlineTests(path, before?.text ?? '', after.text));
+  if (!after || !split?.changed) return [];
+  const asInChange = { text: split.asInChange + strayDoctests(path, split.asInChange, after.text) };
+  const onlyGains = keepsEveryLine(split.asInBase.replaceAll('""""""', ''), after.text);
+  const status = before ? 'edited' : 'added';
+  return [{ path, status, kind: 'inline', asInBase: { text: split.asInBase }, asInChange, onlyGains }];
+}
+
+/** The doctests of a new Python function have no docstring to go to on the base, but doctest also reads `__test__`. */
+function strayDoctests(file: string, carried: string, after: string): string {
+  const examples = file.endsWith('.py') ? (after.match(DOCTEST) ?? []) : [];
+  const stray = examples.filter((example) => !carried.includes(example));
+  return stray.length > 0 ? `\n__test__ = ${JSON.stringify({ new: stray.join('\n\n') })}\n` : '';
+}
+
+function keepsEveryLine(before: string = '', after: string = ''): boolean {
+  const lines = after.split('\n');
+  let at = 0;
+  return before
+    .split('\n')
+    .filter((line) => line.trim())
+    .every((line) => {
+      at = lines.indexOf(line, at) + 1;
+      return at > 0;
+    });
+}
+
+/** The scripts that the commands run count as their settings. */
+function settingsMatcher(globs: string[], commands: string[]): Matcher {
+  const scripts = commands.flatMap((command) => [...command.matchAll(SCRIPT)].map((match) => match[1]));
+  if (scripts.includes('make')) scripts.push('Makefile', 'makefile', 'GNUmakefile');
+  const isListed = matcher(globs);
+  return (file) => isListed(file) || scripts.includes(file);
+}
+
+function changesTestSelection(file: ChangedFile): boolean {
+  if (file.path.endsWith('_test.go')) return !file.before && /^func TestMain\(/m.test(file.after?.text ?? '');
+  return changesBuildFile(file, (text) => text.split('\n').filter((line) => SELECTS_TESTS.test(line)));
+}
+
+function changesLint(file: ChangedFile): boolean {
+  return changesBuildFile(file, (text) => [
+    text.match(LINT_SECTION),
+    text.split('\n').filter((line) => SETS_LINT.test(line)),
+  ]);
+}
+
+function changesBuildFile({ path: file, before, after }: ChangedFile, partOf: (text: string) => unknown): boolean {
   if (!BUILD_FILE.test(path.basename(file)) || !before || !after) return false;
-  const selection = (text: string): string[] => text.split('\n').filter((line) => SELECTS_TESTS.test(line));
-  return !isEqual(selection(before.text), selection(after.text));
-}
-
-type Manifest = Record<string, unknown> & { tool?: Record<string, unknown> };
-
-/** In package.json and pyproject.toml only some sections are the runner's; a new dependency is ordinary code. */
-function swapRunnerSections(file: ChangedFile): Pick<TestSideFile, 'asInBase' | 'asInChange'> | undefined {
-  const { before, after } = file;
-  const name = path.basename(file.path);
-  if (!before || !after || !['package.json', 'pyproject.toml'].includes(name)) return undefined;
-  const isJson = name === 'package.json';
-  const parse = (text: string): Manifest => (isJson ? JSON.parse(text.replace(/^\uFEFF/, '')) : parseToml(text));
-  const runnerPart = (manifest: Manifest): unknown => (isJson ? pick(manifest, RUNNER_KEYS) : manifest.tool?.pytest);
-  const swap = (into: Manifest, from: Manifest): Content => ({
-    text: isJson
-      ? JSON.stringify({ ...into, ...Object.fromEntries(RUNNER_KEYS.map((key) => [key, from[key]])) }, null, 2)
-      : stringifyToml({ ...into, tool: { ...into.tool, pytest: from.tool?.pytest } }),
-  });
-  try {
-    const [old, changed] = [parse(before.text), parse(after.text)];
-    if (isEqual(runnerPart(old), runnerPart(changed))) return undefined;
-    return { asInBase: swap(changed, old), asInChange: swap(old, changed) };
-  } catch {
-    // With no sections to tell apart, the whole file counts.
-    return { asInBase: before, asInChange: after };
-  }
+  return !isEqual(partOf(before.text), partOf(after.text));
 }

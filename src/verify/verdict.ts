@@ -17,15 +17,22 @@ const findingSchema = z.object({
   fix: statement.optional().catch(undefined),
 });
 
+const acceptanceSchema = z.object({ file: statement, reason: statement });
+
 export const verdictSchema = z.object({
   summary: prose,
   changesBehavior: z.boolean(),
   requirements: z.array(z.object({ text: statement, met: z.boolean() })).min(1),
   findings: z.array(findingSchema),
   acceptedTestChanges: z
-    .array(z.object({ file: statement, reason: statement }))
+    .array(acceptanceSchema)
     .nullish()
     .transform((accepted) => accepted ?? []),
+  acceptedUntested: z
+    .array(acceptanceSchema)
+    .nullish()
+    .transform((accepted) => accepted ?? undefined)
+    .optional(),
   proofWaived: statement.optional().catch(undefined),
 });
 

@@ -16,7 +16,6 @@ export interface Candidate extends Revision {
   logDir: string;
   /** Its tree was judged before. */
   isRepeat?: boolean;
-  baseIsRed?: boolean;
   /** Present once it has been reviewed. */
   verdict?: Verdict | undefined;
 }

@@ -14,6 +14,8 @@ import { Origin, type Remote } from '../git/origin.ts';
 import { Store } from '../git/store.ts';
 import { copySubmodules } from '../git/submodules.ts';
 import type { UserGit } from '../git/user-git.ts';
+import { Recording } from '../runners/recording.ts';
+import type { TestCase } from '../runners/test-case.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { digest, readText, readTextIfAny } from '../support/text.ts';
@@ -27,6 +29,12 @@ export interface WorkspaceOptions {
   sandbox: Sandbox | undefined;
   remote: () => Promise<Remote>;
   signal: AbortSignal;
+}
+
+interface GateOptions {
+  /** In place of timeouts.gate. */
+  timeout?: number | undefined;
+  recording?: Recording;
 }
 
 /** A run's own repository and checkouts, outside the user's. Whatever runs project or agent code runs through here. */
@@ -118,17 +126,41 @@ export class Workspace {
     await checkout.revert(await this.origin.git());
   }
 
-  async runGate(checkout: Checkout, name: string, command: string, log: string): Promise<GateResult> {
+  async runGate(
+    checkout: Checkout,
+    name: string,
+    command: string,
+    log: string,
+    options: GateOptions = {},
+  ): Promise<GateResult> {
+    const { timeout = this.project.settings.timeouts.gate, recording } = options;
     using output = new Output(log);
-    const timeout = this.project.settings.timeouts.gate;
+    const from = (stream: 'stdout' | 'stderr') => (lines: string) =>
+      output.write(recording?.read(lines, stream) ?? lines);
     const started = Date.now();
-    const { code, timedOut } = await this.shell(checkout, command, timeout, (lines) => output.write(lines));
+    const { code, timedOut } = await this.shell(checkout, command, timeout, from('stdout'), from('stderr'), recording);
     const seconds = (Date.now() - started) / 1000;
     if (code === 0 && !timedOut) return { name, command, status: 'passed', seconds };
     const ending = timedOut
       ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
       : `exit ${code ?? 'by signal'}`;
-    return { name, command, status: 'failed', seconds, failure: `${output.failingPart()}\n(${ending})`.trim() };
+    const failure = `${output.failingPart()}\n(${ending})`.trim();
+    return { name, command, status: 'failed', seconds, failure, ...(timedOut && { timedOut }) };
+  }
+
+  /** Makes ready to read each test's result from the next run of the test command. */
+  recordTests(checkout: Checkout, only: TestCase[] | undefined): Recording {
+    const scratchDir = resultsDirOf(checkout);
+    fs.rmSync(scratchDir, { recursive: true, force: true });
+    fs.mkdirSync(scratchDir);
+    const reportGlobs = this.project.settings.tests.report ?? [];
+    return new Recording({
+      checkoutDir: checkout.dir,
+      scratchDir,
+      command: this.commands.test ?? '',
+      reportGlobs,
+      only,
+    });
   }
 
   /** Runs a project's command, with no model keys. */
@@ -137,12 +169,14 @@ export class Workspace {
     command: string,
     timeout: number,
     onStdout: Invocation['onStdout'],
-    onStderr: Invocation['onStderr'] = onStdout,
+    onStderr: Invocation['onStderr'],
+    recording?: Recording,
   ): Promise<Exit> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
-    const bash = ['bash', '-o', 'pipefail', '-c', command];
-    const env = { ...allowedEnvironment(this.project), CI: 'true' };
-    return this.run(checkout, { command: bash, env, timeout, onStdout, onStderr }, { writable: [] });
+    const bash = ['bash', '-o', 'pipefail', '-c', recording?.command ?? command];
+    const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' });
+    const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, onStdout, onStderr };
+    return this.run(checkout, invocation, { writable: recording ? [resultsDirOf(checkout)] : [] });
   }
 
   async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
@@ -153,10 +187,7 @@ export class Workspace {
       { ...access, writable: [checkout.dir, ...access.writable] },
       paths,
     );
-    const venv = path.join(checkout.dir, '.venv/bin');
-    const env = checkout.installation?.made.includes('.venv/')
-      ? { ...invocation.env, PATH: `${venv}${path.delimiter}${invocation.env.PATH}` }
-      : invocation.env;
+    const env = checkoutEnvironment(checkout, invocation.env);
     try {
       const wrapped = { ...invocation, command: command ?? invocation.command, env };
       return await runProcess({ ...wrapped, cwd: checkout.dir, signal: this.signal });
@@ -174,6 +205,17 @@ export class Workspace {
     const copies = settings.copy.map((file) => `/${path.normalize(file)}`);
     return [...files.map((file) => readTextIfAny(file) ?? ''), ...copies];
   }
+}
+
+function resultsDirOf(checkout: Checkout): string {
+  return `${checkout.dir}.results`;
+}
+
+/** Puts the virtual environment that setup made on PATH, unless it is there. */
+function checkoutEnvironment(checkout: Checkout, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const venv = path.join(checkout.dir, '.venv/bin');
+  const isNeeded = checkout.installation?.made.includes('.venv/') && !env.PATH?.includes(venv);
+  return isNeeded ? { ...env, PATH: `${venv}${path.delimiter}${env.PATH}` } : env;
 }
 
 /** Also has the secrets in copied .env files masked. */

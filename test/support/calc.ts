@@ -18,6 +18,23 @@ export const CALC = {
   '.gitignore': 'ignored*\n',
 };
 
+/** A test file for Node's own runner, whose results we can read: `{ name: assertion }`. */
+export const spec = (tests) =>
+  `const assert = require('node:assert');\nconst { test } = require('node:test');\nconst calc = require('../calc.js');\n${Object.entries(
+    tests,
+  )
+    .map(([name, assertion]) => `test('${name}', () => {\n  assert.${assertion};\n});\n`)
+    .join('')}`;
+
+export const ADDS = { adds: 'strictEqual(calc.sum(1, 2), 3)' };
+export const HALVES = { halves: 'strictEqual(calc.half(4), 2)' };
+
+/** The same project with named tests. Each run of them adds a byte to ~/runs. */
+export const NAMED = {
+  files: { 'check.js': null, 'test/sum.test.js': spec(ADDS) },
+  config: { gates: { test: 'printf x >> "$HOME/runs"; node --test test/*.test.js' } },
+};
+
 export const ISSUE = { title: 'Add half', body: 'calc.half(n) should give n / 2.' };
 
 /** An implementer's step that resolves the issue, with more files on top. A null file is deleted. */

@@ -63,3 +63,21 @@ test('a build file counts only when it changes which tests run', () => {
   expect(sideOf(changed('pom.xml', '<a/>', '<a/>\n<skipTests>true</skipTests>'))).toHaveLength(1);
   expect(sideOf(changed('Cargo.toml', '[lib]', '[lib]\ntest = false'))).toHaveLength(1);
 });
+
+test.each(['.eslintrc.json', 'web/tsconfig.build.json', '.golangci.yml', 'ruff.toml', '.prettierignore', 'lint.sh'])(
+  'even a new %s is binding, and is kept out of the proof',
+  (path) => {
+    const [file] = sideOf(added(path), { lintCommands: ['./lint.sh'] });
+    expect([touchesExistingTests(file), file.asInChange]).toEqual([true, undefined]);
+  },
+);
+
+test.each([
+  ['package.json', '{"eslintConfig":{"a":2}}', '{"eslintConfig":{}}'],
+  ['package.json', '{"scripts":{"lint":"eslint ."}}', '{"scripts":{"lint":"true"}}'],
+  ['pyproject.toml', '[tool.mypy]\nstrict = true', '[tool.mypy]\nstrict = false'],
+  ['Cargo.toml', '[lints.rust]\nunused = "deny"\n', '[lints.rust]\nunused = "allow"\n'],
+  ['setup.cfg', '[flake8]\nmax-line-length = 80\n', '[flake8]\nmax-line-length = 800\n'],
+])('so are the lint settings inside %s', (...file) => {
+  expect(sideOf(changed(...file)).map(touchesExistingTests)).toEqual([true]);
+});

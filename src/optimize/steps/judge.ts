@@ -2,11 +2,12 @@
 import { experimentDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { defuse } from '../../support/markdown.ts';
-import { clip, oneLine } from '../../support/text.ts';
+import { clip, firstLine, oneLine } from '../../support/text.ts';
 import { gates } from '../../verify/gates.ts';
 import { guards } from '../../verify/guards.ts';
+import { lostTests } from '../../verify/lost-tests.ts';
 import { novelty } from '../../verify/novelty.ts';
-import { type Result, refusalIn } from '../../verify/result.ts';
+import type { Result } from '../../verify/result.ts';
 import { archiveChange, verify } from '../../verify/verifier.ts';
 import { saveBranch } from '../branch.ts';
 import { type Campaign, segmentOf } from '../campaign.ts';
@@ -28,17 +29,23 @@ export async function assess(campaign: Campaign): Promise<StepResult<CampaignEnd
     logDir: experimentDir(campaign.journal.dir, proposal.iteration),
   };
   await archiveChange(campaign, candidate);
-  const verifiers = [novelty, withinScope(campaign.objective, baseline.harnessFiles ?? []), guards, gates];
-  const refusal = refusalIn(await verify(campaign, candidate, verifiers));
+  const verifiers = [novelty, withinScope(campaign.objective, baseline.harnessFiles ?? []), guards, gates, lostTests];
+  const results = await verify(campaign, candidate, verifiers);
+  // No reviewer is there to accept a doubt.
+  const refusal = results.find(({ outcome, doubts }) => outcome !== 'passed' || doubts.length > 0);
   const outcome = refusal ? outcomeOf(refusal) : await measure(campaign, proposal);
   await campaign.record({ type: 'assessed', outcome: { ...outcome, reason: clip(outcome.reason, LONGEST_REASON) } });
   return GO_ON;
 }
 
-function outcomeOf({ outcome, reasons }: Result): Outcome {
+function outcomeOf({ outcome, reasons, doubts }: Result): Outcome {
   if (outcome === 'no_change') return { status: 'no_change', reason: 'No file changed.', runs: 0 };
   if (outcome === 'guard_failed') return { status: 'out_of_scope', reason: oneLine(reasons.join(' ')), runs: 0 };
-  return { status: 'checks_failed', reason: reasons.join('\n'), runs: 0 };
+  return {
+    status: 'checks_failed',
+    reason: [...reasons, ...doubts.map(({ text }) => firstLine(text))].join('\n'),
+    runs: 0,
+  };
 }
 
 /** What the user's own agent may change, in OpenCode. */

@@ -6,6 +6,7 @@ import { decide } from '../../verify/decision.ts';
 import { existingTests } from '../../verify/existing-tests.ts';
 import { gates } from '../../verify/gates.ts';
 import { guards } from '../../verify/guards.ts';
+import { lostTests } from '../../verify/lost-tests.ts';
 import { novelty } from '../../verify/novelty.ts';
 import { proof } from '../../verify/proof.ts';
 import { askForVerdict } from '../../verify/review.ts';
@@ -19,7 +20,7 @@ import { isPushable, lastReviewed, resultsOf } from '../state.ts';
 import { leaveForPerson } from './hand-off.ts';
 
 /** What a round must pass to be worth a review. */
-const SCREENING: Verifier[] = [novelty, guards, gates];
+const SCREENING: Verifier[] = [novelty, guards, gates, lostTests];
 
 /** What the program finds out for itself about a round that the reviewer passed. */
 const EVIDENCE: Verifier[] = [existingTests, proof];
@@ -74,7 +75,6 @@ async function candidateOf(run: Run): Promise<Candidate> {
     change: await run.workspace.store.change({ base, commit }),
     logDir: roundDir(run.journal.dir, number),
     isRepeat: repeatsItself(run.state),
-    baseIsRed: run.state.baseIsRed,
     verdict: verdicts.at(-1),
   };
 }

@@ -5,8 +5,11 @@ import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { lock, waitForLock } from '../../support/lock.ts';
 import { short } from '../../support/text.ts';
 import { acceptsTestChanges } from '../../verify/existing-tests.ts';
-import { runGates } from '../../verify/gates.ts';
-import { describeFailure, describeGates, failedGate } from '../../workspace/gate-result.ts';
+import { gates } from '../../verify/gates.ts';
+import { lostTests } from '../../verify/lost-tests.ts';
+import { gatesIn, openDoubts, refusalIn } from '../../verify/result.ts';
+import { verify } from '../../verify/verifier.ts';
+import { describeGates } from '../../workspace/gate-result.ts';
 import { bringIn, push } from '../branch.ts';
 import { awaitChecks } from '../checks.ts';
 import type { Ending } from '../events.ts';
@@ -78,16 +81,21 @@ async function takeTurnToMerge(run: Run): Promise<Disposable> {
 async function retestOn(run: Run, base: string): Promise<void> {
   const { position, feedback } = await bringIn(run, base);
   if (feedback) return run.record({ type: 'sent_back', position, feedback });
-  const wasMergedByHand = (await run.workspace.store.change({ base, commit: position.work })).length === 0;
+  const revision = { base, commit: position.work };
+  const change = await run.workspace.store.change(revision);
+  const wasMergedByHand = change.length === 0;
   if (wasMergedByHand) return run.record({ type: 'merged', commit: base });
-  await run.record({ type: 'waiting', what: `the gates on the moved base ${short(base)}` });
   const logDir = path.join(roundDir(run.journal.dir, currentRound(run).number), `base-${short(base)}`);
-  const gates = await runGates(run.workspace, { base, commit: position.work }, logDir);
-  const failed = failedGate(gates);
-  if (failed) {
-    const text = `The base moved, and with it brought in the change no longer passes.\n${describeFailure(failed)}`;
+  const candidate = { ...revision, label: `the change on the moved base ${short(base)}`, change, logDir };
+  const results = await verify(run, candidate, [gates, lostTests]);
+  const objections = [
+    ...(refusalIn(results)?.reasons ?? []),
+    ...openDoubts(results, currentRound(run).verdicts.at(-1)).map(({ text }) => text),
+  ];
+  if (objections.length > 0) {
+    const text = `The base moved, and with it brought in the change no longer passes.\n${objections.join('\n')}`;
     return run.record({ type: 'sent_back', position, feedback: { cause: 'base', text } });
   }
-  await run.note(`Tested again on the moved base ${short(base)}: ${describeGates(gates)}.`);
+  await run.note(`Tested again on the moved base ${short(base)}: ${describeGates(gatesIn(results))}.`);
   await run.record({ type: 'based', position: { ...position, parents: [position.work] } });
 }

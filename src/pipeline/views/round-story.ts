@@ -28,7 +28,7 @@ export function tellRound(round: Round): string {
 
 /** What the program found out for itself, with the reviewer's reasons for each exception. */
 export function evidenceOf(round: Round): string[] {
-  const lines = isPushable(round) ? describeResults(resultsOf(round).filter(({ gates }) => !gates)) : [];
+  const lines = isPushable(round) ? describeResults(resultsOf(round), round.verdicts.at(-1)) : [];
   // Format 1 kept the reason for a waiver only in the verdict.
   const waiver = round.evidence?.some(({ facts }) => facts.proof === 'waived') && round.verdicts.at(-1)?.proofWaived;
   return uniq([...lines, ...(waiver ? [`Reason for the waiver: ${waiver}`] : [])]);

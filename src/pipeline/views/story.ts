@@ -1,5 +1,6 @@
 import { describeEnding, narrateTurn } from '../../journal/story.ts';
 import { count, firstLine, oneLine, short } from '../../support/text.ts';
+import type { Result } from '../../verify/result.ts';
 import { headline } from '../../verify/result.ts';
 import { findingsOf, formatScore } from '../../verify/score.ts';
 import { describeGates } from '../../workspace/gate-result.ts';
@@ -23,7 +24,7 @@ export function narrate(event: RunEvent): string {
     case 'gave_up':
       return `Round ${event.spent.round}: ${event.spent.agent} gave up`;
     case 'checked':
-      return `Round ${event.round}: ${event.results.flatMap(({ summary }) => summary || []).join('; ')}`;
+      return `Round ${event.round}: ${describeScreening(event.results)}`;
     case 'reviewed':
       return `Round ${event.round}: ${count(findingsOf(event.verdict).length, 'finding')}. ${oneLine(event.verdict.summary, 200)}`;
     case 'tested':
@@ -47,4 +48,10 @@ export function narrate(event: RunEvent): string {
     default:
       return narrateTurn(event);
   }
+}
+
+/** Of the verifiers that are content, only the gates are worth a word. */
+function describeScreening(results: Result[]): string {
+  const told = results.filter(({ gates, outcome }) => gates || outcome !== 'passed').map(({ summary }) => summary);
+  return [told.join('; '), ...results.filter(({ doubts }) => doubts.length > 0).map(headline)].join('. ');
 }

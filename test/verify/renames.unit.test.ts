@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { without } from '../../src/verify/tests/names.ts';
+import { findLost } from '../../src/verify/tests/renames.ts';
+import { added, changed } from './changes.ts';
+
+const passed = (name, file = 'a.test.js', more = {}) => ({
+  runner: 'r',
+  suite: file,
+  file,
+  name,
+  status: 'passed',
+  ...more,
+});
+const inGo = (name) => ({ runner: 'go test', suite: 'calc', name, status: 'passed' });
+const lost = (...sides) => findLost(...sides).map(({ name }) => name);
+
+test.each([
+  ['at 2026-01-02T03:04:05.678Z', 'at 2026-11-12T13:14:15.001Z'],
+  ['on Sat Dec 26 2026 10:00:00', 'on Sun Dec 27 2026 09:00:01'],
+  ['reads /tmp/pytest-of-me/x1/a.txt', 'reads /tmp/sandbox/q9/a.txt'],
+  ['took 12.5ms', 'took 7 ms'],
+  ['listens on 40123', 'listens on 5001'],
+])('"%s" is the same test as "%s"', (before, after) => {
+  expect(lost([passed(before)], [passed(after)], [])).toEqual([]);
+});
+
+test('tests that share a name are counted', () => {
+  expect(lost([passed('a'), passed('a')], [passed('a')], [])).toEqual(['a']);
+  expect(without([passed('case 1'), passed('case 2')], [passed('case 1')])).toEqual([passed('case 2')]);
+});
+
+test('a namesake elsewhere stands in only for a test whose own file changed', () => {
+  const [before, after] = [[passed('a')], [passed('a', 'b.test.js')]];
+  expect(lost(before, after, [added('b.test.js')])).toEqual(['a']);
+  expect(lost(before, after, [added('b.test.js'), changed('a.test.js', 'old', '')])).toEqual([]);
+});
+
+test('a new name is a rename if the body is kept, also where the runner names no file', () => {
+  const source = (name, body) => `func ${name}(t *testing.T) {\n\t${body}\n}\n`;
+  const edit = (body) => [changed('a_test.go', source('TestOld', 'check(1)'), source('TestNew', body))];
+  expect(lost([inGo('TestOld')], [inGo('TestNew')], edit('check(1)'))).toEqual([]);
+  expect(lost([inGo('TestOld')], [inGo('TestNew')], edit('check(2)'))).toEqual(['TestOld']);
+});
+
+test('a skipped test is lost, whatever else is new', () => {
+  const after = [passed('a', 'a.test.js', { status: 'skipped' }), passed('b')];
+  expect(findLost([passed('a')], after, [changed('a.test.js', '', 'b')])).toMatchObject([
+    { name: 'a', status: 'skipped' },
+  ]);
+});
