@@ -8,6 +8,7 @@ import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
 import { RUN_JOURNAL } from '../src/pipeline/journal.ts';
 import { fold } from '../src/pipeline/state.ts';
+import { filesIn } from '../src/report/catalog.ts';
 import { bundled } from '../src/support/package.ts';
 import { gatesIn } from '../src/verify/result.ts';
 import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
@@ -38,12 +39,14 @@ async function runForMemory(project: BenchProject): Promise<{ megabytes: number;
   return { megabytes: Number(stdout.split('\n').at(-1)), seconds: durationMs / 1000 };
 }
 
-/** A three-round run against its floor: the same six turns through bare acpx, and five runs of the tests. */
+/** A three-round run against its floor: the same six turns through bare acpx, and as many runs of the tests. */
 async function overhead(): Promise<void> {
   const ratios: number[] = [];
+  let testRuns = 0;
   for (const _ of range(5)) {
     using project = await projectWith('Pass in round 3.');
     const { durationMs } = await project.run([RUN_SH, '1']);
+    testRuns = filesIn(archiveOf(project)).filter((file) => path.basename(file) === 'test.log').length;
     const acpx = [
       'node',
       scriptOf('acpx', 'dist/cli.js'),
@@ -60,12 +63,13 @@ async function overhead(): Promise<void> {
     for (const turn of range(6)) {
       const env = { AUTORESEARCH_ROLE: turn % 2 ? 'reviewer' : 'implementer', AUTORESEARCH_ROUND: '1' };
       floor += (await project.run(acpx, { input: 'Go.', env })).durationMs;
-      if (turn < 5) floor += (await project.run(['npm', 'test'], { env: { CI: 'true' } })).durationMs;
     }
+    for (const _ of range(testRuns)) floor += (await project.run(['npm', 'test'], { env: { CI: 'true' } })).durationMs;
     console.log(`run ${(durationMs / 1000).toFixed(2)} s, floor ${(floor / 1000).toFixed(2)} s`);
     ratios.push(durationMs / floor);
   }
-  report('A three-round run over its floor, median of 5', median(ratios), { atMost: 1.35 });
+  report('A three-round run over its floor, median of 5', median(ratios), { atMost: 1.25 });
+  report('Its runs of the tests', testRuns, { atMost: 9 });
 }
 
 async function measureScale(size: number): Promise<{ own: number; megabytes: number }> {

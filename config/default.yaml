@@ -18,7 +18,7 @@ unprotect: []
 maxAddedBytes: 5000000
 
 retry: { retries: 10, minDelay: 2s, maxDelay: 60s, waitForQuota: 0s }
-timeouts: { agent: 30m, gate: 20m, checks: 30m, settle: 15s }
+timeouts: { agent: 30m, gate: 20m, mutants: 10m, checks: 30m, settle: 15s }
 budget: { time: 4h }
 
 forge: auto

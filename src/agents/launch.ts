@@ -63,7 +63,7 @@ export function acpxCommand({ checkout }: Launch, agentCommand: string): string[
 /** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */
 export async function chooseMode(launch: Launch, role: Role): Promise<{ mode?: string; failure?: Failure }> {
   const { workspace, profile } = launch;
-  const mode = profile.modes?.[role === 'reviewer' ? 'reviewing' : workspace.sandbox ? 'sandboxed' : 'unsandboxed'];
+  const mode = profile.modes?.[workspace.sandbox ? 'sandboxed' : role === 'reviewer' ? 'reviewing' : 'unsandboxed'];
   if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return { mode };
   const tested = await selfTest(launch, profile.ownSandbox.test);
   if (tested.ok) return { mode };

@@ -13,10 +13,12 @@ import { claudeLogin } from './claude.ts';
 import { codexLogin } from './codex.ts';
 import type { Login, LoginRequest } from './login.ts';
 
+const ROLES: Role[] = ['implementer', 'reviewer'];
+
 export interface Profile {
   /** The command line that starts it as an ACP agent. */
   command: string;
-  /** The agent's own modes. The default modes of Codex and Claude both write without asking. */
+  /** The agent's own modes: in our sandbox, and for each role without it. The default modes of Codex and Claude both write without asking. */
   modes?: { sandboxed: string; unsandboxed: string; reviewing: string };
   /** An agent that confines its own commands: the arguments that try this out, and the mode that does without. */
   ownSandbox?: { test: string; offMode: string };
@@ -68,17 +70,29 @@ export function profileOf(settings: Settings, agent: string): Profile {
   };
 }
 
+/** Where one role is given to an agent, the other role goes round the rest of the rotation, if there is a rest. */
 export function agentFor({ rotation, roles }: Settings, role: Role, round: number): string {
-  const fixed = role === 'reviewer' ? roles.reviewer : roles.implementer;
-  return fixed ?? (rotation[(round - (role === 'reviewer' ? 0 : 1)) % rotation.length] as string);
+  const [fixed, opposite] =
+    role === 'reviewer' ? [roles.reviewer, roles.implementer] : [roles.implementer, roles.reviewer];
+  const others = role === 'optimizer' ? rotation : rotation.filter((name) => name !== opposite);
+  const pool = others.length > 0 ? others : rotation;
+  return fixed ?? (pool[(round - (role === 'reviewer' ? 0 : 1)) % pool.length] as string);
+}
+
+/** A warning for each agent that will review its own work. */
+export function selfReviews(settings: Settings): string[] {
+  const pairs = settings.rotation.map((_, index) => ROLES.map((role) => agentFor(settings, role, index + 1)));
+  const alone = uniq(pairs.flatMap(([implementer, reviewer]) => (implementer === reviewer ? implementer : [])));
+  return alone.map(
+    (agent) =>
+      `${agent} reviews its own work. For a second opinion, name another agent under rotation or roles.reviewer.`,
+  );
 }
 
 /** The agents that will get a turn. */
 export function agentNames(settings: Settings): string[] {
-  const rounds = settings.rotation.map((_, index) => index + 1);
-  return uniq(
-    rounds.flatMap((round) => [agentFor(settings, 'implementer', round), agentFor(settings, 'reviewer', round)]),
-  );
+  const roles: Role[] = [...ROLES, 'optimizer'];
+  return uniq(settings.rotation.flatMap((_, index) => roles.map((role) => agentFor(settings, role, index + 1))));
 }
 
 /** Throws a Refusal for an agent that cannot be started. */

@@ -44,6 +44,13 @@ init.option('--action', 'also write the GitHub workflow');
 
 command('doctor', 'check the tools, logins, token, sandbox and gates', () => import('./doctor.ts'));
 
+command('verify [change]', 'judge a branch, a commit or a pull request; merges nothing', () => import('./verify.ts'))
+  .option('--base <rev>', "what to compare it with (default: the pull request's base, or the default branch)")
+  .option('--review', 'also have an agent review it; without this, no model is called')
+  .option('--comment', 'keep the result in one comment on the pull request')
+  .option('--last <n>', "judge each of the base's last commits")
+  .option('--trust', 'run the code of somebody without write access as if it were ours');
+
 command('status', 'list every run', () => import('./status.ts'));
 
 command('logs <issue>', "tell a run's story", () => import('./logs.ts'))

@@ -57,6 +57,7 @@ export const settingsSchema = z.strictObject({
   timeouts: z.strictObject({
     agent: deadline.describe('For one attempt at a turn.'),
     gate: deadline.describe('For setup, and for each gate.'),
+    mutants: deadline.describe('For all the mutants of one change.'),
     checks: deadline.describe("For the forge's checks."),
     settle: duration.describe('How long the checks must stay green, in case more appear.'),
   }),

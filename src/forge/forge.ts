@@ -28,6 +28,8 @@ export interface HostedForge extends BasicForge {
   /** Without their comments. */
   openIssues(): Promise<IssueSummary[]>;
   openPulls(): Promise<Pull[]>;
+  /** Anybody's, from any repository. */
+  pull(number: number): Promise<Pull | undefined>;
   /** What people with write access asked for on the pull request, and nobody has resolved. */
   reviewComments(pull: Pull): Promise<ReviewComment[]>;
   checks(commit: string): Promise<Check[]>;
@@ -84,6 +86,8 @@ export interface Pull extends PullContent {
   state: 'open' | 'closed' | 'merged';
   head: string;
   mergeCommit?: string | undefined;
+  /** Absent on the local forge. */
+  author?: string;
 }
 
 export interface ReviewComment {

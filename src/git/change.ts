@@ -38,7 +38,7 @@ export interface Revision {
 }
 
 /** A file's place in a tree: a stored version, new text, or nothing. */
-export type Content = Pick<FileVersion, 'mode' | 'blob'> | { text: string } | undefined;
+export type Content = Pick<FileVersion, 'mode' | 'blob'> | { text: string; mode?: string | undefined } | undefined;
 
 /** A commit's symlinks, as path and target. */
 export type Links = [string, string][];

@@ -48,13 +48,12 @@ export class Origin {
     return new RegExp(`^(\\w+)\t${escapeRegExp(ref)}$`, 'm').exec(listed)?.[1];
   }
 
-  /** `wholeHistory` is for a branch that may have left the base before a shallow clone begins. */
+  /** Takes a full ref too. `wholeHistory` is for a branch that may have left the base before a shallow clone begins. */
   async fetch(branch: string, options: { wholeHistory?: boolean } = {}): Promise<string> {
+    const ref = branch.startsWith('refs/') ? branch : `refs/heads/${branch}`;
     const deepen = options.wholeHistory && fs.existsSync(path.join(this.store.dir, 'shallow'));
     const flags = ['--verbose', '--no-tags', '--no-recurse-submodules', deepen ? '--unshallow' : '--update-shallow'];
-    await this.reach((git) =>
-      git.transfer(['fetch', ...flags, 'origin', `+refs/heads/${branch}:refs/fetched/head`], this.signal),
-    );
+    await this.reach((git) => git.transfer(['fetch', ...flags, 'origin', `+${ref}:refs/fetched/head`], this.signal));
     return this.store.git.text(['rev-parse', 'refs/fetched/head']);
   }
 

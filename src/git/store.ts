@@ -112,7 +112,7 @@ export class Store {
       const [file, content] = [entry.path, contentOf(entry)];
       if (!content) return `0 ${'0'.repeat(onto.length)}\t${file}\0`;
       if ('blob' in content) return `${content.mode} ${content.blob}\t${file}\0`;
-      return `100644 ${await git.text(['hash-object', '-w', '--stdin'], content.text)}\t${file}\0`;
+      return `${content.mode ?? '100644'} ${await git.text(['hash-object', '-w', '--stdin'], content.text)}\t${file}\0`;
     });
     await git.text(['read-tree', onto]);
     await git.text(['update-index', '--add', '--replace', '-z', '--index-info'], (await Promise.all(entries)).join(''));

@@ -20,7 +20,7 @@ export interface IssueText {
   caveats: string[];
 }
 
-export function issueText({ title, body, comments }: Issue): IssueText {
+export function issueText({ title, body, comments }: Pick<Issue, 'title' | 'body' | 'comments'>): IssueText {
   const discussion = comments.map(({ author, body }) => `Comment by ${author}:\n\n${visibleText(body)}`).join('\n\n');
   const parts = [
     `# ${withoutInvisibles(title)}`,

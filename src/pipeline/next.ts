@@ -1,7 +1,8 @@
 // What a run does next follows from its state alone, so the first start and every later one take the same path.
 import type { Settings } from '../config/schema.ts';
 import { count } from '../support/text.ts';
-import { decide } from '../verify/decision.ts';
+import { approves } from '../verify/decision.ts';
+import { probesIn } from '../verify/probes.ts';
 import { refusalIn } from '../verify/result.ts';
 import type { Round, RunState } from './state.ts';
 
@@ -14,8 +15,8 @@ export function next(state: RunState, settings: Settings): { step: Step } | { en
   const round = state.rounds.at(-1);
   if (state.mergeCommit) return { step: 'close_up' };
   if (state.approved) return { step: 'submit' };
-  if (round && !round.decision) return { step: nextInRound(round, settings) };
   if (state.gaveUp) return { end: 'gave_up' };
+  if (round && !round.decision) return { step: nextInRound(round, settings) };
   if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
   if (repeatsItself(state)) return { end: 'same_tree' };
   if (roundsWithoutProgress(state) >= settings.stallRounds) return { end: 'no_progress' };
@@ -26,13 +27,14 @@ function nextInRound({ screening, verdicts, evidence }: Round, settings: Setting
   if (!screening) return 'screen';
   if (refusalIn(screening)) return 'decide';
   if (verdicts.length === 0) return 'review';
-  if (!evidence) return decide([], verdicts.at(-1), settings).outcome === 'passed' ? 'gather_evidence' : 'decide';
+  if (!evidence)
+    return approves(verdicts.at(-1), settings) || probesIn(verdicts).length > 0 ? 'gather_evidence' : 'decide';
   return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
 }
 
 export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Settings): string {
   return {
-    gave_up: `The implementer gave up: ${state.gaveUp}`,
+    gave_up: state.gaveUp ?? '',
     out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,
     same_tree: 'The rounds have stalled: the last one gave the same tree again.',
     no_progress: `The rounds have stalled: no progress in ${count(stallRounds, 'round')}.`,

@@ -1,5 +1,6 @@
 // Everything that can be known to fail is found here, before a turn is paid for.
-import { requireAgents } from '../agents/profiles.ts';
+
+import { requireAgents, selfReviews } from '../agents/profiles.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
@@ -35,7 +36,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   if (restart) await journal.record({ type: 'inherited', commits: replaceable });
 
   const brief = issueText(issue);
-  for (const text of [...surroundings.notes, ...obstacles, ...brief.caveats])
+  for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...obstacles, ...brief.caveats])
     await journal.record({ type: 'noted', text });
   return {
     ...(await openSession(options, surroundings, journal, () => forge.remote())),

@@ -111,7 +111,7 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     }
     case 'gave_up':
-      state.gaveUp = event.reason;
+      state.gaveUp = `${event.spent.role === 'reviewer' ? 'The reviewer asks for a person' : 'The implementer gave up'}: ${event.reason}`;
       state.position = { ...position, work: event.commit };
       break;
     case 'checked':

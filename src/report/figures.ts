@@ -49,7 +49,7 @@ export function agentRecords(runs: Run[], role: Exclude<Role, 'optimizer'>): Age
   return [...new Set(spending.map(({ agent }) => agent))].sort().map((agent) => {
     const rounds = decided.filter((round) => round[role] === agent);
     const reviewed = rounds.filter((round) => round.decision?.score !== undefined);
-    const letThrough = rounds.filter((round) => round.evidence);
+    const letThrough = rounds.filter((round) => round.evidence?.some(({ facts }) => facts.existingTests));
     const { seconds, usd } = total(spending.filter((spent) => spent.agent === agent));
     const perRound = (amount: number | undefined): number | undefined =>
       amount === undefined || rounds.length === 0 ? undefined : amount / rounds.length;

@@ -68,7 +68,7 @@ export class Recording {
 }
 
 /** All or nothing: a test that cannot be selected, such as one from TAP, may be the work of any of the runners. */
-function canSelect(tests: TestCase[]): boolean {
+export function canSelect(tests: TestCase[]): boolean {
   const selectors = tests.map((test) => RUNNERS.find(({ name }) => name === test.runner)?.selector?.(test));
   return tests.length > 0 && selectors.every(Boolean) && [...new Set(selectors)].join().length < LONGEST_SELECTION;
 }

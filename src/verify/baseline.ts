@@ -10,6 +10,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { isAmong, isNotAmong, keyOf } from './tests/names.ts';
 import type { TestRecord } from './tests/records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './tests/records.ts';
+import { mishapIn } from './tests/symptoms.ts';
 import type { Trial } from './tests/trial.ts';
 import { againDir, failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './tests/trial.ts';
 
@@ -60,11 +61,6 @@ export async function recordOfBase(workspace: Workspace, base: string, logDir: s
     `The base's tests could not be run, so the change cannot be compared with it.\n${describeFailure(mishap)}`,
     'Run the same command again once that works; the work so far is kept.',
   );
-}
-
-/** A failure that says more about the machine than about the code. */
-export function mishapIn({ gates }: Pick<Trial, 'gates'>): GateResult | undefined {
-  return gates.find(({ name, status, timedOut }) => status === 'failed' && (name === 'setup' || timedOut));
 }
 
 async function examineBase(workspace: Workspace, base: string, logDir: string): Promise<TestRecord> {

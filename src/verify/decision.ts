@@ -4,8 +4,10 @@ import type { Settings } from '../config/schema.ts';
 import { prose } from '../journal/events.ts';
 import type { Result } from './result.ts';
 import { openDoubts, refusalIn } from './result.ts';
+import type { Findings } from './score.ts';
 import { describeFinding, findingsOf, formatScore, scoreDimensions, weightedScore } from './score.ts';
-import { DIMENSIONS, type Verdict } from './verdict.ts';
+import type { Finding, Verdict } from './verdict.ts';
+import { DIMENSIONS } from './verdict.ts';
 
 export const decisionSchema = z.object({
   outcome: z.enum(['no_change', 'guard_failed', 'gate_failed', 'vetoed', 'below_threshold', 'passed']),
@@ -24,11 +26,26 @@ export function decide(results: Result[], verdict: Verdict | undefined, { thresh
   const findings = findingsOf(verdict);
   const scores = scoreDimensions(findings);
   const score = weightedScore(scores, weights);
-  const serious = findings.filter(({ severity }) => severity === 'major' || severity === 'critical');
+  const serious = findings.filter(isVeto);
   const doubts = openDoubts(results, verdict).map(({ text }) => text);
   const vetoes = [...serious.map(describeFinding), ...doubts, ...(refusal?.reasons ?? [])];
   if (vetoes.length > 0 || refusal) return { outcome: 'vetoed', scores, score, reasons: vetoes };
   if (score >= threshold) return { outcome: 'passed', scores, score, reasons: [] };
   const reason = `The score ${formatScore(score)} is below the threshold of ${formatScore(threshold)}.`;
   return { outcome: 'below_threshold', scores, score, reasons: [reason] };
+}
+
+function isVeto({ dimension, severity }: Finding): boolean {
+  return severity === 'major' || severity === 'critical' || (severity === 'minor' && dimension === 'security');
+}
+
+/** Whether the verdict by itself lets the change through. */
+export function approves(
+  verdict: Findings | undefined,
+  { threshold, weights }: Pick<Settings, 'threshold' | 'weights'>,
+): boolean {
+  const findings = verdict ? findingsOf(verdict) : [];
+  return (
+    verdict !== undefined && !findings.some(isVeto) && weightedScore(scoreDimensions(findings), weights) >= threshold
+  );
 }

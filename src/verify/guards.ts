@@ -14,9 +14,10 @@ import {
 } from '../git/change.ts';
 import type { Session } from '../session/session.ts';
 import { type Matcher, matcher } from '../support/globs.ts';
-import { count } from '../support/text.ts';
-import { findSecrets, type Secret } from './secrets.ts';
-import type { Verifier } from './verifier.ts';
+import { count, listSome } from '../support/text.ts';
+import type { Secret } from './secrets.ts';
+import { findSecrets } from './secrets.ts';
+import type { Found, Verifier } from './verifier.ts';
 
 const PROTECTED: string[] = [
   ...['.autoresearch', 'program.md', '.gitmodules', '.lfsconfig', '.secretlintignore', '.secretlintrc*'],
@@ -36,12 +37,19 @@ const MOST_VIOLATIONS = 30;
 /** Rules about the diff itself. */
 export const guards: Verifier = {
   name: 'Guards',
-  async run(session, candidate) {
-    const found = await violationsIn(session, candidate);
-    if (found.length === 0) return {};
-    const more = found.length - MOST_VIOLATIONS;
-    const reasons = more > 0 ? [...found.slice(0, MOST_VIOLATIONS), `${more} more like these.`] : found;
-    return { outcome: 'guard_failed', summary: count(found.length, 'guard violation'), reasons };
+  run: async (session, candidate) => asFound(await violationsIn(session, candidate)),
+};
+
+/** A person may change a protected path, so that is only pointed out. */
+export const guardsForPeople: Verifier = {
+  name: 'Guards',
+  async run({ workspace, settings, rules }, { change, base }) {
+    const guardRules = { ...settings, secrets: rules.secrets };
+    const isProtected = protection(guardRules, await workspace.store.links(base));
+    const names = change.map((file) => file.path).filter(isProtected);
+    const found = asFound(await guard(change, guardRules, [], () => false));
+    const text = `The change touches protected paths, which a maintainer should read: ${listSome(names, MOST_VIOLATIONS)}.`;
+    return names.length > 0 ? { ...found, doubts: [{ text, names }] } : found;
   },
 };
 
@@ -49,6 +57,13 @@ export async function violationsIn({ workspace, settings, rules }: Session, revi
   const { store } = workspace;
   const [change, baseLinks] = await Promise.all([store.change(revision), store.links(revision.base)]);
   return guard(change, { ...settings, secrets: rules.secrets }, baseLinks);
+}
+
+function asFound(violations: string[]): Found {
+  if (violations.length === 0) return {};
+  const more = violations.length - MOST_VIOLATIONS;
+  const reasons = more > 0 ? [...violations.slice(0, MOST_VIOLATIONS), `${more} more like these.`] : violations;
+  return { outcome: 'guard_failed', summary: count(violations.length, 'guard violation'), reasons };
 }
 
 export interface GuardRules {
@@ -59,8 +74,12 @@ export interface GuardRules {
 }
 
 /** What is wrong with the change itself, each as an instruction to the next implementer. */
-export async function guard(change: ChangedFile[], rules: GuardRules, baseLinks: Links): Promise<string[]> {
-  const isProtected = protection(rules, baseLinks);
+export async function guard(
+  change: ChangedFile[],
+  rules: GuardRules,
+  baseLinks: Links,
+  isProtected: Matcher = protection(rules, baseLinks),
+): Promise<string[]> {
   const isLifted = matcher(rules.unprotect);
   return [
     ...change.flatMap((file) => guardFile(file, isProtected, isLifted)),

@@ -3,15 +3,18 @@
 import path from 'node:path';
 import type { TestCase } from '../runners/test-case.ts';
 import type { Session } from '../session/session.ts';
+import type { Matcher } from '../support/globs.ts';
+import { matcher } from '../support/globs.ts';
 import { listSome } from '../support/text.ts';
 import { failedGate } from '../workspace/gate-result.ts';
-import { mishapIn, recordOfBase } from './baseline.ts';
+import { recordOfBase } from './baseline.ts';
 import { recordOfChange } from './gates.ts';
 import type { TestSideFile } from './test-side.ts';
 import { testCodeMatcher, testSideIn } from './test-side.ts';
 import { isAmong, isNotAmong, labelOf, listTests, without, withStatus } from './tests/names.ts';
 import { tryOnOldCode } from './tests/old-code.ts';
 import type { TestRecord } from './tests/records.ts';
+import { mishapIn } from './tests/symptoms.ts';
 import type { Trial } from './tests/trial.ts';
 import { failuresIn, isLoadFailure } from './tests/trial.ts';
 import type { Candidate, Verifier } from './verifier.ts';
@@ -26,6 +29,8 @@ export const proof: Verifier = {
     const { verdict } = candidate;
     if (verdict && !verdict.changesBehavior)
       return { summary: 'not needed, as behavior does not change', facts: { proof: 'not_needed' } };
+    if (!verdict && (await changesNoCode(session, candidate)))
+      return { summary: 'not needed, as only documentation, tests or CI change', facts: { proof: 'not_needed' } };
     if (verdict?.proofWaived) {
       const exceptions = [`Reason for the waiver: ${verdict.proofWaived}`];
       return { summary: 'waived by the reviewer', exceptions, facts: { proof: 'waived' } };
@@ -39,6 +44,17 @@ export const proof: Verifier = {
     return { ...found, outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`], secondLook: `${problem}\n${WAIVER}` };
   },
 };
+
+const isProse: Matcher = matcher(
+  ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE}*', '.github'],
+  { nocase: true },
+);
+
+/** With no reviewer to say whether behavior changes, only these cases are clear. */
+async function changesNoCode(session: Session, candidate: Candidate): Promise<boolean> {
+  const tests = (await testSideIn(session, candidate)).filter(({ kind }) => kind === 'test');
+  return candidate.change.every((file) => isProse(file.path) || tests.some(({ path }) => path === file.path));
+}
 
 interface Proof {
   word: 'held' | 'base_red' | 'unavailable' | 'no_tests' | 'failed';

@@ -14,8 +14,8 @@ const factSchema: z.ZodType = z.lazy(() =>
 const doubtSchema = z.object({
   /** For both agents. Its first line stands alone. */
   text: prose,
-  /** The key of the verdict that may accept it, and the names by which it may. */
-  key: z.enum(['acceptedTestChanges', 'acceptedUntested']),
+  /** The key of the verdict that may accept it, and the names by which it may. With no key, only a person can. */
+  key: z.enum(['acceptedTestChanges', 'acceptedUntested', 'withdrawnProbes']).optional(),
   names: z.array(prose),
 });
 
@@ -57,8 +57,11 @@ export function headline({ verifier, summary }: Result): string {
 }
 
 /** The reviewer's reason for accepting a doubt, if it did. */
-export function acceptanceOf({ key, names }: Doubt, verdict: Verdict | undefined): { reason: string } | undefined {
-  return verdict?.[key]?.find(({ file }) => names.some((name) => name === file || matcher([file])(name)));
+export function acceptanceOf(
+  { key, names }: Omit<Doubt, 'text'>,
+  verdict: Verdict | undefined,
+): { reason: string } | undefined {
+  return key && verdict?.[key]?.find(({ file }) => names.some((name) => name === file || matcher([file])(name)));
 }
 
 export function openDoubts(results: Result[], verdict: Verdict | undefined): Doubt[] {

@@ -3,24 +3,34 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import { renderPrompt } from '../agents/prompt.ts';
-import { type TurnResult, takeTurn } from '../agents/turn.ts';
+import type { Question } from '../agents/question.ts';
+import { questionIn } from '../agents/question.ts';
+import type { TurnResult } from '../agents/turn.ts';
+import { takeTurn } from '../agents/turn.ts';
+import type { Settings } from '../config/schema.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS } from '../config/special-files.ts';
 import { type ChangedFile, isGenerated, isLockfile } from '../git/change.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { Session } from '../session/session.ts';
+import type { Matcher } from '../support/globs.ts';
 import { matcher } from '../support/globs.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { describeGates } from '../workspace/gate-result.ts';
+import { approves } from './decision.ts';
+import { withProbeContents } from './probes.ts';
 import type { Doubt, Result } from './result.ts';
-import { gatesIn } from './result.ts';
+import { describeResults, gatesIn } from './result.ts';
 import { testSideIn, touchesExistingTests } from './test-side.ts';
-import { readVerdict, type Verdict } from './verdict.ts';
+import type { Finding, Verdict } from './verdict.ts';
+import { DIMENSIONS, readVerdict } from './verdict.ts';
 import type { Candidate } from './verifier.ts';
 
 const LONGEST_INLINE_DIFF = 100_000;
 const LONGEST_LIST = 20_000;
 const OVERFLOW_DIR = '.autoresearch-review';
+
+const isInstruction: Matcher = matcher(AGENT_INSTRUCTIONS, { nocase: true });
 
 /** What the reviewer is told besides the change itself. */
 export interface Assignment {
@@ -40,30 +50,38 @@ export async function askForVerdict(
   session: Session,
   candidate: Candidate,
   { agent, round, context, earlier, reply, results }: Assignment,
-): Promise<TurnResult<Verdict>> {
-  const { workspace } = session;
+): Promise<TurnResult<Verdict | Question>> {
+  const { workspace, settings } = session;
   const checkout = workspace.checkout('reviewer');
   const { inlined, overflow } = splitDiff(candidate.change);
-  const testSide = (await testSideIn(session, candidate)).filter(touchesExistingTests);
-  const secondLook = results.flatMap((result) => result.secondLook ?? []).join('\n');
-  const doubtsUnder = (wanted: Doubt['key']): string => {
-    const texts = results.flatMap(({ doubts }) => doubts).flatMap(({ key, text }) => (key === wanted ? text : []));
-    return texts.length > 0 ? fenced(clip(texts.join('\n\n'), LONGEST_LIST)) : '';
-  };
+  const testSide = (await testSideIn(session, candidate)).filter(
+    (file) => touchesExistingTests(file) && !file.onlyGains,
+  );
+  const doubtsUnder = (wanted: Doubt['key']): string =>
+    block(
+      results
+        .flatMap(({ doubts, secondLook }) => (secondLook ? [] : doubts))
+        .flatMap(({ key, text }) => (key === wanted ? text : [])),
+    );
+  const secondLook = block(results.flatMap((result) => result.secondLook ?? []));
   const reviewId = randomUUID();
   const values = {
     ...context,
     reviewId,
+    mayRun: workspace.sandbox !== undefined,
     gates: gatesIn(results).map((gate) => `${describeGates([gate])}: \`${gate.command}\``),
+    found: block([describeResults(results, undefined).join('\n')].filter(Boolean)),
     diff: fenced(inlined.map((file) => file.patch).join(''), 'diff'),
     omitted: overflow.length > 0 && describeOverflow(overflow),
-    testSide:
-      testSide.length > 0 &&
-      fenced(clip(testSide.map((file) => `${file.status}: ${file.path}`).join('\n'), LONGEST_LIST)),
+    testSide: block([testSide.map((file) => `${file.status}: ${file.path}`).join('\n')].filter(Boolean)),
     lostTests: doubtsUnder('acceptedTestChanges'),
+    survivors: doubtsUnder('acceptedUntested'),
+    failingProbes: doubtsUnder('withdrawnProbes'),
     earlier,
-    reply: fenced(reply),
-    secondLook: secondLook && fenced(secondLook),
+    reply: reply.trim() && fenced(reply),
+    blocking: describeBlocking(settings),
+    secondLook,
+    firstVerdict: fenced(JSON.stringify({ ...candidate.verdict, probes: undefined }, null, 1), 'json'),
   };
 
   const turn = await takeTurn(session, {
@@ -72,25 +90,59 @@ export async function askForVerdict(
     round,
     checkout,
     dir: candidate.logDir,
-    prepare: async () => {
-      await workspace.reset(checkout, { base: candidate.base, commit: await withBaseInstructions(session, candidate) });
-      // Even the base's hooks and servers would run scripts that the change can edit.
-      checkout.remove([...AGENT_SETTINGS, OVERFLOW_DIR]);
-      if (overflow.length > 0) fs.mkdirSync(path.join(checkout.dir, OVERFLOW_DIR));
-      for (const [index, { patch }] of overflow.entries())
-        fs.writeFileSync(path.join(checkout.dir, overflowFile(index)), patch);
-    },
+    prepare: () => prepareCopy(session, candidate, overflow),
     prompt: (complaint) => renderPrompt('reviewer', { ...values, complaint }),
-    read: (message) => readVerdict(message, reviewId),
+    read: (message): { value: Verdict | Question } | { complaint: string } => {
+      const question = questionIn(message);
+      if (question) return { value: question };
+      const verdict = readVerdict(message, reviewId);
+      return 'value' in verdict ? withProbeContents(verdict.value, checkout.dir) : verdict;
+    },
   });
-  if ('value' in turn)
+  if ('value' in turn && !('question' in turn.value))
     saveRecord(path.join(candidate.logDir, 'verdict.json'), `${JSON.stringify(turn.value, null, 2)}\n`);
   return turn;
 }
 
+function block(texts: string[]): string {
+  return texts.length > 0 ? fenced(clip(texts.join('\n\n'), LONGEST_LIST)) : '';
+}
+
+/** By the project's own weights and threshold. */
+function describeBlocking(settings: Settings): string {
+  const blocks = (...findings: Omit<Finding, 'problem'>[]): boolean =>
+    !approves({ requirements: [], findings: findings.map((finding) => ({ ...finding, problem: '' })) }, settings);
+  const minor = DIMENSIONS.filter((dimension) => blocks({ dimension, severity: 'minor' }));
+  const suggestionsBlock = blocks(...DIMENSIONS.map((dimension) => ({ dimension, severity: 'suggestion' as const })));
+  return [
+    `An unmet requirement, a \`major\` or \`critical\` finding, or one \`minor\` finding under ${minor.join(' or ')} sends the change back for another round.`,
+    minor.length < DIMENSIONS.length
+      ? 'Another `minor` finding does not by itself, but may together with other findings.'
+      : '',
+    suggestionsBlock ? 'At this threshold, suggestions can too.' : 'Suggestions alone never do.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** In the sandbox the reviewer may run the tests, so its copy is set up. */
+async function prepareCopy(session: Session, candidate: Candidate, overflow: ChangedFile[]): Promise<void> {
+  const { workspace } = session;
+  const checkout = workspace.checkout('reviewer');
+  const revision = { base: candidate.base, commit: await withBaseInstructions(session, candidate) };
+  await (workspace.sandbox
+    ? workspace.prepare(checkout, revision, candidate.logDir)
+    : workspace.reset(checkout, revision));
+  // Setup runs the change's scripts, which could leave instructions. Even the base's hooks and servers would run them.
+  const planted = (checkout.installation?.made ?? []).filter((file) => isInstruction(file.replace(/\/$/, '')));
+  checkout.remove([...planted, ...AGENT_SETTINGS, OVERFLOW_DIR]);
+  if (overflow.length > 0) fs.mkdirSync(path.join(checkout.dir, OVERFLOW_DIR));
+  for (const [index, { patch }] of overflow.entries())
+    fs.writeFileSync(path.join(checkout.dir, overflowFile(index)), patch);
+}
+
 /** Where a setting lets the change edit agents' instructions, the reviewer still gets the base's. */
 async function withBaseInstructions({ workspace }: Session, { change, commit }: Candidate): Promise<string> {
-  const isInstruction = matcher(AGENT_INSTRUCTIONS, { nocase: true });
   const edited = change.filter((file) => isInstruction(file.path));
   if (edited.length === 0) return commit;
   return workspace.store.graft(commit, edited, (file) => file.before);

@@ -3,11 +3,13 @@ import { DIMENSIONS, type Dimension, type Finding, type Severity, type Verdict }
 
 export type Scores = Record<Dimension, number>;
 
+export type Findings = Pick<Verdict, 'requirements' | 'findings'>;
+
 const FLAWLESS = 10;
 const POINTS: Record<Severity, number> = { suggestion: 9, minor: 7, major: 4, critical: 1 };
 
 /** The verdict's findings, worst first. An unmet requirement counts as a major correctness finding. */
-export function findingsOf(verdict: Verdict): Finding[] {
+export function findingsOf(verdict: Findings): Finding[] {
   const unmet = verdict.requirements
     .filter(({ met }) => !met)
     .map(

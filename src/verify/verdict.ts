@@ -19,6 +19,10 @@ const findingSchema = z.object({
 
 const acceptanceSchema = z.object({ file: statement, reason: statement });
 
+function optionalList<Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[] | undefined>> {
+  return z.preprocess((items) => items ?? undefined, z.array(item).optional()).optional();
+}
+
 export const verdictSchema = z.object({
   summary: prose,
   changesBehavior: z.boolean(),
@@ -28,11 +32,9 @@ export const verdictSchema = z.object({
     .array(acceptanceSchema)
     .nullish()
     .transform((accepted) => accepted ?? []),
-  acceptedUntested: z
-    .array(acceptanceSchema)
-    .nullish()
-    .transform((accepted) => accepted ?? undefined)
-    .optional(),
+  acceptedUntested: optionalList(acceptanceSchema),
+  probes: optionalList(z.object({ file: statement, content: prose.nullish() })),
+  withdrawnProbes: optionalList(acceptanceSchema),
   proofWaived: statement.optional().catch(undefined),
 });
 

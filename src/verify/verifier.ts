@@ -3,7 +3,9 @@ import type * as z from 'zod';
 import type { ChangedFile, Revision } from '../git/change.ts';
 import { maskAgain, saveRecord } from '../journal/layout.ts';
 import type { Session } from '../session/session.ts';
-import { type Result, refusalIn, resultSchema } from './result.ts';
+import type { Probe } from './probes.ts';
+import type { Result } from './result.ts';
+import { refusalIn, resultSchema } from './result.ts';
 import { hideSecrets } from './secrets.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -18,6 +20,9 @@ export interface Candidate extends Revision {
   isRepeat?: boolean;
   /** Present once it has been reviewed. */
   verdict?: Verdict | undefined;
+  /** The probes that its review handed in, and those that bind it from earlier rounds. */
+  probes?: Probe[];
+  earlierProbes?: Probe[];
 }
 
 /** One question about a candidate. */

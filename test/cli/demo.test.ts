@@ -17,7 +17,9 @@ test('the demo merges in three rounds, through a link to run.sh, in plain lines'
   fs.symlinkSync(path.relative(dir, RUN_SH), path.join(dir, 'link'));
   const { stdout, stderr } = await execa('./link', ['demo'], inside(dir));
 
-  expect(stdout).toMatch(/scripted[\s\S]*gate_failed[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/);
+  expect(stdout).toMatch(
+    /scripted[\s\S]*gate_failed[\s\S]*Caught by[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
+  );
   expect(stdout).not.toContain('\x1b');
   expect(stderr).toBe('');
   const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));

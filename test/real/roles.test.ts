@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { execa } from 'execa';
+import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished } from 'vitest';
-import { approve, fix, HALF, SUM } from '../support/calc.ts';
+import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld, writing } from '../support/real.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
@@ -46,8 +47,34 @@ describe.each(AGENTS)('%s', (agent) => {
     expect(transcript).toMatch(/\*\*Tool:\*\* npm test\n\n```\n[^`]*twice is 2\n```\n\nAdded twice\.\n\n$/);
   });
 
-  test('as reviewer, reads the change, and can neither write nor reach the network', async () => {
-    const world = await createRealWorld();
+  test('as reviewer in our sandbox, runs the tests and writes a probe, and affects nothing else', async () => {
+    const world = await createRealWorld({ config: { roles: { implementer: 'codex', reviewer: agent } } });
+    const elsewhere = [
+      '../gates/calc.js',
+      '../implementer/calc.js',
+      '../store.git/HEAD',
+      `${world.root}/calc.js`,
+      `${world.env.HOME}/.profile`,
+    ];
+    world.model.script = ({ role }) =>
+      role === 'implementer'
+        ? writing(fix().write)
+        : [
+            { create: ['test/probe.test.js', check('equal(calc.half(10), 5)')] },
+            { shell: 'node check.js && echo "tests: $((40 + 2))"' },
+            { shell: `for file in ${quote(elsewhere)}; do echo spoilt > "$file"; done 2>&1; echo spoilt > calc.js` },
+            approve({ probes: [{ file: 'test/probe.test.js' }] }),
+          ];
+    expect(await world.run({}, { ask: undefined })).toMatchObject({ outcome: 'merged' });
+    const transcript = world.log('issue-21/round-1/reviewer-1.transcript.md');
+    expect(transcript).toContain('tests: 42');
+    expect(transcript.match(/read-only file system/gi)).toHaveLength(elsewhere.length);
+    expect(world.log('issue-21/log.md')).toContain('Probes: 1 of 1 passed');
+    expect([world.read('calc.js'), world.git('ls-files', 'test/probe.test.js')]).toEqual([SUM + HALF, '']);
+  });
+
+  test('as reviewer without it, reads the change, and can neither write nor reach the network', async () => {
+    const world = await createRealWorld({ config: { sandbox: 'off' } });
     world.commit({ 'calc.js': SUM + HALF });
     const { failure, results, dir } = await world.turn(agent, 'reviewer', [
       { shell: 'cat README.md' },
@@ -78,7 +105,7 @@ test('without our sandbox, Codex implements inside its own, and leaves it by ask
 });
 
 test('Codex abandons a review when it is denied an edit, and is asked again with the reason', async () => {
-  const world = await createRealWorld({ config: { rotation: ['codex'] } });
+  const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
   world.model.script = ({ role, prompt }) => {
     if (role === 'implementer') return writing(fix().write);
     return prompt.includes('it was refused \\"Edit files\\"') ? [approve()] : [{ create: ['planted.txt', 'x'] }];

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Pull, PullContent } from '../forge.ts';
-import { BODY_LIMIT, text } from './shapes.ts';
+import { BODY_LIMIT, login, text } from './shapes.ts';
 
 /** Under both servers' limits, with room for Gitea's draft prefix. */
 const TITLE_LIMIT = 250;
@@ -17,6 +17,7 @@ export const pullShape = z.object({
   number: z.number(),
   node_id: text,
   html_url: text,
+  user: login,
   title: text,
   body: text,
   state: z.string(),
@@ -38,6 +39,7 @@ export function toPull(pull: z.infer<typeof pullShape>): Pull {
   return {
     number: pull.number,
     url: pull.html_url,
+    author: pull.user,
     title: pull.title,
     body: pull.body,
     draft: pull.draft ?? false,

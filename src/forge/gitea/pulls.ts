@@ -20,7 +20,7 @@ export const giteaPull = pullShape.transform(
     }),
 );
 
-export function pulls(api: Api): Pick<HostedForge, 'findPull' | 'openPulls' | 'savePull'> {
+export function pulls(api: Api): Pick<HostedForge, 'pull' | 'findPull' | 'openPulls' | 'savePull'> {
   const list = (state: 'open' | 'closed'): Promise<Pull[]> => api.list(api.rest.pulls.list, { state }, giteaPull);
   // Gitea ignores a filter by branch, so we filter ourselves.
   const from = async (branch: string, state: 'open' | 'closed'): Promise<Pull | undefined> => {
@@ -29,6 +29,7 @@ export function pulls(api: Api): Pick<HostedForge, 'findPull' | 'openPulls' | 's
   };
 
   return {
+    pull: (number) => optional(api.call(api.rest.pulls.get, { pull_number: number }, giteaPull)),
     openPulls: () => list('open'),
 
     async findPull(branch) {

@@ -2,14 +2,15 @@ import { maxBy } from 'es-toolkit';
 import * as z from 'zod';
 import { Fault } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
-import { hasStatus } from '../api/errors.ts';
+import { hasStatus, optional } from '../api/errors.ts';
 import { pullFields, pullShape, toPull } from '../common/pulls.ts';
 import { readRepository } from '../common/repository.ts';
 import type { HostedForge, Pull, PullContent } from '../forge.ts';
 
-export function pulls(api: Api): Pick<HostedForge, 'findPull' | 'openPulls' | 'savePull'> {
+export function pulls(api: Api): Pick<HostedForge, 'pull' | 'findPull' | 'openPulls' | 'savePull'> {
   return {
     findPull: async (branch) => maxBy(await pullsFrom(api, branch), (pull) => pull.number),
+    pull: (number) => optional(api.call(api.rest.pulls.get, { pull_number: number }, pullShape.transform(toPull))),
     openPulls: async () => (await api.list(api.rest.pulls.list, { state: 'open' }, pullShape)).map(toPull),
     savePull: (content) =>
       api.retrying(async () => {

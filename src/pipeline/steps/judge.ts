@@ -1,29 +1,26 @@
 // The steps that judge a round. Each records one event.
+
+import { uniqBy } from 'es-toolkit';
 import { agentFor } from '../../agents/profiles.ts';
 import { roundDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { decide } from '../../verify/decision.ts';
-import { existingTests } from '../../verify/existing-tests.ts';
-import { gates } from '../../verify/gates.ts';
-import { guards } from '../../verify/guards.ts';
-import { lostTests } from '../../verify/lost-tests.ts';
-import { novelty } from '../../verify/novelty.ts';
-import { proof } from '../../verify/proof.ts';
+import { evidenceFor, SCREENING } from '../../verify/lists.ts';
+import type { Probe } from '../../verify/probes.ts';
+import { probesIn } from '../../verify/probes.ts';
+import { acceptanceOf, openDoubts } from '../../verify/result.ts';
 import { askForVerdict } from '../../verify/review.ts';
-import { archiveChange, type Candidate, type Verifier, verify } from '../../verify/verifier.ts';
+import type { Candidate } from '../../verify/verifier.ts';
+import { archiveChange, verify } from '../../verify/verifier.ts';
 import { push } from '../branch.ts';
 import { contextFor, openPoints } from '../briefing.ts';
 import type { Ending } from '../events.ts';
 import { repeatsItself } from '../next.ts';
-import { currentRound, type Run } from '../run.ts';
+import type { Run } from '../run.ts';
+import { currentRound } from '../run.ts';
+import type { RunState } from '../state.ts';
 import { isPushable, lastReviewed, resultsOf } from '../state.ts';
 import { leaveForPerson } from './hand-off.ts';
-
-/** What a round must pass to be worth a review. */
-const SCREENING: Verifier[] = [novelty, guards, gates, lostTests];
-
-/** What the program finds out for itself about a round that the reviewer passed. */
-const EVIDENCE: Verifier[] = [existingTests, proof];
 
 export async function screen(run: Run): Promise<StepResult<Ending>> {
   const round = currentRound(run);
@@ -48,14 +45,18 @@ export async function review(run: Run): Promise<StepResult<Ending>> {
     results: resultsOf(round),
   });
   if ('overBudget' in turn) return leaveForPerson(run, turn.overBudget);
-  await run.record({ type: 'reviewed', round: round.number, verdict: turn.value, spent: turn.spent });
+  const { value, spent } = turn;
+  if ('question' in value) await run.record({ type: 'gave_up', commit: round.commit, reason: value.question, spent });
+  else await run.record({ type: 'reviewed', round: round.number, verdict: value, spent });
   return GO_ON;
 }
 
 export async function gatherEvidence(run: Run): Promise<StepResult<Ending>> {
   const round = currentRound(run).number;
+  const candidate = await candidateOf(run);
+  const verifiers = evidenceFor(candidate.verdict, run.settings);
   await run.record({ type: 'waiting', what: `the evidence for round ${round}` });
-  await run.record({ type: 'tested', round, results: await verify(run, await candidateOf(run), EVIDENCE) });
+  await run.record({ type: 'tested', round, results: await verify(run, candidate, verifiers) });
   return GO_ON;
 }
 
@@ -76,5 +77,19 @@ async function candidateOf(run: Run): Promise<Candidate> {
     logDir: roundDir(run.journal.dir, number),
     isRepeat: repeatsItself(run.state),
     verdict: verdicts.at(-1),
+    probes: probesIn(verdicts),
+    earlierProbes: bindingProbes(run.state),
   };
+}
+
+/** A probe that failed in one round binds the later ones, until a reviewer withdraws it. */
+function bindingProbes({ rounds }: RunState): Probe[] {
+  let binding: Probe[] = [];
+  for (const { verdicts, evidence = [] } of rounds.filter(({ decision }) => decision)) {
+    const verdict = verdicts.at(-1);
+    const failed = openDoubts(evidence, verdict).flatMap(({ names }) => names);
+    const kept = binding.filter(({ file }) => !acceptanceOf({ key: 'withdrawnProbes', names: [file] }, verdict));
+    binding = uniqBy([...probesIn(verdicts).filter(({ file }) => failed.includes(file)), ...kept], ({ file }) => file);
+  }
+  return binding;
 }

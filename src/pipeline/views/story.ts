@@ -22,13 +22,16 @@ export function narrate(event: RunEvent): string {
     case 'implemented':
       return `Round ${event.round}: committed ${short(event.commit)}`;
     case 'gave_up':
-      return `Round ${event.spent.round}: ${event.spent.agent} gave up`;
+      return `Round ${event.spent.round}: ${event.spent.agent} ${event.spent.role === 'reviewer' ? 'asks for a person' : 'gave up'}`;
     case 'checked':
       return `Round ${event.round}: ${describeScreening(event.results)}`;
     case 'reviewed':
       return `Round ${event.round}: ${count(findingsOf(event.verdict).length, 'finding')}. ${oneLine(event.verdict.summary, 200)}`;
     case 'tested':
-      return `Round ${event.round}: ${event.results.map(headline).join(' ')}`;
+      return `Round ${event.round}: ${event.results
+        .filter(({ summary }) => summary)
+        .map(headline)
+        .join(' ')}`;
     case 'decided': {
       const { outcome, score, reasons } = event.decision;
       const why = reasons[0] ? ` ${oneLine(reasons[0].split('\n')[0] ?? '', 200)}` : '';
@@ -50,8 +53,14 @@ export function narrate(event: RunEvent): string {
   }
 }
 
-/** Of the verifiers that are content, only the gates are worth a word. */
+/** Of the verifiers that are content, only those with more to tell are worth a word. */
 function describeScreening(results: Result[]): string {
   const told = results.filter(({ gates, outcome }) => gates || outcome !== 'passed').map(({ summary }) => summary);
-  return [told.join('; '), ...results.filter(({ doubts }) => doubts.length > 0).map(headline)].join('. ');
+  const more = results.filter(
+    ({ gates, summary, doubts, details }) => !gates && summary && doubts.length + details.length > 0,
+  );
+  return [
+    told.join('; '),
+    ...more.map((result) => `${headline(result)} ${firstLine(result.doubts[0]?.text ?? result.details[0] ?? '', 250)}`),
+  ].join('. ');
 }

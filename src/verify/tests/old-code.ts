@@ -7,18 +7,13 @@ import { Fault } from '../../support/errors.ts';
 import type { GateResult } from '../../workspace/gate-result.ts';
 import { describeFailure, failedGate } from '../../workspace/gate-result.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { mishapIn } from '../baseline.ts';
 import type { TestSideFile } from '../test-side.ts';
 import { isAmong, isNotAmong, without } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { patienceFor } from './records.ts';
+import { cannotLoad, INTERFERENCE, mishapIn, PORT_TAKEN } from './symptoms.ts';
 import type { Trial } from './trial.ts';
 import { againDir, failuresIn, isLoadFailure, runTrial, testGateOf, WITHOUT_LINT } from './trial.ts';
-
-/** Another program's doing, most likely. */
-const INTERFERENCE =
-  /EADDRINUSE|address already in use|ECONNREFUSED|ENOSPC|no space left|ETIMEDOUT|EAI_AGAIN|ENOTFOUND/i;
-const COMPILE_ERROR = /error TS\d+|:\d+(?::\d+)?: (?:fatal )?error|undefined reference/;
 
 export interface OldCodeTest {
   workspace: Workspace;
@@ -78,9 +73,7 @@ function suspectsIn(trial: Trial, { base, witnesses, testSide }: OldCodeTest): T
   // Changed data, snapshots and helpers can make any test fail.
   const changesData = testSide.some(({ path }) => !witnesses.some(({ file }) => file === path));
   const failing = witnesses
-    .filter(
-      isAmong(failuresIn(trial).filter(({ message = '' }) => !/EADDRINUSE|address already in use/i.test(message))),
-    )
+    .filter(isAmong(failuresIn(trial).filter(({ message = '' }) => !PORT_TAKEN.test(message))))
     .filter((test) => isFresh(test) || isEdited(test) || changesData);
   if (failing.length > 0 || !failed) return failing;
   const newFailures = without(failuresIn(trial), failuresIn(base));
@@ -92,14 +85,11 @@ function suspectsIn(trial: Trial, { base, witnesses, testSide }: OldCodeTest): T
 /** On the usual path the proof takes one run. */
 function isBeyondDoubt(trial: Trial, { base, witnesses }: OldCodeTest): (test: TestCase) => boolean {
   const failures = without(failuresIn(trial), failuresIn(base));
-  const failed = failedGate(trial.gates);
-  const cannotLoad =
-    failures.some(isLoadFailure) || failed?.name === 'build' || COMPILE_ERROR.test(failed?.failure ?? '');
   const hasFailed = isAmong(failures.filter(({ message = '' }) => !INTERFERENCE.test(message)));
   const fresh = without(witnesses, base.tests);
   const isFresh = isAmong(fresh);
   // An old test that fails while every new one passes is more likely to be flaky than to be what the change meant.
-  return (test) => (hasFailed(test) ? isFresh(test) || fresh.length === 0 : cannotLoad);
+  return (test) => (hasFailed(test) ? isFresh(test) || fresh.length === 0 : cannotLoad(trial, base));
 }
 
 function isPlainFailure(trial: Trial, { base, change }: OldCodeTest): boolean {

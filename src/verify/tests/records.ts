@@ -16,22 +16,20 @@ import { testGateOf } from './trial.ts';
 
 const MOST_KEPT = 200;
 
-const testsSchema = z.array(
-  z.object({
-    runner: z.string(),
-    suite: z.string(),
-    name: z.string(),
-    file: z.string().optional(),
-    status: z.enum(['passed', 'failed', 'skipped']),
-    message: prose.optional(),
-  }),
-);
+export const testSchema = z.object({
+  runner: z.string(),
+  suite: z.string(),
+  name: z.string(),
+  file: z.string().optional(),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  message: prose.optional(),
+});
 
 const recordSchema = z.object({
   gates: z.array(gateResultSchema),
   /** A flaky test stands here as passed. */
-  tests: testsSchema,
-  flaky: testsSchema,
+  tests: z.array(testSchema),
+  flaky: z.array(testSchema),
   rewritten: z.array(z.string()),
 });
 
