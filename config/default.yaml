@@ -13,6 +13,9 @@ allowRedBase: false
 copy: []
 tests: { baseFailures: stop, proof: veto, mutants: veto, acceptedChanges: merge }
 
+holdLabels: [do-not-merge, hold, blocked]
+needsPerson: { paths: [], exceptions: false }
+
 protect: []
 unprotect: []
 maxAddedBytes: 5000000

@@ -17,6 +17,7 @@ export const EXIT_CODES: Record<Ending['outcome'], number> = {
   aborted: 1,
   refused: 2,
   needs_human: 3,
+  dismissed: 3,
   interrupted: 130,
 };
 

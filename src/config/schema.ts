@@ -45,6 +45,11 @@ export const settingsSchema = z.strictObject({
     proof: z.enum(['veto', 'note']).describe('What happens when the tests pass without the change.'),
     acceptedChanges: z.enum(['merge', 'person']).describe('Who merges once the reviewer accepts a test change.'),
   }),
+  holdLabels: list.describe('Labels on the issue or the pull request that stop a merge.'),
+  needsPerson: z.strictObject({
+    paths: list.describe('Globs for files whose change a person must merge or approve.'),
+    exceptions: flag.describe('A person must merge or approve whenever the reviewer accepted or waived anything.'),
+  }),
   protect: list.describe('More globs that agents may not change.'),
   unprotect: list.describe('Globs that agents may change although they are protected.'),
   maxAddedBytes: wholeNumber(1).describe('The most that one change may add, lockfiles aside.'),

@@ -5,7 +5,7 @@ import { mask } from '../support/mask.ts';
 /** Text from an agent or a command. It is masked on the way in, so no record of it holds a secret. */
 export const prose = z.string().overwrite(mask);
 
-const roleSchema = z.enum(['implementer', 'reviewer', 'optimizer']);
+const roleSchema = z.enum(['implementer', 'reviewer', 'optimizer', 'planner']);
 
 /** What one attempt at a turn cost. Tokens and dollars are absent where the agent did not report them. */
 export const spentSchema = z.object({

@@ -5,6 +5,7 @@ import type { TurnEvent } from './events.ts';
 export const ENDINGS = {
   merged: 'Merged',
   pr_open: 'Ready to merge',
+  dismissed: 'Dismissed',
   finished: 'Finished',
   needs_human: 'Needs a person',
   aborted: 'Aborted',

@@ -24,7 +24,7 @@ const feedbackSchema = z.object({
   commentIds: z.array(z.string()).optional(),
 });
 
-const endingSchema = z.object({ outcome: z.enum(['merged', 'pr_open', ...STOPS]), note: prose });
+const endingSchema = z.object({ outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]), note: prose });
 
 export const runEventSchema = z.discriminatedUnion('type', [
   ...turnEventSchema.options,
@@ -48,6 +48,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     commit,
     tree: z.string(),
     reply: prose,
+    /** What the implementer calls the change. */
+    title: prose.optional(),
     spent: spentSchema.optional(),
   }),
   event('gave_up', { commit, reason: prose, spent: spentSchema }),

@@ -12,6 +12,7 @@ export interface Round {
   commit: string;
   tree: string;
   reply: string;
+  title?: string | undefined;
   screening?: Result[];
   reviewer?: string;
   /** A second one answers what the evidence showed. */
@@ -45,7 +46,7 @@ export interface RunState {
   repairs: number;
   /** Branch heads that a push may replace without losing anybody's work. */
   replaceable: string[];
-  pull?: { number: number; url: string };
+  pull?: { number: number; url: string; draft: boolean };
   mergeCommit?: string;
   spending: Spent[];
   notes: string[];
@@ -105,8 +106,8 @@ export function apply(state: RunState, event: Recorded): void {
       if (state.approved) state.replaceable.push(event.position.work);
       break;
     case 'implemented': {
-      const { round: number, agent: implementer, commit, tree, reply } = event;
-      state.rounds.push({ number, implementer, base: position.base, commit, tree, reply, verdicts: [] });
+      const { round: number, agent: implementer, commit, tree, reply, title } = event;
+      state.rounds.push({ number, implementer, base: position.base, commit, tree, reply, title, verdicts: [] });
       state.position = { ...position, work: commit };
       break;
     }
@@ -137,7 +138,7 @@ export function apply(state: RunState, event: Recorded): void {
         state.feedback = state.feedback.filter(({ cause }) => !state.approved && outlivesReview(cause));
       break;
     case 'pull_saved':
-      state.pull = { number: event.number, url: event.url };
+      state.pull = { number: event.number, url: event.url, draft: event.draft };
       break;
     case 'merged':
       state.mergeCommit = event.commit;

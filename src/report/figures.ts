@@ -40,7 +40,7 @@ export function mergeFigures(archives: Archive[]): { merged: Share; roundsPerMer
   };
 }
 
-export function agentRecords(runs: Run[], role: Exclude<Role, 'optimizer'>): AgentRecord[] {
+export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'reviewer'>): AgentRecord[] {
   const decided = runs.flatMap(({ state }) => state.rounds).filter((round) => round.decision);
   const spending = runs.flatMap(({ state }) => state.spending).filter((spent) => spent.role === role);
   const failures = runs.flatMap(({ events }) =>

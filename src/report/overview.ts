@@ -57,7 +57,7 @@ export function readArchives(entries: Entry[]): Archive[] {
 
 /** Whether it will stay as it is until a person does something. */
 export function needsPerson({ state, shelved }: Overview): boolean {
-  return !shelved && !['merged', 'finished', 'running', 'idle'].includes(state);
+  return !shelved && !['merged', 'dismissed', 'finished', 'running', 'idle'].includes(state);
 }
 
 export function describeNote({ state, note }: Overview): string {

@@ -13,7 +13,7 @@ const TONES: Record<string, string[]> = {
   good: ['merged', 'finished', 'passed', 'keep'],
   warn: ['needs_human', 'pr_open', 'interrupted', 'below_threshold', 'flaky', 'minor'],
   live: ['running'],
-  quiet: ['no_change', 'discard', 'suggestion', 'unfinished', 'idle'],
+  quiet: ['no_change', 'discard', 'suggestion', 'unfinished', 'idle', 'dismissed'],
 };
 
 /** Borrowed text, masked and bounded. Characters that would reorder it on screen are spelled out. */
