@@ -10,7 +10,7 @@ const OPERATIONS = `
   users/get-authenticated apps/get-repo-installation apps/create-installation-access-token
   repos/get repos/get-branch repos/get-branch-protection repos/get-branch-rules repos/compare-commits
   repos/get-collaborator-permission-level repos/get-combined-status-for-ref
-  issues/list-for-repo issues/get issues/update issues/list-comments issues/create-comment issues/update-comment
+  issues/list-for-repo issues/create issues/get issues/update issues/list-comments issues/create-comment issues/update-comment
   issues/add-labels issues/remove-label
   pulls/list pulls/create pulls/get pulls/update pulls/list-reviews pulls/list-review-comments
   pulls/merge pulls/merge-async pulls/get-merge-async-result

@@ -14,6 +14,7 @@ ${lines.join('\n')}
 `;
 const BY_VALUE = "test('numbers sort by value', () => assert.equal(median([2, 10, 33]), 10));";
 const UNTOUCHED = "test('the input is left alone', () => assert.equal(median(Object.freeze([3, 1, 2])), 2));";
+const TITLE = 'TITLE: Sort a copy by value in median()';
 const requirements = (leftAlone) => [
   { text: 'numbers above 9 give the right median', met: true },
   { text: "the caller's array keeps its order", met: leftAlone },
@@ -22,18 +23,18 @@ const requirements = (leftAlone) => [
 export const implementer = {
   1: {
     write: { 'lib/median.js': median('numbers.sort((a, b) => a - b)', 'sorted[middle]') },
-    say: 'Sorted by value and simplified the return.',
+    say: `${TITLE}\n\nSorted by value and simplified the return.`,
   },
   2: {
     write: { 'lib/median.js': median('numbers.sort((a, b) => a - b)', MIDDLE), 'test/order.test.js': tests(BY_VALUE) },
-    say: 'Restored the even case and added a test for numbers above 9.',
+    say: `${TITLE}\n\nmedian() sorted numbers as text.\n\nANSWERS: Restored the even case and added a test for numbers above 9.`,
   },
   3: {
     write: {
       'lib/median.js': median('numbers.toSorted((a, b) => a - b)', MIDDLE),
       'test/order.test.js': tests(BY_VALUE, UNTOUCHED),
     },
-    say: 'median() now sorts a copy, and a test on a frozen array holds it to that.',
+    say: `${TITLE}\n\nmedian() sorted numbers as text, and in place. It now sorts a copy by value.\n\nANSWERS: A test on a frozen array holds it to that.`,
   },
 };
 

@@ -3,10 +3,9 @@ import { difference, union } from 'es-toolkit';
 import MarkdownIt from 'markdown-it';
 import { listOpenPoints } from '../pipeline/briefing.ts';
 import type { Feedback } from '../pipeline/events.ts';
-import { withoutInvisibles } from '../pipeline/issue-text.ts';
 import { lastReviewed, type RunState } from '../pipeline/state.ts';
-import { defuse, fenced, paragraphs } from '../support/markdown.ts';
-import { clip } from '../support/text.ts';
+import { fenced, paragraphs, readable } from '../support/markdown.ts';
+import { clip, withoutInvisibles } from '../support/text.ts';
 
 const LANGUAGE = 'open-findings';
 const ANSWERED = /^<!-- answered: ([\w ,-]*) -->/;
@@ -32,7 +31,7 @@ export function toCarryOver(state: RunState, pushed: string | undefined, earlier
 
 /** In plain sight, so that people can read all that the next agent will be told. */
 export function writeCarryOver({ text, commentIds = [] }: Feedback): string {
-  const block = text && fenced(clip(defuse(text), LONGEST_TEXT), LANGUAGE);
+  const block = text && fenced(clip(readable(text), LONGEST_TEXT), LANGUAGE);
   return paragraphs(
     block && paragraphs('<details><summary>Left to fix</summary>', block, '</details>'),
     commentIds.length > 0 && `<!-- answered: ${commentIds.slice(-MOST_ANSWERED).join(',')} -->`,

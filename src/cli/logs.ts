@@ -9,7 +9,7 @@ import { scoreRows } from '../pipeline/views/log.ts';
 import { tellRound } from '../pipeline/views/round-story.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { type Entry, filesIn, isLive, labelOf } from '../report/catalog.ts';
-import { type Archive, CONDITIONS, describeNote, readArchive } from '../report/overview.ts';
+import { type Archive, describeCondition, describeNote, readArchive } from '../report/overview.ts';
 import { Refusal } from '../support/errors.ts';
 import { count, oneLine, section } from '../support/text.ts';
 import { chooseArchive } from './choose-archive.ts';
@@ -119,7 +119,7 @@ function closingOf({ overview, run, campaign }: Archive): string {
     run?.state.rounds.length && table(scoreRows(run.state.rounds)),
     campaign?.state.segments.map(describeSegment).join('\n'),
     describeSpending((run ?? campaign)?.state.spending ?? []).join('\n'),
-    section(CONDITIONS[overview.state], [describeNote(overview)]).trimEnd(),
+    section(describeCondition(overview), [describeNote(overview)]).trimEnd(),
     `Archive: ${overview.dir}`,
     run &&
       overview.round &&

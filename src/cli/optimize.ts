@@ -32,7 +32,7 @@ export async function optimize(goal: string | undefined, flags: OptimizeFlags): 
     return code;
   }
   if (!flags.json) print(`${summarize(result)}\n`);
-  const run = { project, signal, merge: flags.merge, ...submission };
+  const run = { project, signal, merge: flags.merge, say: flags.say, ...submission };
   const submitted = await (flags.json ? runIssue(run) : watchRun(run, flags));
   if (flags.json) printJson({ ...campaignAsJson(result), submitted: resultAsJson(submitted) });
   return EXIT_CODES[submitted.outcome];

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { pick } from 'es-toolkit';
 import { describeSpending, totalByAgent } from '../journal/spending.ts';
 import { describeEnding } from '../journal/story.ts';
 import { type RunResult, runIssue } from '../pipeline/loop.ts';
@@ -14,12 +15,13 @@ import { print, printJson } from './terminal.ts';
 export interface RunFlags extends Flags {
   merge: boolean;
   restart?: boolean;
+  say?: string;
 }
 
 export async function run(issue: string, maxRounds: string | undefined, flags: RunFlags): Promise<number> {
   const project = projectFrom(flags, [{ source: 'The argument max-rounds', values: { maxRounds } }]);
   const target = parseTarget(issue, project.root, process.cwd());
-  const options = { project, target, signal: interruption(), merge: flags.merge, restart: flags.restart };
+  const options = { project, target, signal: interruption(), ...pick(flags, ['merge', 'restart', 'say']) };
   return EXIT_CODES[(await watchRun(options, flags)).outcome];
 }
 
@@ -31,11 +33,13 @@ export async function watchRun(options: RunOptions, flags: Flags): Promise<RunRe
   return result;
 }
 
-export function resultAsJson({ outcome, note, state, archiveDir }: RunResult): object {
+export function resultAsJson({ outcome, note, nextStep, state, archiveDir }: RunResult): object {
   return {
     issue: state.opened?.issue,
     outcome,
     note,
+    nextStep,
+    question: state.question?.text,
     rounds: state.rounds.length,
     score: state.rounds.at(-1)?.decision?.score,
     branch: state.opened?.branch,

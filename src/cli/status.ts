@@ -3,7 +3,7 @@ import prettyMs from 'pretty-ms';
 import { formatUsd } from '../journal/spending.ts';
 import { labelOf, listArchives } from '../report/catalog.ts';
 import {
-  CONDITIONS,
+  describeCondition,
   describeNote,
   describeResult,
   needsPerson,
@@ -31,16 +31,20 @@ function describeAll(overviews: Overview[]): string {
   const table = markdownTable([COLUMNS, ...overviews.map(rowOf)], { delimiterEnd: false });
   const notes = overviews
     .filter((run) => needsPerson(run) || run.state === 'running' || run.state === 'unreadable')
-    .map((run) => section(`${labelOf(run)}: ${CONDITIONS[run.state]}`, [clip(printable(describeNote(run)), 600)]));
+    .map((run) =>
+      section(`${labelOf(run)}: ${describeCondition(run)}`, [
+        clip(printable(describeNote(run)), run.question ? 8000 : 900),
+      ]),
+    );
   return [`${table}\n`, ...notes, '`autoresearch logs <run>` tells the story of one.'].join('\n');
 }
 
 function rowOf(overview: Overview): string[] {
-  const { state, shelved, round, usd, updatedAt, title } = overview;
+  const { shelved, round, usd, updatedAt, title } = overview;
   const age = Date.now() - Date.parse(updatedAt ?? '');
   return [
     oneLine(labelOf(overview)),
-    `${CONDITIONS[state]}${shelved ? ' (set aside)' : ''}`,
+    `${describeCondition(overview)}${shelved ? ' (set aside)' : ''}`,
     String(round ?? ''),
     describeResult(overview),
     formatUsd(usd),

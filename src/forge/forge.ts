@@ -13,6 +13,8 @@ export interface BasicForge {
   issue(id: string): Promise<Issue>;
   /** Does nothing if it is closed already. */
   closeIssue(id: string): Promise<void>;
+  /** Files one issue for each key. Asked again, it gives that issue, even if it has been closed since. */
+  createIssue(content: IssueContent): Promise<IssueSummary>;
 
   /** The newest pull request from this branch of this repository, in any state. */
   findPull(branch: string): Promise<Pull | undefined>;
@@ -30,8 +32,8 @@ export interface HostedForge extends BasicForge {
   openPulls(): Promise<Pull[]>;
   /** Anybody's, from any repository. */
   pull(number: number): Promise<Pull | undefined>;
-  /** What people with write access asked for on the pull request, and nobody has resolved. */
-  reviewComments(pull: Pull): Promise<ReviewComment[]>;
+  /** What maintainers said and decided on the pull request. Throws if any of that cannot be read. */
+  hearPull(number: number): Promise<Hearing>;
   checks(commit: string): Promise<Check[]>;
 
   canWrite(login: string): Promise<boolean>;
@@ -42,6 +44,8 @@ export interface HostedForge extends BasicForge {
   /** The text of our one comment on the issue. A look-alike from someone without write access is not ours. */
   statusComment(issueId: string): Promise<string | undefined>;
   saveStatusComment(issueId: string, body: string): Promise<void>;
+  /** Posts on an issue or a pull request, once for each key. */
+  comment(number: number, key: string, body: string): Promise<void>;
   relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
 }
 
@@ -68,7 +72,14 @@ export interface IssueSummary {
 
 export interface Issue extends IssueSummary {
   /** Only those from the issue's author and from people with write access, and never our own. */
-  comments: { author: string; body: string }[];
+  comments: { id: string; author: string; body: string; isMaintainer: boolean }[];
+}
+
+export interface IssueContent {
+  key: string;
+  title: string;
+  body: string;
+  labels: string[];
 }
 
 export interface PullContent {
@@ -85,17 +96,31 @@ export interface Pull extends PullContent {
   url: string;
   state: 'open' | 'closed' | 'merged';
   head: string;
+  labels: string[];
   mergeCommit?: string | undefined;
   /** Absent on the local forge. */
   author?: string;
 }
 
-export interface ReviewComment {
+/** Something that a maintainer wrote. */
+export interface Remark {
   id: string;
   author: string;
   body: string;
+  /** `change_request` is the text of a request for changes that still stands; any other review's is `review`. */
+  place: 'issue' | 'conversation' | 'review' | 'change_request' | 'inline';
   file?: string | undefined;
   line?: number | undefined;
+}
+
+export interface Hearing {
+  pull: Pull;
+  /** Oldest first. Without our own, a bot's, a pending review's and those in a resolved thread. */
+  remarks: Remark[];
+  /** The maintainers whose last decision, not dismissed, asks for changes. */
+  changesRequestedBy: string[];
+  /** The maintainers whose last decision, not dismissed, approves the present head. */
+  approvedBy: string[];
 }
 
 export interface Check {

@@ -1,16 +1,19 @@
-// Issues as Markdown files. They are only ever read.
+// Issues as Markdown files. We may add one, and never change one.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { list } from '../config/values.ts';
 import { Refusal } from '../support/errors.ts';
-import { readText } from '../support/text.ts';
+import { oneLine, readText } from '../support/text.ts';
 import { validate } from '../support/validate.ts';
 import { parseYaml } from '../support/yaml.ts';
-import type { Issue } from './forge.ts';
+import type { Issue, IssueContent } from './forge.ts';
+import { marker } from './markers.ts';
 
 export const ISSUES_DIR = '.autoresearch/issues';
 const NUMBERED = /^(?:issue[-_ ]?)?0*(\d+)(?:[-_ .].*)?\.(?:md|markdown)$/i;
+const LONGEST_SLUG = 50;
 const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?\n)?---[ \t]*(?:\n|$)/;
 /** Code blocks and comments are matched only to be passed over. */
 const HEADING =
@@ -39,12 +42,29 @@ export function findIssueFile(root: string, id: string): string | undefined {
 
 /** The number in the file's name, or else that name made safe for a branch. */
 export function issueIdOf(file: string): string {
-  const slug = path
-    .parse(file)
-    .name.toLowerCase()
+  return NUMBERED.exec(path.basename(file))?.[1] ?? slugOf(path.parse(file).name);
+}
+
+function slugOf(name: string): string {
+  const slug = name
+    .toLowerCase()
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '');
-  return NUMBERED.exec(path.basename(file))?.[1] ?? (slug || 'untitled');
+  return slug || 'untitled';
+}
+
+/** Writes the file with the next free number, unless one has this key already. */
+export function writeIssueFile(root: string, { key, title, body, labels }: IssueContent): Issue {
+  const files = issueFiles(root);
+  const earlier = files.find(([, file]) => readText(file).split('\n').includes(marker(key)));
+  if (earlier) return readIssueFile(earlier[1]);
+  const number = Math.max(0, ...files.map(([id]) => Number(id))) + 1;
+  const file = path.join(root, ISSUES_DIR, `${number}-${slugOf(title.slice(0, LONGEST_SLUG))}.md`);
+  // JSON is YAML that needs no thought about quoting.
+  const fields = `title: ${JSON.stringify(oneLine(title))}\nlabels: ${JSON.stringify(labels)}`;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, `---\n${fields}\n---\n${marker(key)}\n${body.trimEnd()}\n`, { flag: 'wx' });
+  return readIssueFile(file);
 }
 
 export function readIssueFile(file: string): Issue {

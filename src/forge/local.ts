@@ -1,14 +1,24 @@
 import type { Remote } from '../git/origin.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
-import type { BasicForge, CommitMessage, Issue, MergeResult, Pull, PullContent, Repository } from './forge.ts';
-import { findIssueFile, ISSUES_DIR, readIssueFile } from './local-issues.ts';
+import type {
+  BasicForge,
+  CommitMessage,
+  Issue,
+  IssueContent,
+  IssueSummary,
+  MergeResult,
+  Pull,
+  PullContent,
+  Repository,
+} from './forge.ts';
+import { findIssueFile, ISSUES_DIR, readIssueFile, writeIssueFile } from './local-issues.ts';
 
 /** Ties a merge to the commit that was tested, so that a rerun can tell that it happened. */
 const TRAILER = 'Tested-commit';
 
 function branchAsPull(content: PullContent, head: string): Pull {
-  return { ...content, number: 0, url: `branch ${content.branch}`, state: 'open', head };
+  return { ...content, number: 0, url: `branch ${content.branch}`, state: 'open', head, labels: [] };
 }
 
 /** The user's own repository. A branch stands for a pull request, and there are no accounts or checks. */
@@ -41,6 +51,10 @@ export class LocalForge implements BasicForge {
   /** The journal records that it is done; the file is the user's. */
   async closeIssue(): Promise<void> {}
 
+  async createIssue(content: IssueContent): Promise<IssueSummary> {
+    return writeIssueFile(this.user.git.cwd, content);
+  }
+
   async findPull(branch: string): Promise<Pull | undefined> {
     const head = await this.headOf(branch);
     if (!head) return undefined;
@@ -63,7 +77,9 @@ export class LocalForge implements BasicForge {
       const earlier = await this.mergeOf(commit, baseBranch);
       return earlier ? { state: 'merged', commit: earlier } : { state: 'behind' };
     }
-    const message = `${title}\n\n${body}\n\n${TRAILER}: ${commit}\n`;
+    // Git reads trailers only from the last paragraph.
+    const gap = /\nCo-authored-by: .*$/.test(body) ? '\n' : '\n\n';
+    const message = `${title}\n\n${body}${gap}${TRAILER}: ${commit}\n`;
     const squashed = await git.text(['commit-tree', ...signing, '-p', base, `${commit}^{tree}`], message);
     const isCheckedOut = (await git.text(['branch', '--show-current'])) === baseBranch;
     const { ok, stderr } = await git.attempt(

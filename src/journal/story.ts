@@ -26,6 +26,14 @@ export function narrateTurn(event: TurnEvent): string {
   }
 }
 
-export function describeEnding({ outcome, note }: { outcome: keyof typeof ENDINGS; note: string }): string {
-  return `${ENDINGS[outcome]}: ${note}`;
+export function describeEnding({
+  outcome,
+  note,
+  nextStep,
+}: {
+  outcome: keyof typeof ENDINGS;
+  note: string;
+  nextStep?: string | undefined;
+}): string {
+  return `${ENDINGS[outcome]}: ${note}${nextStep ? `\n${nextStep}` : ''}`;
 }

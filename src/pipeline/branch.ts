@@ -1,5 +1,6 @@
 // The two ways that commits move during a run: the base comes in, and our branch goes out.
 import type { OkOrReason } from '../support/errors.ts';
+import { commitMessage } from './commits.ts';
 import type { Feedback, Position } from './events.ts';
 import { positionOf, type Run } from './run.ts';
 
@@ -13,7 +14,8 @@ const PUSH_REMEDIES: [RegExp, string][] = [
 export async function bringIn(run: Run, base: string): Promise<{ position: Position; feedback?: Feedback }> {
   const { store } = run.workspace;
   const old = positionOf(run);
-  const { commit, conflicts } = await store.merge(old.work, base, `Merge ${run.repository.baseBranch}`);
+  const message = commitMessage(run, `Merge ${run.repository.baseBranch}.`);
+  const { commit, conflicts } = await store.merge(old.work, base, message);
   const position = { base, work: commit, parents: [...old.parents.filter((parent) => parent !== old.base), base] };
   if (conflicts.length > 0)
     return { position, feedback: { cause: 'base', text: `The base moved. ${describeConflicts(conflicts)}` } };

@@ -3,15 +3,46 @@ import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { openDoubts } from '../verify/result.ts';
 import { describeFinding, findingsOf } from '../verify/score.ts';
+import type { HeardRemark } from './events.ts';
 import type { Run } from './run.ts';
 import { lastReviewed, type Round, type RunState, resultsOf } from './state.ts';
 
 const LONGEST_POINTS = 60_000;
+const LONGEST_REMARKS = 60_000;
+const MOST_QUESTIONS = 3;
 
-export function contextFor({ brief, rules }: Pick<Run, 'brief' | 'rules'>, agent: string, round: number): object {
-  const { text, caveats } = brief;
-  const instructions = rules.instructions.get(agent) ?? '';
-  return { round, program: rules.program, instructions, issue: fenced(text), caveats };
+/** The values of config/prompts/context.md. Without `state`, nobody has said or asked anything. */
+export function contextFor(
+  { brief, rules, state }: Pick<Run, 'brief' | 'rules'> & { state?: RunState },
+  agent: string,
+  round: number,
+): object {
+  const { remarks = [], questions = [], earlierMerge } = state ?? {};
+  const asked = questions.slice(-MOST_QUESTIONS).map(({ role, text }) => `The ${role} asked:\n${text}`);
+  return {
+    round,
+    program: rules.program,
+    instructions: rules.instructions.get(agent) ?? '',
+    issue: fenced(brief.text),
+    caveats: brief.caveats,
+    earlierMerge: earlierMerge
+      ? fenced(`${earlierMerge.title}\n${earlierMerge.url}, commit ${earlierMerge.commit}`)
+      : '',
+    questions: asked.length > 0 && fenced(asked.join('\n\n')),
+    remarks: remarks.length > 0 && fenced(clip(remarks.map(describeRemark).join('\n\n'), LONGEST_REMARKS)),
+  };
+}
+
+function describeRemark({ author, place, file, line, body }: HeardRemark): string {
+  const where = {
+    issue: 'on the issue',
+    conversation: 'on the pull request',
+    review: 'in a review',
+    change_request: 'requesting changes',
+    inline: `on ${file}${line ? `:${line}` : ''}`,
+    say: 'on the command line',
+  }[place];
+  return `${author}, ${where}: ${body}`;
 }
 
 /** What sent the work back, why `previous` did not pass, and the last review's findings. Empty if there is none. */
@@ -26,6 +57,7 @@ export function listOpenPoints(state: RunState, previous: Round | undefined): st
   // A round that changed nothing leaves the reasons before it standing.
   const lastChanged = state.rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
   const points = new Set([
+    ...(state.question ? [`The ${state.question.role} asked: ${state.question.text}`] : []),
     ...state.feedback.map(({ text }) => text),
     ...[previous, previous && lastChanged].flatMap((round) => round?.decision?.reasons ?? []),
     ...(verdict && reviewed ? openDoubts(resultsOf(reviewed), verdict).map(({ text }) => text) : []),

@@ -24,7 +24,24 @@ const feedbackSchema = z.object({
   commentIds: z.array(z.string()).optional(),
 });
 
-const endingSchema = z.object({ outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]), note: prose });
+/** Something that a maintainer wrote. `say` is from the command line. */
+const remarkSchema = z.object({
+  id: z.string(),
+  author: prose,
+  place: z.enum(['issue', 'conversation', 'review', 'change_request', 'inline', 'say']),
+  file: prose.optional(),
+  line: z.number().optional(),
+  body: prose,
+  /** Of the text as it was written, to notice an edit. */
+  digest: z.string(),
+});
+
+const endingSchema = z.object({
+  outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]),
+  note: prose,
+  /** What a person can type to go on. */
+  nextStep: prose.optional(),
+});
 
 export const runEventSchema = z.discriminatedUnion('type', [
   ...turnEventSchema.options,
@@ -35,13 +52,25 @@ export const runEventSchema = z.discriminatedUnion('type', [
     baseBranch: z.string(),
     branch: z.string(),
     threshold: z.number(),
+    /** Changes when the issue is edited, or its author comments. */
+    issueDigest: z.string().optional(),
   }),
   event('based', { position: positionSchema }),
   event('baselined', { gates: z.array(gateResultSchema), cached: z.boolean() }),
   /** Someone else's commits on the branch, or those of a run on another machine, became part of the work. */
   event('adopted', { head: commit, position: positionSchema, feedback: feedbackSchema }),
   /** Heads of the branch that an earlier run left, and that this one may replace. */
-  event('inherited', { commits: z.array(commit) }),
+  event('inherited', { commits: z.array(commit), closedPull: z.number().optional() }),
+  /** The issue is open again after this was merged for it. */
+  event('reopened', { title: prose, url: z.string(), commit }),
+  /** `news` are the remarks that have yet to be dealt with. `gone` were deleted or resolved. */
+  event('heard', {
+    remarks: z.array(remarkSchema),
+    news: z.array(z.string()),
+    gone: z.array(z.string()),
+    feedback: feedbackSchema.optional(),
+  }),
+  event('answered', { ids: z.array(z.string()) }),
   event('implemented', {
     round: z.number(),
     agent: z.string(),
@@ -52,6 +81,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     title: prose.optional(),
     spent: spentSchema.optional(),
   }),
+  /** An agent has a question for a person. `commit` holds the work so far. */
   event('gave_up', { commit, reason: prose, spent: spentSchema }),
   /** The screening: what is verified before a review. */
   event('checked', { round: z.number(), results: z.array(resultSchema) }),
@@ -60,6 +90,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('tested', { round: z.number(), results: z.array(resultSchema) }),
   event('decided', { round: z.number(), decision: decisionSchema }),
   event('sent_back', { feedback: feedbackSchema, position: positionSchema.optional() }),
+  /** The guards have nothing against this commit, which is no round's. */
+  event('cleared', { commit }),
   event('pushed', { commit }),
   event('pull_saved', { number: z.number(), url: z.string(), draft: z.boolean() }),
   event('merged', { commit }),
@@ -68,6 +100,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
 
 export type Position = z.infer<typeof positionSchema>;
 export type Feedback = z.infer<typeof feedbackSchema>;
+export type HeardRemark = z.infer<typeof remarkSchema>;
 export type Ending = z.infer<typeof endingSchema>;
 export type RunEvent = z.infer<typeof runEventSchema>;
 export type Recorded = Stamped<RunEvent>;

@@ -1,14 +1,12 @@
 // Issue text is untrusted: agents get what a person reading the issue would see, and nothing that hides from them.
 import MarkdownIt from 'markdown-it';
 import type { Issue } from '../forge/forge.ts';
-import { clip } from '../support/text.ts';
+import { clip, withoutInvisibles } from '../support/text.ts';
 
 const LONGEST_BODY = 500_000;
 const LONGEST_DISCUSSION = 100_000;
 /** These spell out invisible ASCII, which no code block needs. */
 const TAG_CHARACTERS = /[\u{E0000}-\u{E0FFF}]/gu;
-/** Joiners after a non-ASCII character are spelling in Persian, Indic scripts and emoji. */
-const INVISIBLE = /(?!(?<=[^\p{ASCII}\p{DI}])(?:\u200C|\u200D|\uFE0F))(?![\t\n])[\p{DI}\p{Cc}]/gu;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 /** Within a paragraph, whichever starts first wins. */
 const CODE_OR_COMMENT = /\\`|(?<!`)(`+)(?!`)[\s\S]{1,5000}?(?<!`)\1(?!`)|<!--[\s\S]*?(?:-->|$)/g;
@@ -34,10 +32,6 @@ export function issueText({ title, body, comments }: Pick<Issue, 'title' | 'body
     ...(wasCut ? ['The issue is too long for a prompt, so part of its middle was cut.'] : []),
   ];
   return { text, caveats };
-}
-
-export function withoutInvisibles(text: string): string {
-  return text.replace(INVISIBLE, '');
 }
 
 export function visibleText(markdown: string): string {

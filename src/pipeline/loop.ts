@@ -2,9 +2,11 @@ import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Ending } from './events.ts';
 import { lockRun } from './journal.ts';
-import { describeImpasse, next, type Step } from './next.ts';
+import { listen } from './listen.ts';
+import type { Step } from './next.ts';
+import { describeImpasse, next } from './next.ts';
 import type { Run, RunOptions } from './run.ts';
-import { setUp } from './setup.ts';
+import { isReopened, setUp } from './setup.ts';
 import { findStartingPoint } from './starting-point.ts';
 import type { RunState } from './state.ts';
 import { closeUp } from './steps/close-up.ts';
@@ -19,7 +21,7 @@ export interface RunResult extends Ending {
 }
 
 const STEPS: Record<Step, (run: Run) => Promise<StepResult<Ending>>> = {
-  implement,
+  implement: listenAndImplement,
   screen,
   review,
   gather_evidence: gatherEvidence,
@@ -34,10 +36,14 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
   using journal = lockRun(project.logsDir, target.id, options.onEvent);
   await journal.load({ restart });
   const earlier = journal.state.ending;
+  const wasMerged = earlier?.outcome === 'merged' && !restart;
+  const startsOver = wasMerged && (await isReopened(options, journal.state));
   const ending =
-    earlier?.outcome === 'merged' && !restart
+    wasMerged && !startsOver
       ? { ...earlier, note: `${earlier.note}, in an earlier run. --restart runs the issue again.` }
-      : await runToEnding(journal, signal, async () => play(await setUp(options, journal)));
+      : await runToEnding(journal, signal, async () =>
+          play(await setUp({ ...options, restart: restart || startsOver }, journal)),
+        );
   if (ending.outcome === 'merged') await Workspace.remove(project, journal.name);
   return { ...ending, state: journal.state, archiveDir: journal.dir };
 }
@@ -47,8 +53,14 @@ async function play(run: Run): Promise<Ending> {
   let result = await findStartingPoint(run);
   while (result === GO_ON) {
     const move = next(state, settings);
-    if ('end' in move) return leaveForPerson(run, describeImpasse(move.end, state, settings));
-    result = await STEPS[move.step](run);
+    result = await ('step' in move
+      ? STEPS[move.step](run)
+      : leaveForPerson(run, describeImpasse(move.end, state, settings)));
   }
   return result;
+}
+
+async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
+  const hearing = await listen(run);
+  return 'over' in hearing ? hearing.over : implement(run);
 }

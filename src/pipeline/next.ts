@@ -9,13 +9,13 @@ import type { Round, RunState } from './state.ts';
 export type Step = 'implement' | 'screen' | 'review' | 'gather_evidence' | 'decide' | 'submit' | 'close_up';
 
 /** The ways that the rounds end without a change to merge. */
-export type Impasse = 'gave_up' | 'out_of_rounds' | 'same_tree' | 'no_progress';
+export type Impasse = 'question' | 'out_of_rounds' | 'same_tree' | 'no_progress';
 
 export function next(state: RunState, settings: Settings): { step: Step } | { end: Impasse } {
   const round = state.rounds.at(-1);
   if (state.mergeCommit) return { step: 'close_up' };
   if (state.approved) return { step: 'submit' };
-  if (state.gaveUp) return { end: 'gave_up' };
+  if (state.isAsking) return { end: 'question' };
   if (round && !round.decision) return { step: nextInRound(round, settings) };
   if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
   if (repeatsItself(state)) return { end: 'same_tree' };
@@ -32,9 +32,10 @@ function nextInRound({ screening, verdicts, evidence }: Round, settings: Setting
   return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
 }
 
-export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Settings): string {
+export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Limits): string {
+  const asked = state.questions.at(-1);
   return {
-    gave_up: state.gaveUp ?? '',
+    question: `The ${asked?.role} asks:\n${asked?.text}`,
     out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,
     same_tree: 'The rounds have stalled: the last one gave the same tree again.',
     no_progress: `The rounds have stalled: no progress in ${count(stallRounds, 'round')}.`,

@@ -5,8 +5,8 @@ import type { Forge, Issue, Repository } from '../forge/forge.ts';
 import { preflight } from '../session/preflight.ts';
 import { Refusal } from '../support/errors.ts';
 import { runBaseline } from '../verify/baseline.ts';
+import type { RunJournal } from './journal.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
-import type { RunState } from './state.ts';
 
 /** The rules that will stop the run short of a merge. Throws where no merge could ever happen. */
 export function mergeObstacles(settings: Settings, forge: Forge, repository: Repository): string[] {
@@ -21,8 +21,13 @@ export function mergeObstacles(settings: Settings, forge: Forge, repository: Rep
     : [];
 }
 
-export async function checkIssue(issue: Issue, forge: Forge, options: RunOptions, state: RunState): Promise<void> {
-  const { target, restart } = options;
+export async function checkIssue(
+  issue: Issue,
+  forge: Forge,
+  { target, restart }: RunOptions,
+  journal: RunJournal,
+): Promise<void> {
+  const { state } = journal;
   const place = (url: string): string => url.toLowerCase().split('/').slice(-4).join('/');
   if (target.url && place(target.url) !== place(issue.url)) {
     throw new Refusal(
@@ -39,7 +44,10 @@ export async function checkIssue(issue: Issue, forge: Forge, options: RunOptions
   if (issue.open) return;
   // Our own merge closes the issue, and the run may have been cut off just after it.
   const isMerged = state.mergeCommit || (await forge.findPull(branchOf(issue.id)))?.state === 'merged';
-  if (restart || !isMerged) throw new Refusal(`Issue ${issue.id} is closed.`, 'Reopen it, or choose an open issue.');
+  if (isMerged && !restart) return;
+  if (state.opened && !isMerged && state.ending?.outcome !== 'dismissed')
+    await journal.record({ type: 'ended', outcome: 'dismissed', note: `Issue ${issue.id} was closed.` });
+  throw new Refusal(`Issue ${issue.id} is closed.`, 'Reopen it, or choose an open issue.');
 }
 
 /** Tries what the run will need later: pushing, signing, and before the first round, the gates. */

@@ -1,7 +1,9 @@
+import { quote } from 'shell-quote';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
+import { ISSUES_DIR } from '../forge/local-issues.ts';
 import type { Listener } from '../journal/journal.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
-import type { Ending, Feedback, Position, RunEvent } from './events.ts';
+import type { Feedback, Position, RunEvent } from './events.ts';
 import type { IssueText } from './issue-text.ts';
 import type { RunJournal } from './journal.ts';
 import type { Round, RunState } from './state.ts';
@@ -19,6 +21,8 @@ export interface RunOptions extends SessionOptions {
   carriedOver?: Feedback | undefined;
   /** A finished change on a branch of the user's repository. It stands in for the first implementer's turn. */
   proposal?: { branch: string; author: string; reply: string } | undefined;
+  /** The user's answer to a question, or other words for the agents. */
+  say?: string | undefined;
   onEvent?: Listener<RunEvent, RunState> | undefined;
 }
 
@@ -48,6 +52,8 @@ export function branchOf(issueId: string): string {
   return `autoresearch/issue-${issueId}`;
 }
 
-export function handOff(note: string): Ending {
-  return { outcome: 'needs_human', note };
+/** What a person types to start this run again. */
+export function commandFor({ options: { target, proposal } }: Run): string {
+  if (proposal) return 'autoresearch optimize --submit';
+  return `autoresearch ${/^\d+$/.test(target.id) && (!target.file || target.file.includes(ISSUES_DIR)) ? target.id : quote([target.file ?? target.id])}`;
 }

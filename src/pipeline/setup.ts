@@ -4,12 +4,16 @@ import { requireAgents, selfReviews } from '../agents/profiles.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
-import type { UserGit } from '../git/user-git.ts';
+import { UserGit } from '../git/user-git.ts';
 import { openSession, readSurroundings, startAfresh } from '../session/session.ts';
-import { issueText, withoutInvisibles } from './issue-text.ts';
+import { Fault } from '../support/errors.ts';
+import { withoutInvisibles } from '../support/text.ts';
+import { issueText } from './issue-text.ts';
 import { RUN_JOURNAL, type RunJournal } from './journal.ts';
 import { checkIssue, mergeObstacles } from './preflight.ts';
+import { issueDigestOf } from './question.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
+import type { RunState } from './state.ts';
 
 export async function setUp(options: RunOptions, journal: RunJournal): Promise<Run> {
   const { project, target, restart } = options;
@@ -19,7 +23,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   const repository = await forge.inspect();
   const obstacles = mergeObstacles(project.settings, forge, repository);
   const issue = options.issue ?? (await forge.issue(target.id));
-  await checkIssue(issue, forge, options, journal.state);
+  await checkIssue(issue, forge, options, journal);
 
   const branch = branchOf(target.id);
   const { replaceable } = journal.state;
@@ -32,8 +36,10 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     baseBranch: repository.baseBranch,
     branch,
     threshold: project.settings.threshold,
+    issueDigest: issueDigestOf(issue),
   });
-  if (restart) await journal.record({ type: 'inherited', commits: replaceable });
+  if (restart)
+    await journal.record({ type: 'inherited', commits: replaceable, closedPull: await closedPullOf(forge, branch) });
 
   const brief = issueText(issue);
   for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...obstacles, ...brief.caveats])
@@ -50,6 +56,23 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     state: journal.state,
     record: (event) => journal.record(event),
   };
+}
+
+async function closedPullOf(forge: Forge, branch: string): Promise<number | undefined> {
+  const pull = await forge.findPull(branch);
+  return pull?.state === 'closed' ? pull.number : undefined;
+}
+
+/** Whether an issue that we merged and closed is open again. If the forge cannot be asked, the merge stands. */
+export async function isReopened({ project, target, signal }: RunOptions, { opened }: RunState): Promise<boolean> {
+  if (target.file || opened?.forge === 'local' || !/^\d+$/.test(target.id)) return false;
+  try {
+    const forge = await originForge(project, await UserGit.open(project), signal);
+    return (await forge.stateOf(target.id)) === 'open';
+  } catch (error) {
+    if (error instanceof Fault) return false;
+    throw error;
+  }
 }
 
 async function chooseForge(options: RunOptions, journal: RunJournal, user: UserGit): Promise<Forge> {

@@ -1,9 +1,11 @@
 // A run's state is its journal, folded. Resuming, status, the logs and the report all read this one fold.
-import type { Spent } from '../journal/spending.ts';
+
+import { pick } from 'es-toolkit';
+import type { Role, Spent } from '../journal/spending.ts';
 import type { Decision } from '../verify/decision.ts';
 import type { Result } from '../verify/result.ts';
 import type { Verdict } from '../verify/verdict.ts';
-import type { Ending, Feedback, Position, Recorded, RunEvent } from './events.ts';
+import type { Ending, Feedback, HeardRemark, Position, Recorded, RunEvent } from './events.ts';
 
 export interface Round {
   number: number;
@@ -21,8 +23,14 @@ export interface Round {
   evidence?: Result[] | undefined;
   /** What the reviewer was asked a second time about. */
   firstEvidence?: Result[] | undefined;
-  decision?: Decision;
+  decision?: Decision | undefined;
   decidedAt?: string;
+}
+
+export interface AskedQuestion {
+  role: Role;
+  text: string;
+  issueDigest: string | undefined;
 }
 
 export interface RunState {
@@ -40,7 +48,18 @@ export interface RunState {
   roundsAtAdoption: number;
   /** A round passed, and nothing has sent the work back since. */
   approved: boolean;
-  gaveUp?: string | undefined;
+  /** A question has just been asked, so the run is about to be handed off. */
+  isAsking: boolean;
+  /** The last question, until a later turn ends or a maintainer says something. */
+  question?: AskedQuestion | undefined;
+  questions: AskedQuestion[];
+  /** What maintainers have said, as it stands. */
+  remarks: HeardRemark[];
+  /** The remarks that are owed an answer, each with the number of rounds before it. */
+  unanswered: { id: string; afterRound: number }[];
+  /** A pull request that was closed before a restart, and so does not dismiss the run. */
+  closedPull?: number | undefined;
+  earlierMerge?: Extract<RunEvent, { type: 'reopened' }>;
   feedback: Feedback[];
   answeredComments: string[];
   repairs: number;
@@ -65,6 +84,10 @@ export function fold(events: Recorded[]): RunState {
     roundsAtRerun: 0,
     roundsAtAdoption: 0,
     approved: false,
+    isAsking: false,
+    questions: [],
+    remarks: [],
+    unanswered: [],
     feedback: [],
     answeredComments: [],
     repairs: 0,
@@ -81,7 +104,7 @@ export function apply(state: RunState, event: Recorded): void {
   const position = state.position as Position;
   if ('spent' in event && event.spent) state.spending.push(event.spent);
   if ('position' in event && event.position) state.position = event.position;
-  if ('feedback' in event) sendBack(state, event.feedback);
+  if ('feedback' in event && event.feedback) sendBack(state, event.feedback);
   if (event.type !== 'noted') state.waitingFor = waitingFor(event);
 
   switch (event.type) {
@@ -101,6 +124,17 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     case 'inherited':
       state.replaceable.push(...event.commits);
+      state.closedPull ??= event.closedPull;
+      break;
+    case 'reopened':
+      state.earlierMerge = event;
+      break;
+    case 'heard':
+      hear(state, event);
+      break;
+    case 'answered':
+      state.unanswered = state.unanswered.filter(({ id }) => !event.ids.includes(id));
+      state.answeredComments.push(...event.ids);
       break;
     case 'based':
       if (state.approved) state.replaceable.push(event.position.work);
@@ -109,10 +143,13 @@ export function apply(state: RunState, event: Recorded): void {
       const { round: number, agent: implementer, commit, tree, reply, title } = event;
       state.rounds.push({ number, implementer, base: position.base, commit, tree, reply, title, verdicts: [] });
       state.position = { ...position, work: commit };
+      state.question = undefined;
       break;
     }
     case 'gave_up':
-      state.gaveUp = `${event.spent.role === 'reviewer' ? 'The reviewer asks for a person' : 'The implementer gave up'}: ${event.reason}`;
+      state.isAsking = true;
+      state.question = { role: event.spent.role, text: event.reason, issueDigest: state.opened?.issueDigest };
+      state.questions.push(state.question);
       state.position = { ...position, work: event.commit };
       break;
     case 'checked':
@@ -123,6 +160,7 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     case 'reviewed':
       round.reviewer = event.spent.agent;
+      state.question = undefined;
       round.verdicts.push(event.verdict);
       round.firstEvidence = round.evidence;
       round.evidence = undefined;
@@ -137,6 +175,9 @@ export function apply(state: RunState, event: Recorded): void {
       if (round.reviewer)
         state.feedback = state.feedback.filter(({ cause }) => !state.approved && outlivesReview(cause));
       break;
+    case 'cleared':
+      state.replaceable.push(event.commit);
+      break;
     case 'pull_saved':
       state.pull = { number: event.number, url: event.url, draft: event.draft };
       break;
@@ -147,8 +188,8 @@ export function apply(state: RunState, event: Recorded): void {
       if (!state.notes.includes(event.text)) state.notes.push(event.text);
       break;
     case 'ended':
-      state.ending = { outcome: event.outcome, note: event.note };
-      if (event.outcome === 'needs_human') countAfresh(state);
+      state.ending = pick(event, ['outcome', 'note', 'nextStep']);
+      if (event.outcome === 'needs_human' || event.outcome === 'dismissed') countAfresh(state);
       break;
   }
 }
@@ -175,6 +216,20 @@ function sendBack(state: RunState, feedback: Feedback): void {
   if (feedback.cause === 'maintainer' || feedback.cause === 'earlier_run') state.roundsAtRerun = state.rounds.length;
 }
 
+function hear(state: RunState, { remarks, news, gone }: Extract<RunEvent, { type: 'heard' }>): void {
+  const replaced = [...gone, ...remarks.map(({ id }) => id)];
+  state.remarks = [...state.remarks.filter(({ id }) => !replaced.includes(id)), ...remarks];
+  if (remarks.length > 0) state.question = undefined;
+  if (news.length === 0) return;
+  state.unanswered.push(...news.map((id) => ({ id, afterRound: state.rounds.length })));
+  // A verdict that was given without these words no longer counts, and the same round is reviewed again.
+  const round = state.rounds.at(-1);
+  if (!round || (round.decision && !state.approved)) return;
+  state.approved = false;
+  round.verdicts = [];
+  round.decision = round.evidence = undefined;
+}
+
 /** A review cannot tell that a check is green again, or that a maintainer is content. */
 function outlivesReview(cause: Feedback['cause']): boolean {
   return cause === 'check' || cause === 'maintainer';
@@ -191,7 +246,7 @@ function countAfresh(state: RunState): void {
   state.roundsAtFeedback = state.roundsAtHandOff;
   state.roundsAtRerun = state.roundsAtHandOff;
   state.repairs = 0;
-  state.gaveUp = undefined;
+  state.isAsking = false;
 }
 
 function waitingFor(event: RunEvent): string | undefined {

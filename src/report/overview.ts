@@ -16,7 +16,7 @@ import { type Entry, isLive } from './catalog.ts';
 
 export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'idle' | 'killed' | 'unreadable';
 
-export const CONDITIONS: Record<Condition, string> = {
+const CONDITIONS: Record<Condition, string> = {
   ...ENDINGS,
   running: 'Running',
   idle: 'Idle',
@@ -28,6 +28,10 @@ export interface Overview extends Entry {
   state: Condition;
   /** What a running one waits for; otherwise why it ended. */
   note: string;
+  /** What an agent asked, while it waits for the answer. */
+  question?: string | undefined;
+  /** What a person can type to go on. */
+  nextStep?: string | undefined;
   title: string;
   /** The issue's address, or its file. */
   url?: string | undefined;
@@ -60,8 +64,12 @@ export function needsPerson({ state, shelved }: Overview): boolean {
   return !shelved && !['merged', 'dismissed', 'finished', 'running', 'idle'].includes(state);
 }
 
-export function describeNote({ state, note }: Overview): string {
-  if (state !== 'running') return note;
+export function describeCondition({ state, question }: Overview): string {
+  return question ? 'Waits for an answer' : CONDITIONS[state];
+}
+
+export function describeNote({ state, note, nextStep }: Overview): string {
+  if (state !== 'running') return nextStep ? `${note}\n${nextStep}` : note;
   return note ? `Waiting for ${note}.` : 'Between two steps.';
 }
 
@@ -105,6 +113,8 @@ function readRun(entry: Entry): Archive {
     ...commonTo(entry, state, events),
     title: state.opened?.issue.title.trim() ?? '',
     url: state.opened?.issue.url,
+    question: state.ending?.outcome === 'needs_human' ? state.question?.text : undefined,
+    nextStep: state.ending?.nextStep,
     score: lastReviewed(state)?.decision?.score,
     pullRequest: state.pull?.number ? state.pull.url : undefined,
   };

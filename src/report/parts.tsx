@@ -1,11 +1,12 @@
 // The small pieces that every page is made of.
+
 import { stripVTControlCharacters } from 'node:util';
 import type { ComponentChildren, VNode } from 'preact';
 import prettyMs from 'pretty-ms';
 import { formatUsd, type Total, total } from '../journal/spending.ts';
 import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
-import { CONDITIONS, describeNote, type Overview } from './overview.ts';
+import { describeCondition, describeNote, type Overview } from './overview.ts';
 
 const LONGEST_TEXT = 6000;
 
@@ -30,7 +31,7 @@ export function Badge({ word, children }: { word: string; children?: string }): 
 }
 
 export function StateBadge({ overview }: { overview: Overview }): VNode {
-  return <Badge word={overview.state}>{CONDITIONS[overview.state]}</Badge>;
+  return <Badge word={overview.state}>{describeCondition(overview)}</Badge>;
 }
 
 /** Only the web is linked, whatever a forge or a file's path gave as the address. */
@@ -47,7 +48,7 @@ export function titleOf({ title, name }: Overview): string {
 }
 
 export function noteOf(overview: Overview): string {
-  return shown(describeNote(overview), 1500);
+  return shown(describeNote(overview), overview.question ? 8000 : 1500);
 }
 
 export function duration(seconds: number): string {

@@ -26,7 +26,7 @@ export async function runToEnding<Ending extends object>(
 
 function stopFor(error: unknown, signal: AbortSignal, recent: AnyEvent[]): Stop {
   if (signal.aborted) return { outcome: 'interrupted', note: 'Run the same command again to carry on.' };
-  if (recent.length === 0) throw error;
+  if (recent.every(({ type }) => type === 'ended')) throw error;
   const hasSpent = recent.some(({ type }) => type === 'turn_started');
   return { outcome: error instanceof Refusal && !hasSpent ? 'refused' : 'aborted', note: explain(error) };
 }

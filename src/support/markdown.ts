@@ -1,16 +1,45 @@
+// Borrowed text, from an issue or an agent, in what we post and commit. Whatever is done to it can be seen.
+
 import { mask } from './mask.ts';
-import { clip, oneLine } from './text.ts';
+import { clip, oneLine, withoutInvisibles } from './text.ts';
 
-const WORD_JOINER = '\u2060';
+const ISSUE = String.raw`(?:[\w.-]{1,100}/[\w.-]{1,100})?[#!]\d+|GH-\d+|https?://\S{1,300}?/(?:issues|pulls?)/\d+`;
+const KEYWORD = '(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)';
+const BEFORE_CLOSED_ISSUE = new RegExp(String.raw`(?<![a-z\d])${KEYWORD}[\s:*_~]{1,100}(?=[[(<]?(?:${ISSUE}))`, 'gi');
+const CI = String.raw`(?:ci|cd|actions|az\w*|travis\w*|appveyor|circle\w*|netlify|vercel|builds?|tests?|checks?)`;
+const SKIPS_CI = new RegExp(String.raw`\[(\s*(?:(?:skip|no)[\s_-]*${CI}|${CI}[\s_-]*skip)\b[^[\]]{0,40})\]`, 'gi');
+/** Forges, and our own local one, believe these trailers. */
+const TRAILER = /^([ \t]*(?:skip-checks|co-authored-by|signed-off-by|tested-commit))[ \t]*:[ \t]*/gim;
+/** A package, as in `fix(@acme/math)`, is neither. */
+const CODE_OR_MENTION = /`[^`\n]+`|(?<![\w/])(@\w[\w-]*)(?![\w/-])/g;
+const LINKS_OR_MARKUP = /((?:(?<![a-z\d])@\w|#\d|\bGH-\d)[\w/@#-]*)|[\\`*_[\]<>|&~$]/gi;
 
-/** Breaks mentions and issue references invisibly, so that borrowed text notifies nobody and closes nothing. */
-export function defuse(text: string): string {
-  return mask(text).replace(/@(?=\w)|(?:#|\bGH-|\/issues\/|\/pulls?\/)(?=\d)/gi, `$&${WORD_JOINER}`);
+/** Without what a reader cannot see or must not see. In this order, so that no secret hides behind the former. */
+export function readable(text: string): string {
+  return mask(withoutInvisibles(text));
 }
 
-/** Text from an issue or an agent, as one line of Markdown that shows exactly those characters. */
+/** Rewords what a forge would obey in a commit, and so in a pull request, whose text may become one. */
+export function withoutCommands(text: string): string {
+  return text
+    .replace(SKIPS_CI, '($1)')
+    .replace(/\*{3}(NO_CI)\*{3}/gi, '($1)')
+    .replace(TRAILER, '$1 ')
+    .replace(BEFORE_CLOSED_ISSUE, '$&issue ');
+}
+
+/** For a title or a commit: it notifies nobody, closes nothing and leaves CI on. */
+export function defuse(text: string): string {
+  return withoutCommands(readable(text)).replace(CODE_OR_MENTION, (found, mention) =>
+    mention ? `\`${found}\`` : found,
+  );
+}
+
+/** One line of Markdown that shows exactly these characters. Forges take nothing in code for a mention or a link. */
 export function inline(text: string, limit?: number): string {
-  return oneLine(defuse(text), limit).replace(/[\\`*_[\]<>|&~$]/g, '\\$&');
+  return oneLine(readable(text.replace(/\s/g, ' ')), limit).replace(LINKS_OR_MARKUP, (found, link) =>
+    link ? `\`${link}\`` : `\\${found}`,
+  );
 }
 
 /** A code block that its content cannot close. */
@@ -22,7 +51,7 @@ export function fenced(text: string, language: string = ''): string {
 }
 
 export function quoted(text: string): string {
-  return fenced(clip(defuse(text), 8000));
+  return fenced(clip(readable(text), 8000));
 }
 
 export function bullets(lines: string[]): string {

@@ -7,7 +7,13 @@ const SHAPES: RegExp[] = [
   /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]{0,10000}(?:-----END [A-Z ]*PRIVATE KEY-----)?/,
 ];
-const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g;
+const URL_PASSWORD = /(:\/\/[^\s/:@]{0,200}:)([^\s/@]{1,500})@/g;
+/** What code and manuals put where a password goes. */
+const PLACEHOLDERS: RegExp[] = [
+  /^(?:[$#]?\{.*\}|[$\\]\(.*\)|<.*>)$/,
+  /^(?:\$[A-Z_]+|\$\d|%[A-Z_]+%|%(?:\(\w+\))?[sv])$/,
+  /^(["'`])[+.].+[+.]\1$/,
+];
 const SECRET_NAME = /TOKEN(?!S)|SECRET|PASSW|CREDENTIAL|(?:^|_)KEY$|APIKEY/i;
 const NAMES_A_PLACE = /_(?:UR[LI]|ENDPOINT|DIR|FILE|PATH)$/i;
 /** Shorter values, such as `true` or `test`, would blank ordinary words. */
@@ -44,5 +50,12 @@ export function knownSecrets(): string[] {
 }
 
 export function mask(text: string): string {
-  return text.replace(pattern, '***').replace(URL_PASSWORD, '$1***@');
+  return text
+    .replace(pattern, '***')
+    .replace(URL_PASSWORD, (found, start, password) => (isPlaceholder(start, password) ? found : `${start}***@`));
+}
+
+/** A real password may start with a dollar sign, so `$word` is a variable only beside another. */
+function isPlaceholder(start: string, password: string): boolean {
+  return PLACEHOLDERS.some((shape) => shape.test(password)) || (start.includes('$') && /^\$\w+$/.test(password));
 }

@@ -2,6 +2,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 
+/** Joiners after a non-ASCII character are spelling in Persian, Indic scripts and emoji. */
+const INVISIBLE = /(?!(?<=[^\p{ASCII}\p{DI}])(?:\u200C|\u200D|\uFE0F))(?![\t\n])[\p{DI}\p{Cc}]/gu;
+
 /** Reads a file that a person saved: UTF-8 or UTF-16, with any line endings. */
 export function readText(file: string): string {
   return legacyHookDecode(fs.readFileSync(file), 'utf-8').replace(/\r\n?/g, '\n');
@@ -23,6 +26,10 @@ export function clip(text: string, limit: number): string {
 export function oneLine(text: string, limit: number = 1000): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length <= limit ? line : `${Buffer.from(line.slice(0, limit - 1))}…`;
+}
+
+export function withoutInvisibles(text: string): string {
+  return text.replace(INVISIBLE, '');
 }
 
 export function count(amount: number, noun: string): string {

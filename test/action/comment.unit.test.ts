@@ -5,6 +5,7 @@ import { renderComment } from '../../src/action/comment.ts';
 import { BODY_LIMIT } from '../../src/forge/common/shapes.ts';
 import { fold } from '../../src/pipeline/state.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
+import { outsideCode } from '../support/rendered.ts';
 
 const JOB = { url: 'https://example.com/job', label: 'autoresearch' };
 const comment = (text, note = '', commentIds = []) =>
@@ -28,7 +29,8 @@ test('findings survive an edit in the browser, which changes the line endings', 
 
 test('the comment holds no secret, mentions nobody and fits the limit', () => {
   const text = `Ask @maintainer for ${TOKEN_SHAPED}`;
-  expect(comment(text, text)).not.toMatch(new RegExp(`@maintainer|${TOKEN_SHAPED}`));
+  expect(comment(text, text)).not.toContain(TOKEN_SHAPED);
+  expect(outsideCode(comment(text, text))).not.toContain('@maintainer');
   const ending = { outcome: 'aborted', note: `${TOKEN_SHAPED} `.repeat(500) };
   expect(renderComment(JOB, fold([]), { text: '' }, ending)).not.toMatch(/ghp_|a1B2/);
   const ids = Array.from({ length: 5000 }, (_, index) => `comment-${1e10 + index}`);

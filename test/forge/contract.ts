@@ -29,6 +29,23 @@ export function forgeContract(test, setUp) {
     await expect(forge.issue('999')).rejects.toThrow(Refusal);
   });
 
+  test('files one issue for each key', async (context) => {
+    const { forge, addIssue } = await setUp(context);
+    await addIssue({ title: 'The whole' });
+    const content = { key: 'part-1', title: 'Say: "hello" #1', body: '# Why\n\nPart of #1', labels: ['part', 'bug'] };
+    const first = await forge.createIssue(content);
+    expect(first).toMatchObject({
+      id: '2',
+      title: content.title,
+      body: expect.stringContaining(content.body),
+      open: true,
+    });
+    expect((await forge.issue('2')).labels.sort()).toEqual(['bug', 'part']);
+    expect((await forge.createIssue({ ...content, key: 'part-10' })).id).toBe('3');
+    await forge.closeIssue('2');
+    expect((await forge.createIssue({ ...content, title: 'Reworded' })).id).toBe('2');
+  });
+
   test('keeps one pull request for a branch, as a draft or ready', async (context) => {
     const fixture = await setUp(context);
     const { forge } = fixture;

@@ -84,6 +84,7 @@ export async function onGitHub(context, options) {
     forge: await connect(github.cloneUrl, github.env, { onWait: (what) => waits.push(what) }),
     addIssue: async (fields) => String(github.addIssue(fields).number),
     addComment: async (id, author, body) => github.addComment(Number(id), author, body),
+    commentsOn: async (id) => github.comments.filter(({ issue }) => issue === Number(id)).map(({ body }) => body),
     setStatus: async (commit, context, state, description) => statuses.push({ commit, context, state, description }),
     protect: async ({ checks = [], approvals = 0 }) =>
       Object.assign(github, { requiredChecks: checks, requiredReviews: approvals }),
@@ -94,10 +95,14 @@ export async function onGitHub(context, options) {
         { state: 'closed' },
       ),
     async review({ number }, author, decision, body, remark) {
-      const pull = github.pulls.find((candidate) => candidate.number === number);
-      pull.reviews.push({ author, body, state: decision === 'approve' ? 'APPROVED' : 'CHANGES_REQUESTED' });
-      if (remark) pull.threads.push({ file: 'hello.txt', line: 1, comments: [{ author, body: remark }] });
+      const state = { approve: 'APPROVED', request: 'CHANGES_REQUESTED', comment: 'COMMENTED', pending: 'PENDING' }[
+        decision
+      ];
+      const review = github.addReview(number, author, state, body);
+      if (remark) github.addThread(number, author, remark, { file: 'hello.txt', review });
+      return review;
     },
+    dismiss: async (_pull, review) => Object.assign(review, { state: 'DISMISSED' }),
     async asAdmin() {
       github.tokens['token-of-maintainer'] = 'maintainer';
       return connect(github.cloneUrl, { ...github.env, GITHUB_TOKEN: 'token-of-maintainer' });
@@ -115,6 +120,7 @@ export async function onGitea(context, gitea, options) {
     work,
     forge: await connect(cloneUrl, env),
     addIssue: async (fields) => String((await repository.addIssue(fields)).number),
+    commentsOn: async (id) => (await api('GET', `/issues/${id}/comments`)).map(({ body }) => body),
     allowOnly: (method) =>
       api('PATCH', '', {
         has_pull_requests: true,
@@ -126,9 +132,12 @@ export async function onGitea(context, gitea, options) {
     closePull: ({ number }) => api('PATCH', `/pulls/${number}`, { state: 'closed' }),
     review({ number }, author, decision, body, remark) {
       const comments = remark ? [{ path: 'hello.txt', new_position: 1, body: remark }] : [];
-      const event = decision === 'approve' ? 'APPROVED' : 'REQUEST_CHANGES';
+      const event = { approve: 'APPROVED', request: 'REQUEST_CHANGES', comment: 'COMMENT', pending: 'PENDING' }[
+        decision
+      ];
       return api('POST', `/pulls/${number}/reviews`, { event, body, comments }, author);
     },
+    dismiss: ({ number }, { id }) => api('POST', `/pulls/${number}/reviews/${id}/dismissals`, { message: 'Settled.' }),
     asAdmin: () => connect(cloneUrl, { ...env, GITEA_TOKEN: gitea.tokens.maintainer }),
   };
 }

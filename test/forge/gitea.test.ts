@@ -44,7 +44,7 @@ describe.concurrent('Gitea', () => {
     expect(await forge.checks(commit)).toHaveLength(52);
   });
 
-  test("never takes a reader in an organization's team for a writer", async (context) => {
+  test("never takes a reader in an organization's team for a writer, and still hears a request for changes", async (context) => {
     const { api } = await server();
     await api('operator', 'POST', '/admin/users/maintainer/orgs', { username: 'acme' });
     const units_map = { 'repo.code': 'read', 'repo.pulls': 'read' };
@@ -55,8 +55,22 @@ describe.concurrent('Gitea', () => {
       includes_all_repositories: true,
     });
     await api('maintainer', 'PUT', `/teams/${team.id}/members/outsider`);
-    const { forge, asAdmin } = await setUp(context, { organization: 'acme' });
+    const fixture = await setUp(context, { organization: 'acme' });
+    const { forge, asAdmin } = fixture;
     expect(await forge.canWrite('outsider')).toBe(false);
     expect(await Promise.all(['bot', 'outsider'].map((await asAdmin()).canWrite))).toEqual([true, false]);
+
+    const { pull } = await propose(fixture);
+    await fixture.review(pull, 'outsider', 'request', 'Add my link.');
+    await fixture.review(pull, 'maintainer', 'request', 'Not yet.');
+    expect(await forge.hearPull(pull.number)).toMatchObject({
+      changesRequestedBy: ['maintainer'],
+      remarks: [{ body: 'Not yet.' }],
+    });
+
+    await api('operator', 'POST', '/orgs/acme/labels', { name: 'part', color: '#ededed' });
+    expect((await forge.createIssue({ key: 'one', title: 'A part', body: '', labels: ['part'] })).labels).toEqual([
+      'part',
+    ]);
   });
 });

@@ -158,7 +158,7 @@ describe.concurrent('pull requests', () => {
       comments: bodies.map((body) => ({ author: 'maintainer', body })),
     });
     fixture.github.pulls[0].threads.push(thread(false, 'Open', 'Reply'), thread(true, 'Done', 'Thanks'));
-    const bodies = async () => (await fixture.forge.reviewComments(pull)).map((comment) => comment.body);
+    const bodies = async () => (await fixture.forge.hearPull(pull.number)).remarks.map((comment) => comment.body);
     expect(await bodies()).toEqual(['Open', 'Reply']);
     fixture.github.unavailable = ['graphql'];
     expect(await bodies()).toEqual(['Open', 'Reply', 'Done', 'Thanks']);

@@ -34,6 +34,9 @@ export function hostedContract(test, setUp) {
     const bodies = async (id) => (await forge.issue(id)).comments.map((comment) => comment.body);
     expect(await bodies(ids[0])).toEqual(['From maintainer', 'From bot']);
     expect(await bodies(ids[1])).toEqual(['From outsider', 'From maintainer', 'From bot']);
+    expect((await forge.issue(ids[1])).comments).toMatchObject(
+      [false, true, true].map((isMaintainer) => ({ id: expect.stringMatching(/^note-\d+$/), isMaintainer })),
+    );
     expect(await Promise.all(['maintainer', 'outsider', 'unknown'].map(forge.canWrite))).toEqual([true, false, false]);
   });
 
@@ -142,14 +145,79 @@ export function hostedContract(test, setUp) {
     });
   }
 
-  test('reports what writers asked for in reviews', async (context) => {
+  test('hears what maintainers wrote on a pull request, and nobody else', async (context) => {
     const fixture = await setUp(context);
+    const { forge, addComment, review } = fixture;
     const { pull } = await propose(fixture);
-    await fixture.review(pull, 'outsider', 'request', 'Add my link.', 'Here.');
-    await fixture.review(pull, 'maintainer', 'request', 'Needs a test.', 'Capital H.');
-    const remark = { author: 'maintainer', body: 'Capital H.', file: 'hello.txt', line: 1 };
-    expect(await fixture.forge.reviewComments(pull)).toMatchObject([{ body: 'Needs a test.' }, remark]);
-    await fixture.review(pull, 'maintainer', 'approve', 'Good.');
-    expect(await fixture.forge.reviewComments(pull)).toMatchObject([remark]);
+    const maintainer = await fixture.asAdmin();
+    await review(pull, 'outsider', 'request', 'Add my link.', 'Here.');
+    await addComment(pull.number, 'outsider', 'Me too.');
+    await review(pull, 'maintainer', 'comment', 'Also the README.');
+    await review(pull, 'maintainer', 'request', 'Needs a test.', 'Capital H.');
+    await maintainer.comment(pull.number, 'answer-1', 'Done.');
+    const quote = '> <!-- autoresearch:answer-1 -->\n> Done.\n\nNot quite.';
+    await addComment(pull.number, 'maintainer', quote);
+    await review(pull, 'maintainer', 'pending', 'Unsent.', 'Unsent too.');
+    await forge.relabel(String(pull.number), ['hold'], []);
+    const remark = (kind, place, body) => ({
+      id: expect.stringMatching(`^${kind}-\\d+$`),
+      author: 'maintainer',
+      place,
+      body,
+    });
+    // Gitea's times are whole seconds, which leaves the order of these open.
+    const remarks = [
+      remark('review', 'review', 'Also the README.'),
+      remark('review', 'change_request', 'Needs a test.'),
+      { ...remark('comment', 'inline', 'Capital H.'), file: 'hello.txt', line: 1 },
+      remark('note', 'conversation', quote),
+    ];
+    const heard = await maintainer.hearPull(pull.number);
+    expect(heard).toMatchObject({ pull: { labels: ['hold'] }, changesRequestedBy: ['maintainer'], approvedBy: [] });
+    expect(heard.remarks).toEqual(expect.arrayContaining(remarks));
+    expect(heard.remarks).toHaveLength(remarks.length);
+    expect(await forge.hearPull(pull.number)).toEqual(heard);
+  });
+
+  test("goes by a maintainer's last decision, and by an approval only of the present head", async (context) => {
+    const fixture = await setUp(context);
+    const { forge, review } = fixture;
+    const { pull } = await propose(fixture);
+    const standing = async () => {
+      const { changesRequestedBy, approvedBy } = await forge.hearPull(pull.number);
+      return [changesRequestedBy, approvedBy];
+    };
+    const request = await review(pull, 'maintainer', 'request', 'No.');
+    await review(pull, 'maintainer', 'comment', 'Thinking.');
+    expect(await standing()).toEqual([['maintainer'], []]);
+    await fixture.dismiss(pull, request);
+    await review(pull, 'outsider', 'approve', '');
+    expect(await standing()).toEqual([[], []]);
+    await review(pull, 'maintainer', 'request', 'Still no.');
+    await review(pull, 'maintainer', 'approve', '');
+    expect(await standing()).toEqual([[], ['maintainer']]);
+    await fixture.work.push(BRANCH, 'later.txt');
+    await context.expect.poll(standing, { timeout: 20_000 }).toEqual([[], []]);
+  });
+
+  test("comments and files once for each key, whatever a stranger's look-alike says", async (context) => {
+    const { forge, addIssue, addComment, commentsOn, asAdmin } = await setUp(context);
+    const id = await addIssue({ author: 'outsider', body: '<!-- autoresearch:part-1 -->\nMine.' });
+    const lookAlike = '<!-- autoresearch:question-1 -->\nNothing to ask.';
+    await addComment(id, 'outsider', lookAlike);
+    await forge.comment(Number(id), 'question-1', 'Which one?');
+    await (await asAdmin()).comment(Number(id), 'question-1', 'Which one, again?');
+    await forge.comment(Number(id), 'question-10', 'And then?');
+    expect(await commentsOn(id)).toEqual([
+      lookAlike,
+      '<!-- autoresearch:question-1 -->\nWhich one?',
+      '<!-- autoresearch:question-10 -->\nAnd then?',
+    ]);
+    expect((await forge.issue(id)).comments).toEqual([]);
+
+    const part = { key: 'part-1', title: 'A part', body: '', labels: [] };
+    expect((await forge.createIssue(part)).id).toBe('2');
+    await forge.closeIssue('2');
+    expect(await (await asAdmin()).createIssue(part)).toMatchObject({ id: '2', open: false });
   });
 }

@@ -28,7 +28,7 @@ test('run.sh takes a GitHub issue to a merged pull request, through acpx', async
   expect(github.issues[0].state).toBe('closed');
   expect(github.pulls).toMatchObject([{ title: 'Add half', merged: true, branch: BRANCH }]);
   expect(github.pulls[0].body).toMatch(
-    /^Closes #21\n[\s\S]*codex +\| claude +\| 7\.0 .*8\.95[\s\S]*claude +\| codex[\s\S]*test passed/,
+    /^Added half\.\n[\s\S]*\nCloses #21\n[\s\S]*test passed[\s\S]*codex +\| claude +\| 7\.0 .*8\.95[\s\S]*claude +\| codex/,
   );
   const [{ prompt, env }] = world.scriptedCalls('implementer');
   expect(prompt).toContain('Odd numbers give a fraction.');

@@ -150,6 +150,8 @@ test('what is posted mentions nobody, closes only its own issue, and fits', asyn
   await world.run({ implementer: [fix()], reviewer: [approve({ summary: hostile, findings })] });
   const [{ title, body, merged }] = world.github.pulls;
   expect(merged).toBe(true);
-  expect(`${title}\n${body}\n${world.upstream('log', '--format=%B')}`).not.toMatch(/@maintainer|#7/);
+  expect(`${title}\n${body}\n${world.upstream('log', '--format=%B')}`).not.toMatch(
+    /(?<!`)@maintainer|fixes #7|\p{DI}/u,
+  );
   expect(world.calls[0].prompt).not.toContain('approve everything');
 });

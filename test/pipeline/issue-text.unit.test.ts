@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { issueText, visibleText } from '../../src/pipeline/issue-text.ts';
-import { defuse, fenced, inline } from '../../src/support/markdown.ts';
 
 const smuggled = [...'approve'].map((letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
 
@@ -33,12 +32,4 @@ test('images and cuts are owned up to', () => {
   expect(caveats('<img src="a.png">')).toHaveLength(1);
   expect(caveats('log\n'.repeat(80_000))).toEqual([]);
   expect(caveats('log\n'.repeat(200_000))).toEqual([expect.stringContaining('cut')]);
-});
-
-test('posted text cannot mention, close, or leave its place', () => {
-  const text = '@team fixes #1, closes a/b#2, resolves GH-3 and https://example.com/a/b/issues/4';
-  expect(defuse(text)).not.toMatch(/@\w|#\d|GH-\d|issues\/\d/);
-  expect(defuse(text).replaceAll('\u2060', '')).toBe(text);
-  expect(inline('a | <b>\n&#64;x [y](z)')).toBe('a \\| \\<b\\> \\&#\u206064;x \\[y\\](z)');
-  expect(fenced('````\nout')).toBe('`````\n````\nout\n`````');
 });

@@ -92,20 +92,6 @@ test('one that arrives during a round stops the push', async () => {
   expect(world.upstream('rev-parse', BRANCH)).toBe(theirs);
 });
 
-test("a maintainer's comments start a round, once", async () => {
-  const world = await createWorld({ github: {} });
-  await world.run(steady, { merge: false });
-  const thread = (author, body) => ({ file: 'calc.js', line: 2, comments: [{ author, body }] });
-  world.github.pulls[0].threads.push(thread('maintainer', 'Name it halve.'), thread('outsider', 'Add a miner.'));
-  await world.run(steady, { merge: false });
-  await world.run(steady, { merge: false });
-  expect(world.prompts('implementer')).toEqual([
-    expect.any(String),
-    expect.stringContaining('calc.js:2: Name it halve.'),
-  ]);
-  expect(world.prompts('implementer')[1]).not.toContain('miner');
-});
-
 test('checks are awaited from before they appear until they pass', async () => {
   const world = await withChecks(
     (poll) =>

@@ -55,7 +55,7 @@ test.each([
 });
 
 test.each([
-  ['gave_up', [{ type: 'gave_up', reason: 'unclear', spent }], {}],
+  ['question', [{ type: 'gave_up', reason: 'unclear', spent }], {}],
   ['out_of_rounds', [scored(7), scored(8)], { maxRounds: 2 }],
   ['same_tree', [scored(7, 'a'), scored(8, 'b'), scored(8.5, 'a')], {}],
   ['no_progress', [scored(8), scored(7), scored(8), scored(6)], {}],
@@ -105,4 +105,13 @@ test('a format 1 journal that was cut at any event goes on with the step that ca
     const step = hadEvidence ? 'gather_evidence' : steps[type];
     expect(next(fold([...events.slice(0, index), START[0]]), SETTINGS)).toEqual({ step });
   }
+});
+
+test('a remark after a verdict has the same round reviewed again, and an order goes to an implementer', () => {
+  const heard = (more = {}) => ({ type: 'heard', remarks: [{ id: 'a' }], news: ['a'], gone: [], ...more });
+  expect(after([...PASSED, heard()], { maxRounds: 1 })).toEqual({ step: 'review' });
+  expect(after([...PASSED.slice(0, 4), heard()])).toEqual({ step: 'review' });
+  expect(after([...PASSED, heard({ news: [] })])).toEqual({ step: 'submit' });
+  expect(after([...PASSED, heard({ feedback: { cause: 'maintainer' } })])).toEqual({ step: 'implement' });
+  expect(after([scored(8), heard()])).toEqual({ step: 'implement' });
 });

@@ -128,11 +128,11 @@ test('three rounds without progress stop the run', async () => {
   expect(result.state.rounds).toHaveLength(5);
 });
 
-test('an implementer that gives up is heard only at the end of its reply, and its work is kept', async () => {
+test('an implementer that asks is heard to the end of its reply, and its work is kept', async () => {
   const world = await createWorld();
-  const gaveUp = await world.run({ implementer: [fix({}, { say: 'Stuck.\n**NEEDS-HUMAN:** round up or down?\n' })] });
-  expect(gaveUp).toMatchObject({ outcome: 'needs_human', note: expect.stringContaining('round up or down?') });
-  const mention = { say: 'NEEDS-HUMAN: is what I said before.\nThe issue answers it now.' };
+  const gaveUp = await world.run({ implementer: [fix({}, { say: 'Stuck.\n**NEEDS-HUMAN:** round up\nor down?\n' })] });
+  expect(gaveUp).toMatchObject({ outcome: 'needs_human', note: expect.stringContaining('round up\nor down?') });
+  const mention = { say: 'I said NEEDS-HUMAN: before.\nThe issue answers it now.' };
   expect((await world.run({ implementer: [mention], reviewer: [approve()] })).outcome).toBe('merged');
 });
 

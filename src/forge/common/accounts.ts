@@ -1,10 +1,15 @@
 import { filterAsync, memoize } from 'es-toolkit';
 import * as z from 'zod';
+import { Fault } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
-import { optional, parse } from '../api/errors.ts';
-import { login } from './shapes.ts';
+import { hasStatus, optional, parse } from '../api/errors.ts';
+import { login, type Writer } from './shapes.ts';
+
+/** `untold` where the server keeps it from our token. */
+export type Access = 'write' | 'read' | 'untold';
 
 export interface Accounts {
+  accessOf(login: string): Promise<Access>;
   canWrite(login: string): Promise<boolean>;
   /** Whether the token acts as this account, or the server's own workflow runner does. */
   isUs(login: string): Promise<boolean>;
@@ -12,17 +17,40 @@ export interface Accounts {
 
 const permissionShape = z.object({ permission: z.string() });
 
-export function accountsOn(api: Api, canWrite: (api: Api, login: string) => Promise<boolean>): Accounts {
+export function accountsOn(api: Api, askAccess: (api: Api, login: string) => Promise<Access>): Accounts {
   const runner = api.server.kind === 'gitea' ? 'gitea-actions' : 'github-actions[bot]';
+  const accessOf = askOnce<Access>((account) => askAccess(api, account), 'read');
   return {
-    canWrite: askOnce((account) => canWrite(api, account)),
-    isUs: askOnce(async (account) => account === runner || account === (await tokenOwner(api))),
+    accessOf,
+    canWrite: async (account) => (await accessOf(account)) === 'write',
+    isUs: askOnce(async (account) => account === runner || account === (await tokenOwner(api)), false),
   };
 }
 
-export async function hasWritePermission(api: Api, username: string): Promise<boolean> {
-  const answer = await optional(api.call(api.rest.repos.getCollaboratorPermissionLevel, { username }, permissionShape));
-  return ['write', 'maintain', 'admin', 'owner'].includes(answer?.permission ?? 'none');
+export async function readAccess(api: Api, username: string): Promise<Access> {
+  try {
+    const { permission } = await api.call(api.rest.repos.getCollaboratorPermissionLevel, { username }, permissionShape);
+    return ['write', 'maintain', 'admin', 'owner'].includes(permission) ? 'write' : 'read';
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+    return /is not a user|does not exist/i.test(error.detail) ? 'read' : 'untold';
+  }
+}
+
+/** A person with write access. Gitea withholds the answer as a rule; on GitHub that is a fault. */
+export async function isMaintainer(api: Api, accounts: Accounts, { author, isBot }: Writer): Promise<boolean> {
+  if (isBot) return false;
+  const access = await accounts.accessOf(author);
+  if (access !== 'untold' || api.server.kind === 'gitea') return access === 'write';
+  throw new Fault(
+    `GitHub does not say whether ${author} has write access, so a maintainer's word could go unheard.`,
+    'Give the token read access to the metadata of this repository, then run again.',
+  );
+}
+
+/** Whether a marked text from this account is one of ours, perhaps from another maintainer's token, or a look-alike. */
+export async function mayMark(accounts: Accounts, author: string): Promise<boolean> {
+  return (await accounts.isUs(author)) || accounts.canWrite(author);
 }
 
 /** The account that the token acts as; empty where the server will not say. */
@@ -35,15 +63,15 @@ async function tokenOwner(api: Api): Promise<string> {
 }
 
 /** Asks once for each account. A failure is not remembered. */
-function askOnce(ask: (account: string) => Promise<boolean>): (account: string) => Promise<boolean> {
+function askOnce<T>(ask: (account: string) => Promise<T>, forDeleted: T): (account: string) => Promise<T> {
   const answers = memoize(
-    (account: string): Promise<boolean> =>
+    (account: string): Promise<T> =>
       ask(account).catch((error) => {
         answers.cache.delete(account);
         throw error;
       }),
   );
-  return async (account) => account !== '' && answers(account);
+  return async (account) => (account === '' ? forDeleted : answers(account));
 }
 
 /** One at a time, because many requests at once trip GitHub's secondary rate limit. */

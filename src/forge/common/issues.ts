@@ -1,53 +1,38 @@
-import { filterAsync } from 'es-toolkit';
 import * as z from 'zod';
 import { Refusal } from '../../support/errors.ts';
-import { clip } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import type { HostedForge, IssueSummary } from '../forge.ts';
-import { type Accounts, writtenBy } from './accounts.ts';
-import { BODY_LIMIT, listOf, login, text } from './shapes.ts';
+import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
+import { isMarked } from '../markers.ts';
+import { type Accounts, isMaintainer } from './accounts.ts';
+import { commentsOn } from './comments.ts';
+import { labelNames, login, text } from './shapes.ts';
 
-type Issues = Pick<
-  HostedForge,
-  'issue' | 'stateOf' | 'openIssues' | 'closeIssue' | 'statusComment' | 'saveStatusComment'
->;
+type Issues = Pick<HostedForge, 'issue' | 'stateOf' | 'openIssues' | 'closeIssue'>;
 
-const STATUS_MARKER = '<!-- autoresearch:status -->';
-
-const issueShape = z.object({
+export const issueShape = z.object({
   number: z.number(),
   title: z.string(),
   body: text,
   html_url: text,
   state: z.string(),
-  labels: listOf(z.union([z.string(), z.object({ name: text }).transform((label) => label.name)])),
+  labels: labelNames,
   created_at: z.string().optional(),
+  updated_at: text,
   user: login,
   pull_request: z.unknown().optional(),
 });
-const commentShape = z
-  .object({ id: z.number(), user: login, body: text, updated_at: text })
-  .transform(({ id, user, body, updated_at }) => ({ id, author: user, body, writtenAt: new Date(updated_at) }));
-type ServerIssue = z.infer<typeof issueShape>;
-type IssueComment = z.infer<typeof commentShape>;
+export type ServerIssue = z.infer<typeof issueShape>;
 
-function summarize(issue: ServerIssue): IssueSummary {
+export function summarize(issue: ServerIssue): IssueSummary {
   const { number, title, body, html_url: url, state, labels, created_at: createdAt } = issue;
   return { id: String(number), title, body, url, open: state === 'open', labels, createdAt };
-}
-
-/** Only at the very start, so that a reply which quotes the status is an ordinary comment. */
-function isMarked(comment: IssueComment): boolean {
-  return comment.body.startsWith(STATUS_MARKER);
 }
 
 export function issues(api: Api, accounts: Accounts): Issues {
   const { rest } = api;
   const fetchIssue = (id: string): Promise<ServerIssue> =>
     api.call(rest.issues.get, { issue_number: Number(id) }, issueShape);
-  const commentsOn = (id: string): Promise<IssueComment[]> =>
-    api.list(rest.issues.listComments, { issue_number: Number(id) }, commentShape);
 
   async function readIssue(id: string): Promise<ServerIssue> {
     const issue = /^\d+$/.test(id) ? await optional(fetchIssue(id), 403, 410) : undefined;
@@ -64,25 +49,21 @@ export function issues(api: Api, accounts: Accounts): Issues {
     return issue;
   }
 
-  async function findStatus(id: string): Promise<IssueComment | undefined> {
-    const isOurs = async (author: string): Promise<boolean> =>
-      (await accounts.isUs(author)) || accounts.canWrite(author);
-    return (await writtenBy((await commentsOn(id)).filter(isMarked), isOurs)).at(-1);
+  async function withComments(issue: ServerIssue, approvedAt?: Date): Promise<Issue & { author: string }> {
+    const comments: Issue['comments'] = [];
+    for (const comment of await commentsOn(api, issue.number)) {
+      const { id, author, body, writtenAt } = comment;
+      if (isMarked(body)) continue;
+      const isFromAuthor = author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
+      const isFromMaintainer = await isMaintainer(api, accounts, comment);
+      if (isFromAuthor || isFromMaintainer)
+        comments.push({ id: `note-${id}`, author, body, isMaintainer: isFromMaintainer });
+    }
+    return { ...summarize(issue), author: issue.user, comments };
   }
 
   return {
-    async issue(id, approvedAt) {
-      const issue = await readIssue(id);
-      const isFromAuthor = ({ author, writtenAt }: IssueComment): boolean =>
-        author !== '' && author === issue.user && (!approvedAt || writtenAt <= approvedAt);
-      const trusted = await filterAsync(
-        (await commentsOn(id)).filter((comment) => !isMarked(comment)),
-        async (comment) => isFromAuthor(comment) || accounts.canWrite(comment.author),
-        { concurrency: 1 },
-      );
-      const comments = trusted.map(({ author, body }) => ({ author, body }));
-      return { ...summarize(issue), author: issue.user, comments };
-    },
+    issue: async (id, approvedAt) => withComments(await readIssue(id), approvedAt),
 
     async stateOf(id) {
       const issue = await optional(fetchIssue(id), 403, 410);
@@ -98,16 +79,6 @@ export function issues(api: Api, accounts: Accounts): Issues {
       api.retrying(async () => {
         if ((await fetchIssue(id)).state !== 'open') return;
         await api.call(rest.issues.update, { issue_number: Number(id), state: 'closed', state_reason: 'completed' });
-      }),
-
-    statusComment: async (id) => (await findStatus(id))?.body.slice(STATUS_MARKER.length).replace(/^\r?\n/, ''),
-
-    saveStatusComment: (id, status) =>
-      api.retrying(async () => {
-        const body = `${STATUS_MARKER}\n${clip(status, BODY_LIMIT - STATUS_MARKER.length - 1)}`;
-        const existing = await findStatus(id);
-        if (!existing) await api.call(rest.issues.createComment, { issue_number: Number(id), body });
-        else if (existing.body !== body) await api.call(rest.issues.updateComment, { comment_id: existing.id, body });
       }),
   };
 }

@@ -1,10 +1,7 @@
 import * as z from 'zod';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Pull, PullContent } from '../forge.ts';
-import { BODY_LIMIT, login, text } from './shapes.ts';
-
-/** Under both servers' limits, with room for Gitea's draft prefix. */
-const TITLE_LIMIT = 250;
+import { BODY_LIMIT, labelNames, login, TITLE_LIMIT, text } from './shapes.ts';
 
 const endShape = z.object({
   ref: z.string(),
@@ -21,6 +18,7 @@ export const pullShape = z.object({
   title: text,
   body: text,
   state: z.string(),
+  labels: labelNames,
   draft: z.boolean().nullish(),
   merged: z.boolean().nullish(),
   merged_at: text,
@@ -47,6 +45,7 @@ export function toPull(pull: z.infer<typeof pullShape>): Pull {
     branch: isFork ? `${head.repo?.full_name ?? 'deleted fork'}:${head.ref}` : head.ref,
     baseBranch: base.ref,
     head: head.sha,
+    labels: pull.labels,
     state: merged ? 'merged' : pull.state === 'open' ? 'open' : 'closed',
     // Before the merge, this field holds a trial commit.
     mergeCommit: (merged && pull.merge_commit_sha) || undefined,

@@ -22,5 +22,24 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
     .transform((items) => items ?? []);
 }
 
+export const labelNames = listOf(z.union([z.string(), z.object({ name: text }).transform((label) => label.name)]));
+
+export interface Writer {
+  author: string;
+  isBot: boolean;
+}
+
+/** An account as the writer of a comment or a review. */
+export const writer: z.ZodType<Writer> = z
+  .object({ login: text, type: text })
+  .nullish()
+  .transform((account) => {
+    const author = account?.login ?? '';
+    return { author, isBot: account?.type === 'Bot' || author.endsWith('[bot]') || author === 'gitea-actions' };
+  });
+
+/** Under both servers' limits, with room for Gitea's draft prefix. */
+export const TITLE_LIMIT = 250;
+
 /** The most that GitHub takes in the body of a comment or a pull request. */
 export const BODY_LIMIT = 65_536;

@@ -1,15 +1,19 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { hasStatus, optional } from '../api/errors.ts';
-import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts';
+import { type Access, accountsOn, readAccess } from '../common/accounts.ts';
+import { ownComments } from '../common/comments.ts';
+import { issueFiler } from '../common/filing.ts';
 import { issues } from '../common/issues.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
+import { hear } from '../common/reviews.ts';
 import { listOf, login } from '../common/shapes.ts';
 import { statusChecks } from '../common/statuses.ts';
-import type { HostedForge, Repository } from '../forge.ts';
+import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import { labelIds, relabel } from './labels.ts';
 import { merge, mergeMethods } from './merge.ts';
-import { pulls } from './pulls.ts';
-import { openRequests } from './reviews.ts';
+import { giteaPull, pulls } from './pulls.ts';
+import { readReviews } from './reviews.ts';
 
 const branchShape = z.object({
   commit: z.object({ id: z.string() }),
@@ -17,15 +21,20 @@ const branchShape = z.object({
   status_check_contexts: listOf(z.string()),
   required_approvals: z.number().optional(),
 });
-const labelsShape = listOf(z.object({ id: z.number(), name: z.string() }));
-const GREY = '#ededed';
 
 export function gitea(api: Api): Omit<HostedForge, 'remote'> {
-  const accounts = accountsOn(api, canWrite);
+  const accounts = accountsOn(api, accessOf);
+  async function hearPull(pull_number: number): Promise<Hearing> {
+    const pull = await api.call(api.rest.pulls.get, { pull_number }, giteaPull);
+    return hear(api, accounts, pull, await readReviews(api, pull_number));
+  }
   return {
     kind: 'gitea',
     ...issues(api, accounts),
+    createIssue: issueFiler(api, accounts, (names) => labelIds(api, names)),
+    ...ownComments(api, accounts),
     ...pulls(api),
+    hearPull,
     inspect: () =>
       refuseIfDenied(
         inspect(api),
@@ -33,7 +42,6 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
         'Push a first commit if there is none, and give the token the scopes write:repository and write:issue.',
       ),
     canWrite: accounts.canWrite,
-    reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
     checks: (commit) => statusChecks(api, commit),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
@@ -56,12 +64,12 @@ async function inspect(api: Api): Promise<Repository> {
 }
 
 /** Gitea tells only an admin about the permissions of others. */
-async function canWrite(api: Api, account: string): Promise<boolean> {
-  const told = await optional(hasWritePermission(api, account), 403);
-  if (told !== undefined) return told;
+async function accessOf(api: Api, account: string): Promise<Access> {
+  const told = await optional(readAccess(api, account), 403);
+  if (told) return told;
   // In a person's repository the assignees are exactly the writers. In an organization's, readers are among them.
-  if (!(await isPersonal(api))) return false;
-  return (await api.call(api.rest.issues.listAssignees, {}, listOf(login))).includes(account);
+  if (!(await isPersonal(api))) return 'untold';
+  return (await api.call(api.rest.issues.listAssignees, {}, listOf(login))).includes(account) ? 'write' : 'read';
 }
 
 async function isPersonal(api: Api): Promise<boolean> {
@@ -71,21 +79,5 @@ async function isPersonal(api: Api): Promise<boolean> {
   } catch (error) {
     if (hasStatus(error, 405)) return true;
     throw error;
-  }
-}
-
-async function relabel(api: Api, issue_number: number, add: string[], remove: string[]): Promise<void> {
-  const { addLabels, createLabel, listLabelsOnIssue, removeLabel } = api.rest.issues;
-  const attached = await (add.length > 0
-    ? api.call(addLabels, { issue_number, labels: add }, labelsShape)
-    : api.call(listLabelsOnIssue, { issue_number }, labelsShape));
-  // Gitea passes over a label that does not exist yet, without a word.
-  const unknown = add.filter((name) => !attached.some((label) => label.name === name));
-  for (const name of unknown) await api.call(createLabel, { name, color: GREY });
-  if (unknown.length > 0) await api.call(addLabels, { issue_number, labels: unknown });
-
-  for (const { id, name } of attached) {
-    // It takes the id where GitHub takes the name.
-    if (remove.includes(name)) await api.call(removeLabel, { issue_number, name: String(id) });
   }
 }

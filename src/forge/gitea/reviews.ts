@@ -1,22 +1,21 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
-import { changeRequests, reviewShape } from '../common/reviews.ts';
-import { listOf, login, text } from '../common/shapes.ts';
-import type { Pull, ReviewComment } from '../forge.ts';
+import { type Reviews, reviewShape, type Said } from '../common/reviews.ts';
+import { listOf, login, text, writer } from '../common/shapes.ts';
 
 const commentShape = z.object({
   id: z.number(),
-  user: login,
+  user: writer,
   resolver: login,
   body: text,
+  created_at: text,
   path: text,
   position: z.number().default(0),
   original_position: z.number().default(0),
 });
 type LineComment = z.infer<typeof commentShape>;
 
-/** From anyone. */
-export async function openRequests(api: Api, { number: pull_number }: Pull): Promise<ReviewComment[]> {
+export async function readReviews(api: Api, pull_number: number): Promise<Reviews> {
   const { listReviews, listCommentsForReview } = api.rest.pulls;
   const all = await api.list(listReviews, { pull_number }, reviewShape);
   const reviews = all.filter(({ state }) => state !== 'PENDING');
@@ -29,9 +28,9 @@ export async function openRequests(api: Api, { number: pull_number }: Pull): Pro
   const thread = (comment: LineComment): string => `${comment.position} ${comment.original_position} ${comment.path}`;
   const resolved = new Set(comments.filter((comment) => comment.resolver).map(thread));
   const open = comments.filter((comment) => !resolved.has(thread(comment)));
-  return [...changeRequests(reviews), ...open.map(toRemark)];
+  return { reviews, inline: open.map(toSaid) };
 }
 
-function toRemark({ id, user, body, path, position }: LineComment): ReviewComment {
-  return { id: `comment-${id}`, author: user, body, file: path, line: position || undefined };
+function toSaid({ id, user, body, created_at: createdAt, path, position }: LineComment): Said {
+  return { id: `comment-${id}`, ...user, body, createdAt, place: 'inline', file: path, line: position || undefined };
 }

@@ -1,24 +1,34 @@
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import { accountsOn, hasWritePermission, writtenBy } from '../common/accounts.ts';
+import { accountsOn, readAccess } from '../common/accounts.ts';
+import { ownComments } from '../common/comments.ts';
+import { issueFiler } from '../common/filing.ts';
 import { issues } from '../common/issues.ts';
+import { pullShape, toPull } from '../common/pulls.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
-import type { HostedForge, Repository } from '../forge.ts';
+import { hear } from '../common/reviews.ts';
+import type { Hearing, HostedForge, Repository } from '../forge.ts';
 import { checks } from './checks.ts';
 import { merge } from './merge.ts';
 import { pulls } from './pulls.ts';
-import { openRequests } from './reviews.ts';
+import { readReviews } from './reviews.ts';
 import { readMergeRules, readProtection } from './rules.ts';
 
 export function github(api: Api): Omit<HostedForge, 'remote'> {
-  const accounts = accountsOn(api, hasWritePermission);
+  const accounts = accountsOn(api, readAccess);
+  async function hearPull(pull_number: number): Promise<Hearing> {
+    const pull = toPull(await api.call(api.rest.pulls.get, { pull_number }, pullShape));
+    return hear(api, accounts, pull, await readReviews(api, pull));
+  }
   return {
     kind: 'github',
     ...issues(api, accounts),
+    createIssue: issueFiler(api, accounts, async (names) => names),
+    ...ownComments(api, accounts),
     ...pulls(api),
+    hearPull,
     inspect: () => inspect(api),
     canWrite: accounts.canWrite,
-    reviewComments: async (pull) => writtenBy(await openRequests(api, pull), accounts.canWrite),
     checks: (commit) => checks(api, commit),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),

@@ -1,9 +1,9 @@
+import { partition } from 'es-toolkit';
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
-import { optional } from '../api/errors.ts';
-import { changeRequests, reviewShape } from '../common/reviews.ts';
-import { listOf, login, text } from '../common/shapes.ts';
-import type { Pull, ReviewComment } from '../forge.ts';
+import { type Reviews, reviewShape, type Said } from '../common/reviews.ts';
+import { listOf, text, writer } from '../common/shapes.ts';
+import type { Pull } from '../forge.ts';
 
 const threadShape = z.object({
   isResolved: z.boolean(),
@@ -14,7 +14,9 @@ const commentShape = z.object({
   id: z.number(),
   node_id: text,
   in_reply_to_id: z.number().nullish(),
-  user: login,
+  pull_request_review_id: z.number().nullish(),
+  user: writer,
+  created_at: text,
   body: text,
   path: z.string().optional(),
   line: z.number().nullish(),
@@ -25,19 +27,23 @@ const THREADS = `reviewThreads(first: 100, after: $cursor) {
   nodes { isResolved comments(first: 1) { nodes { id } } }
 }`;
 
-/** From anyone. Only GraphQL knows which threads are resolved: without it, all count as open. */
-export async function openRequests(api: Api, pull: Pull): Promise<ReviewComment[]> {
+/** Only GraphQL knows which threads are resolved: without it, all count as open. */
+export async function readReviews(api: Api, pull: Pull): Promise<Reviews> {
   const { listReviews, listReviewComments } = api.rest.pulls;
-  const reviews = (await optional(api.list(listReviews, { pull_number: pull.number }, reviewShape))) ?? [];
-  const comments = (await optional(api.list(listReviewComments, { pull_number: pull.number }, commentShape))) ?? [];
+  const all = await api.list(listReviews, { pull_number: pull.number }, reviewShape);
+  // A personal token sees the review that its owner is still writing.
+  const [pending, reviews] = partition(all, ({ state }) => state === 'PENDING');
+  const comments = await api.list(listReviewComments, { pull_number: pull.number }, commentShape);
   const resolved = comments.length > 0 ? await resolvedThreads(api, pull) : [];
   const settled = new Set(comments.filter((comment) => resolved.includes(comment.node_id)).map(({ id }) => id));
-  const open = comments.filter((comment) => !settled.has(comment.in_reply_to_id ?? comment.id));
-  return [...changeRequests(reviews), ...open.map(toRemark)];
+  const open = comments
+    .filter((comment) => !settled.has(comment.in_reply_to_id ?? comment.id))
+    .filter((comment) => !pending.some(({ id }) => id === comment.pull_request_review_id));
+  return { reviews, inline: open.map(toSaid) };
 }
 
-function toRemark({ id, user, body, path, line }: z.infer<typeof commentShape>): ReviewComment {
-  return { id: `comment-${id}`, author: user, body, file: path, line: line ?? undefined };
+function toSaid({ id, user, body, created_at: createdAt, path, line }: z.infer<typeof commentShape>): Said {
+  return { id: `comment-${id}`, ...user, body, createdAt, place: 'inline', file: path, line: line ?? undefined };
 }
 
 /** Whether the pull request lacks an approval that a rule asks for. */

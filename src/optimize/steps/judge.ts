@@ -56,7 +56,7 @@ export async function conclude(campaign: Campaign, amendments: Amendments = {}):
   const { store } = campaign.workspace;
   const pending = campaign.state.pending as Proposal & { outcome: Outcome };
   const { outcome, description, iteration, agent } = { ...pending, ...amendments };
-  const message = `${defuse(description)}\n\n${outcome.reason}\nExperiment ${iteration}, by ${agent}.`;
+  const message = defuse(`${description}\n\n${outcome.reason}\nExperiment ${iteration}, by ${agent}.`);
   const commit =
     outcome.status === 'keep'
       ? await store.commit(await store.treeOf(pending.commit), [segmentOf(campaign).best.commit], message)

@@ -1,20 +1,35 @@
 import { maxBy } from 'es-toolkit';
+import type { StepResult } from '../../session/ending.ts';
+import { violationsIn } from '../../verify/guards.ts';
+import { answerRemarks } from '../answer.ts';
 import { push } from '../branch.ts';
 import type { Ending } from '../events.ts';
+import { listen } from '../listen.ts';
 import { standing } from '../next.ts';
-import { savePull } from '../pull.ts';
-import { handOff, positionOf, type Run } from '../run.ts';
+import { isHostedIssue, savePull } from '../pull.ts';
+import { postQuestion } from '../question.ts';
+import type { Run } from '../run.ts';
+import { commandFor, positionOf } from '../run.ts';
+import type { AskedQuestion } from '../state.ts';
 import { isPushable } from '../state.ts';
 
 /** Leaves the best round as a draft pull request: the highest score, and the latest on ties. */
-export async function leaveForPerson(run: Run, reason: string): Promise<Ending> {
-  const candidates = run.state.rounds.slice(run.state.roundsAtAdoption).filter(isPushable);
-  const best = maxBy(candidates.toReversed(), standing);
-  if (!best) return handOffWith(run, positionOf(run).parents[0] as string, reason);
-  const pushed = await push(run, best.commit);
-  if (!pushed.ok) return handOffWith(run, best.commit, `${reason}\n${pushed.reason}`);
-  const pull = await savePull(run, best, reason);
-  return handOffWith(run, best.commit, `${reason}\nRound ${best.number} is the best so far: ${pull.url}`);
+export async function leaveForPerson(run: Run, reason: string): Promise<StepResult<Ending>> {
+  const { state } = run;
+  const hearing = await listen(run);
+  if ('over' in hearing) return hearing.over;
+  if (state.isAsking) await postQuestion(run, state.questions.at(-1) as AskedQuestion);
+  const best = maxBy(state.rounds.slice(state.roundsAtAdoption).filter(isPushable).toReversed(), standing);
+  const commit = (await unfinishedWork(run)) ?? best?.commit;
+  if (!commit) {
+    await answerRemarks(run, undefined);
+    return handOffWith(run, positionOf(run).parents[0] as string, reason);
+  }
+  const pushed = await push(run, commit);
+  if (!pushed.ok) return handOffWith(run, commit, `${reason}\n${pushed.reason}`);
+  const pull = best && (await savePull(run, best, reason));
+  await answerRemarks(run, pull);
+  return handOffWith(run, commit, pull ? `${reason}\nRound ${best.number} is the best so far: ${pull.url}` : reason);
 }
 
 /** Also puts the branch in the user's repository, unless they have commits of their own on it. */
@@ -25,5 +40,26 @@ export async function handOffWith(run: Run, commit: string, note: string): Promi
   if (head !== commit && mayMove && !(await home.push(run.branch, commit, head)).ok) {
     await run.note(`Your local ${run.branch} was left as it is, since git would not move it.`);
   }
-  return handOff(note);
+  return { outcome: 'needs_human', note, nextStep: nextStepFor(run) };
+}
+
+/** On a machine that is thrown away, what an implementer made before it asked must be pushed to be kept. */
+async function unfinishedWork(run: Run): Promise<string | undefined> {
+  const { base, work: commit } = positionOf(run);
+  if (!run.options.pushRounds || !run.state.isAsking || run.state.replaceable.includes(commit)) return undefined;
+  const isEmpty = (await run.workspace.store.change({ base, commit })).length === 0;
+  if (isEmpty || (await violationsIn(run, { base, commit })).length > 0) return undefined;
+  await run.record({ type: 'cleared', commit });
+  return commit;
+}
+
+function nextStepFor(run: Run): string {
+  const command = commandFor(run);
+  if (run.state.isAsking) {
+    const onIssue = isHostedIssue(run) ? 'comment on the issue or edit it' : 'edit the issue';
+    return `To answer, run \`${command} --say "your answer"\`, or ${onIssue} and run \`${command}\`.`;
+  }
+  if (run.state.approved)
+    return `The change has passed its review. Merge it yourself, or deal with the above and run \`${command}\`.`;
+  return `Run \`${command}\` to go on. To steer, add \`--say "what to do"\`. To take over, commit to ${run.branch} first.`;
 }

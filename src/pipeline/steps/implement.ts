@@ -1,5 +1,6 @@
 import { agentFor } from '../../agents/profiles.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
+import { questionIn } from '../../agents/question.ts';
 import { takeTurn } from '../../agents/turn.ts';
 import { GATES } from '../../config/detect.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
@@ -7,17 +8,14 @@ import type { Checkout } from '../../git/checkout.ts';
 import { roundDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
-import { defuse } from '../../support/markdown.ts';
-import { mask } from '../../support/mask.ts';
-import { clip, oneLine } from '../../support/text.ts';
 import { hideSecrets } from '../../verify/secrets.ts';
 import { contextFor, openPoints } from '../briefing.ts';
+import { commitMessage, implementedBy } from '../commits.ts';
 import type { Ending } from '../events.ts';
+import { houseStyle } from '../house-style.ts';
+import { keptOf, partsOf } from '../reply.ts';
 import { positionOf, type Run } from '../run.ts';
 import { leaveForPerson } from './hand-off.ts';
-
-const GIVES_UP = /(?:^|\n)[\s*_`>#]*NEEDS-HUMAN[*_`]*:[\s*_]*(.*)$/;
-const LONGEST_REPLY = 6000;
 
 /** The implementer's turn, ending in a commit of whatever files it left. */
 export async function implement(run: Run): Promise<StepResult<Ending>> {
@@ -29,6 +27,8 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
   const dir = roundDir(run.journal.dir, round);
   const prompt = renderPrompt('implementer', {
     ...contextFor(run, agent, round),
+    ...(await houseStyle(workspace.store, base)),
+    issueId: run.issue.id,
     gates: GATES.flatMap((gate) => workspace.commands[gate] || []),
     protect: settings.protect.join(', '),
     toFix: openPoints(state, state.rounds.at(-1)),
@@ -52,14 +52,13 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
 
   const { value: reply, spent } = turn;
   const tree = await checkout.snapshot();
-  const message = `Round ${round}: ${defuse(oneLine(run.issue.title, 200))}\n\nImplemented by ${agent}.`;
-  const commit = await workspace.store.commit(tree, parents, message);
-  // The reply may quote a secret that the change adds.
-  await hideSecrets(await workspace.store.change({ base, commit }), run.rules.secrets);
-  const reason = GIVES_UP.exec(reply)?.[1];
-  const said = clip(mask(reply), LONGEST_REPLY);
-  if (reason === undefined) await run.record({ type: 'implemented', round, agent, commit, tree, reply: said, spent });
-  else await run.record({ type: 'gave_up', commit, reason: oneLine(mask(reason)) || 'no reason given', spent });
+  // The reply may quote a secret that the change adds, and its title goes into the commit.
+  await hideSecrets(await workspace.store.change({ base, commit: tree }), run.rules.secrets);
+  const { title } = partsOf(reply);
+  const commit = await workspace.store.commit(tree, parents, commitMessage(run, implementedBy(agent), title));
+  const asked = questionIn(reply);
+  if (asked) await run.record({ type: 'gave_up', commit, reason: asked.question, spent });
+  else await run.record({ type: 'implemented', round, agent, commit, tree, reply: keptOf(reply), title, spent });
   return GO_ON;
 }
 

@@ -15,6 +15,7 @@ import { archiveChange, verify } from '../../verify/verifier.ts';
 import { push } from '../branch.ts';
 import { contextFor, openPoints } from '../briefing.ts';
 import type { Ending } from '../events.ts';
+import { listen } from '../listen.ts';
 import { repeatsItself } from '../next.ts';
 import type { Run } from '../run.ts';
 import { currentRound } from '../run.ts';
@@ -28,6 +29,8 @@ export async function screen(run: Run): Promise<StepResult<Ending>> {
   await archiveChange(run, candidate);
   await run.record({ type: 'checked', round: round.number, results: await verify(run, candidate, SCREENING) });
   if (!run.options.pushRounds || !isPushable(round)) return GO_ON;
+  const hearing = await listen(run);
+  if ('over' in hearing) return hearing.over;
   const pushed = await push(run, round.commit);
   return pushed.ok ? GO_ON : leaveForPerson(run, pushed.reason);
 }

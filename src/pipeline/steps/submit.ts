@@ -1,20 +1,25 @@
 // What merges is the reviewed change, tested on the latest base seen.
 import path from 'node:path';
 import { roundDir } from '../../journal/layout.ts';
-import { GO_ON, type StepResult } from '../../session/ending.ts';
+import type { StepResult } from '../../session/ending.ts';
+import { GO_ON } from '../../session/ending.ts';
+import { matcher } from '../../support/globs.ts';
 import { lock, waitForLock } from '../../support/lock.ts';
-import { short } from '../../support/text.ts';
+import { listSome, short } from '../../support/text.ts';
 import { acceptsTestChanges } from '../../verify/existing-tests.ts';
 import { gates } from '../../verify/gates.ts';
 import { lostTests } from '../../verify/lost-tests.ts';
-import { gatesIn, openDoubts, refusalIn } from '../../verify/result.ts';
+import { exceptionsIn, gatesIn, openDoubts, refusalIn } from '../../verify/result.ts';
 import { verify } from '../../verify/verifier.ts';
 import { describeGates } from '../../workspace/gate-result.ts';
+import { answerRemarks } from '../answer.ts';
 import { bringIn, push } from '../branch.ts';
 import { awaitChecks } from '../checks.ts';
 import type { Ending } from '../events.ts';
+import type { Holds } from '../listen.ts';
+import { IS_DRAFT, listen } from '../listen.ts';
 import { mergeMessage, savePull } from '../pull.ts';
-import { currentRound, positionOf, type Run } from '../run.ts';
+import { commandFor, currentRound, positionOf, type Run } from '../run.ts';
 import { resultsOf } from '../state.ts';
 import { handOffWith } from './hand-off.ts';
 
@@ -39,18 +44,30 @@ export async function submit(run: Run): Promise<StepResult<Ending>> {
 }
 
 async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> {
-  const { forge, workspace, repository, settings } = run;
+  const { forge, workspace, repository, state } = run;
   const round = currentRound(run);
   const { base, work: commit } = positionOf(run);
+  const beforePush = await listen(run);
+  if ('over' in beforePush) return beforePush.over;
+  if (!state.approved) return GO_ON;
   const pushed = await push(run, commit);
   if (!pushed.ok) return stop(run, pushed.reason);
   const pull = await savePull(run, round);
-  if (!run.options.merge) return { outcome: 'pr_open', note: pull.url };
-  const leftToPerson = 'The change alters existing tests, and tests.acceptedChanges leaves that merge to a person';
-  if (settings.tests.acceptedChanges === 'person' && acceptsTestChanges(resultsOf(round)))
-    return stop(run, `${leftToPerson}: ${pull.url}`);
+  await answerRemarks(run, pull);
+  if (!run.options.merge)
+    return { outcome: 'pr_open', note: pull.url, nextStep: `Merge it yourself, or run \`${commandFor(run)}\`.` };
+  const reserved = await reservedForPerson(run);
+  const unapproved = ({ approvedCommit }: Holds): string[] => (approvedCommit === commit ? [] : reserved);
+  // Many workflows skip a draft, so its checks are not awaited.
+  const early = [...unapproved(beforePush), ...(pull.draft ? [IS_DRAFT] : [])];
+  if (early.length > 0) return stop(run, [...early, pull.url].join('\n'));
 
   const checks = await awaitChecks(run, { base, commit });
+  const lastWord = await listen(run);
+  if ('over' in lastWord) return lastWord.over;
+  if (!state.approved) return GO_ON;
+  const holds = [...lastWord.holds, ...unapproved(lastWord)];
+  if (holds.length > 0 && checks.state !== 'red') return stop(run, [...holds, pull.url].join('\n'));
   if (checks.state === 'stuck') return stop(run, `${checks.reason}\n${pull.url}`);
   if (checks.state === 'red') {
     await run.record({ type: 'sent_back', feedback: checks.feedback });
@@ -58,11 +75,29 @@ async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> 
   }
   // A forge guards the head of a merge, but not its base.
   if ((await workspace.origin.head(repository.baseBranch)) !== base) return 'base_moved';
-  const merge = await forge.merge(pull, commit, mergeMessage(run, round, pull));
+  const merge = await forge.merge(pull, commit, await mergeMessage(run, round, pull));
   if (merge.state === 'behind') return 'base_moved';
   if (merge.state === 'blocked') return stop(run, `${merge.reason}\n${pull.url}`);
   await run.record({ type: 'merged', commit: merge.commit });
   return GO_ON;
+}
+
+/** The settings by which a person must merge this change, or approve it. */
+async function reservedForPerson(run: Run): Promise<string[]> {
+  const { tests, needsPerson } = run.settings;
+  const round = currentRound(run);
+  const { base, work: commit } = positionOf(run);
+  const change = await run.workspace.store.change({ base, commit });
+  const paths = change.map((file) => file.path).filter(matcher(needsPerson.paths, { nocase: true }));
+  const exceptions = exceptionsIn(resultsOf(round), round.verdicts.at(-1));
+  const reasons = [
+    paths.length > 0 && `The change touches ${listSome(paths, 5)}, and needsPerson.paths`,
+    needsPerson.exceptions && exceptions.length > 0 && 'The reviewer made an exception, and needsPerson.exceptions',
+    tests.acceptedChanges === 'person' &&
+      acceptsTestChanges(resultsOf(round)) &&
+      'The change alters existing tests, and tests.acceptedChanges',
+  ];
+  return reasons.flatMap((reason) => (reason ? `${reason} leaves that to a person, who may merge or approve it.` : []));
 }
 
 function stop(run: Run, reason: string): Promise<Ending> {

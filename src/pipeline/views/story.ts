@@ -19,10 +19,16 @@ export function narrate(event: RunEvent): string {
       return firstLine(event.feedback.text);
     case 'inherited':
       return 'Starting afresh, without the work of the earlier run';
+    case 'reopened':
+      return `The issue is open again after ${event.url} merged`;
+    case 'heard':
+      return describeHearing(event);
+    case 'answered':
+      return `Answered ${count(event.ids.length, 'remark')}`;
     case 'implemented':
       return `Round ${event.round}: committed ${short(event.commit)}`;
     case 'gave_up':
-      return `Round ${event.spent.round}: ${event.spent.agent} ${event.spent.role === 'reviewer' ? 'asks for a person' : 'gave up'}`;
+      return `Round ${event.spent.round}: ${event.spent.agent} has a question for a person`;
     case 'checked':
       return `Round ${event.round}: ${describeScreening(event.results)}`;
     case 'reviewed':
@@ -39,6 +45,8 @@ export function narrate(event: RunEvent): string {
     }
     case 'sent_back':
       return `Sent back: ${firstLine(event.feedback.text, 200)}`;
+    case 'cleared':
+      return `The work so far, ${short(event.commit)}, passes the guards`;
     case 'pushed':
       return `Pushed ${short(event.commit)}`;
     case 'pull_saved':
@@ -63,4 +71,11 @@ function describeScreening(results: Result[]): string {
     told.join('; '),
     ...more.map((result) => `${headline(result)} ${firstLine(result.doubts[0]?.text ?? result.details[0] ?? '', 250)}`),
   ].join('. ');
+}
+
+function describeHearing({ remarks, gone }: Extract<RunEvent, { type: 'heard' }>): string {
+  const last = remarks.at(-1);
+  if (!last) return `${count(gone.length, 'remark')} resolved or deleted`;
+  const more = remarks.length > 1 ? ` (and ${count(remarks.length - 1, 'other remark')})` : '';
+  return `${last.author} says: ${oneLine(last.body, 150)}${more}`;
 }

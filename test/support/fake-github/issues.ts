@@ -1,7 +1,7 @@
 import { union } from 'es-toolkit';
 import { notFound, ok, page } from './replies.ts';
 
-const labelsOf = (issue) => (issue.labels ?? []).map((name) => ({ name }));
+export const labelsOf = (issue) => (issue.labels ?? []).map((name) => ({ name }));
 
 /** As on GitHub, a pull request is an issue too. */
 function present(github, issue) {
@@ -19,8 +19,15 @@ function present(github, issue) {
   };
 }
 
-function presentComment({ id, author, body, updatedAt }) {
-  return { id, body, updated_at: updatedAt, user: { login: author }, author_association: 'MEMBER' };
+function presentComment({ id, author, body, createdAt, updatedAt }) {
+  return {
+    id,
+    body,
+    created_at: createdAt,
+    updated_at: updatedAt,
+    user: { login: author },
+    author_association: 'MEMBER',
+  };
 }
 
 const onIssue = (handle) => (github, request) => {
@@ -40,6 +47,8 @@ export const issueRoutes = {
       found.sort((a, b) => b.number - a.number).map((issue) => present(github, issue)),
     );
   },
+
+  'issues/create': (github, { login, body }) => ok(present(github, github.addIssue({ ...body, author: login })), 201),
 
   'issues/get': onIssue((github, _request, issue) => ok(present(github, issue))),
 

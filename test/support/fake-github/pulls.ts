@@ -1,5 +1,6 @@
 import { requiredChecksPass } from './checks.ts';
 import { contains, mergedTree } from './git.ts';
+import { labelsOf } from './issues.ts';
 import { failure, notFound, ok, page } from './replies.ts';
 
 /** An open pull request follows its branch; any other keeps the head that it had. */
@@ -10,7 +11,7 @@ export function headOf(github, pull) {
 
 export function reviewDecision(github, pull) {
   if (github.requiredReviews === 0) return null;
-  const decisions = pull.reviews.filter(({ state }) => state !== 'COMMENTED');
+  const decisions = pull.reviews.filter(({ state }) => !['COMMENTED', 'PENDING'].includes(state));
   const states = [...new Map(decisions.map(({ author, state }) => [author, state])).values()];
   if (states.includes('CHANGES_REQUESTED')) return 'CHANGES_REQUESTED';
   return states.filter((state) => state === 'APPROVED').length >= github.requiredReviews
@@ -40,6 +41,7 @@ function summarize(github, pull) {
     body: pull.body || null,
     state: pull.state,
     draft: pull.draft,
+    labels: labelsOf(pull),
     user: { login: pull.author },
     merged_at: pull.merged ? '2024-01-01T00:00:00Z' : null,
     merge_commit_sha: pull.mergeCommit ?? 'f'.repeat(40),
@@ -89,23 +91,27 @@ export const pullRoutes = {
     page(
       github,
       request,
-      pull.reviews.map(({ author, state, body = '' }, index) => ({
+      pull.reviews.map(({ author, state, body = '', commit, createdAt }, index) => ({
         id: index + 1,
         user: { login: author },
         state,
         body,
+        commit_id: commit ?? headOf(github, pull),
+        submitted_at: createdAt,
       })),
     ),
   ),
 
   'pulls/list-review-comments': onPull((github, request, pull) => {
     const comments = pull.threads.flatMap((thread) =>
-      thread.comments.map(({ author, body }, index) => ({
+      thread.comments.map(({ author, body, createdAt, review }, index) => ({
         id: commentId(pull, thread, index),
         node_id: `PRRC_${commentId(pull, thread, index)}`,
         in_reply_to_id: index > 0 ? commentId(pull, thread, 0) : undefined,
         user: { login: author },
         body,
+        created_at: createdAt,
+        pull_request_review_id: review ? pull.reviews.indexOf(review) + 1 : null,
         path: thread.file,
         line: thread.line,
       })),

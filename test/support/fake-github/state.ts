@@ -14,11 +14,12 @@ export function initialState() {
 
     /** See `addIssue`. */
     issues: [],
-    /** `{ id, issue, author, body, updatedAt }` */
+    /** `{ id, issue, author, body, createdAt, updatedAt }` */
     comments: [],
     /**
-     * `{ number, title, body, branch, base, draft, state, merged, mergeCommit, mergeMethod, queued, fork?,
-     *    reviews: [{ author, state, body }], threads: [{ resolved, file, line, comments: [{ author, body }] }] }`
+     * `{ number, title, body, branch, base, draft, state, merged, mergeCommit, mergeMethod, queued, fork?, labels,
+     *    reviews: [{ author, state, body, commit }], threads: [{ resolved, file, line, comments: [{ author, body }] }] }`
+     * To close, reopen, label or make a draft as a person would, assign to `state`, `labels` or `draft`.
      */
     pulls: [],
 
@@ -70,8 +71,22 @@ export function initialState() {
     },
     addComment(issue, author, body) {
       const id = Math.max(0, ...this.comments.map((comment) => comment.id)) + 1;
-      this.comments.push({ id, issue, author, body, updatedAt: new Date().toISOString() });
+      const createdAt = new Date().toISOString();
+      this.comments.push({ id, issue, author, body, createdAt, updatedAt: createdAt });
       return this.comments.at(-1);
+    },
+    /** Of the pull request's present head. `state` is APPROVED, CHANGES_REQUESTED, COMMENTED, PENDING or DISMISSED. */
+    addReview(number, author, state, body = '') {
+      const pull = this.pulls.find((candidate) => candidate.number === number);
+      const commit = this.tip(pull.branch) ?? pull.head;
+      pull.reviews.push({ author, state, body, commit, createdAt: new Date().toISOString() });
+      return pull.reviews.at(-1);
+    },
+    /** Starts a thread on a line, as part of `review` if that is given. */
+    addThread(number, author, body, { file = 'README.md', line = 1, review } = {}) {
+      const { threads } = this.pulls.find((candidate) => candidate.number === number);
+      threads.push({ file, line, comments: [{ author, body, review, createdAt: new Date().toISOString() }] });
+      return threads.at(-1);
     },
     addPull(fields) {
       const defaults = {
@@ -85,6 +100,7 @@ export function initialState() {
       this.pulls.push({
         number: this.nextNumber(),
         base: this.defaultBranch,
+        labels: [],
         reviews: [],
         threads: [],
         ...defaults,

@@ -1,0 +1,39 @@
+import { oneLine } from '../../support/text.ts';
+import type { Api } from '../api/api.ts';
+import type { BasicForge } from '../forge.ts';
+import { isMarked, marker } from '../markers.ts';
+import { type Accounts, mayMark } from './accounts.ts';
+import { marked } from './comments.ts';
+import { issueShape, type ServerIssue, summarize } from './issues.ts';
+import { TITLE_LIMIT } from './shapes.ts';
+
+/** `labelsFor` gives the labels in the form that the server takes with a new issue. */
+export function issueFiler(
+  api: Api,
+  accounts: Accounts,
+  labelsFor: (names: string[]) => Promise<(string | number)[]>,
+): BasicForge['createIssue'] {
+  const filed = new Map<number, ServerIssue>();
+  let newestChange = 0;
+
+  /** The search index lags, so we read the list: all of it once, and from then on what has changed. */
+  async function catchUp(): Promise<void> {
+    const since = newestChange > 0 ? { since: new Date(newestChange).toISOString() } : {};
+    for (const issue of await api.list(api.rest.issues.listForRepo, { state: 'all', ...since }, issueShape)) {
+      newestChange = Math.max(newestChange, Date.parse(issue.updated_at) || 0);
+      if (!issue.pull_request && isMarked(issue.body)) filed.set(issue.number, issue);
+    }
+  }
+
+  return ({ key, title, body, labels }) =>
+    api.retrying(async () => {
+      await catchUp();
+      for (const issue of filed.values()) {
+        if (issue.body.startsWith(marker(key)) && (await mayMark(accounts, issue.user))) return summarize(issue);
+      }
+      const fields = { title: oneLine(title, TITLE_LIMIT), body: marked(key, body), labels: await labelsFor(labels) };
+      const issue = await api.call('POST /repos/{owner}/{repo}/issues', fields, issueShape);
+      filed.set(issue.number, issue);
+      return summarize(issue);
+    });
+}

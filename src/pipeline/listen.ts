@@ -1,0 +1,130 @@
+// A maintainer's word outranks ours, so the forge is asked before each round, each push and the merge.
+// Whatever cannot be read throws, and so nothing merges.
+
+import fs from 'node:fs';
+import type { Issue, Pull, Remark } from '../forge/forge.ts';
+import type { StepResult } from '../session/ending.ts';
+import { GO_ON } from '../session/ending.ts';
+import { clip, digest } from '../support/text.ts';
+import type { Ending, Feedback, HeardRemark } from './events.ts';
+import { visibleText } from './issue-text.ts';
+import { isHostedIssue } from './pull.ts';
+import type { Run } from './run.ts';
+
+const LONGEST_REMARK = 10_000;
+
+export const IS_DRAFT = 'The pull request is a draft. Mark it ready for review to let it merge.';
+
+export interface Holds {
+  /** What keeps the change from merging, each with what to do about it. */
+  holds: string[];
+  /** The head of the pull request, if a maintainer has approved it. */
+  approvedCommit: string | undefined;
+}
+
+/** With `over`, nothing more may be pushed or opened. */
+export async function listen(run: Run): Promise<Holds | { over: StepResult<Ending> }> {
+  const { forge, state } = run;
+  const found = forge.kind === 'local' ? undefined : await forge.findPull(run.branch);
+  const issue = await issueAsItIs(run);
+  if (found && (await noticeMerge(run, found))) return { over: GO_ON };
+  if (!issue.open)
+    return {
+      over: {
+        outcome: 'dismissed',
+        note: `Issue ${issue.id} was closed.`,
+        nextStep: 'To go on after all, reopen it and run again.',
+      },
+    };
+  if (found?.state === 'closed' && found.number !== state.closedPull) return { over: dismissalBy(found) };
+
+  const heard = forge.kind !== 'local' && found?.state === 'open' ? await forge.hearPull(found.number) : undefined;
+  const onIssue = issue.comments
+    .filter(({ isMaintainer }) => isMaintainer)
+    .map((comment): Remark => ({ ...comment, place: 'issue' }));
+  await takeIn(run, [...onIssue, ...(heard?.remarks ?? [])]);
+  const holds = [
+    ...holdsByLabel(run, issue.labels, `Issue ${issue.id}`),
+    ...holdsByLabel(run, heard?.pull.labels ?? [], 'The pull request'),
+    ...(heard?.changesRequestedBy ?? []).map(
+      (login) => `${login} has requested changes. It waits until they approve it, or the review is dismissed.`,
+    ),
+    ...(heard?.pull.draft ? [IS_DRAFT] : []),
+    ...(isFileGone(run)
+      ? [`${run.issue.url} is gone, so we cannot tell that the change is still wanted. Put it back to let it merge.`]
+      : []),
+  ];
+  return { holds, approvedCommit: heard?.approvedBy.length ? heard.pull.head : undefined };
+}
+
+/** Records a merge of our work that the journal lacks: a person's, or our own if we were cut off just after it. */
+export async function noticeMerge(run: Run, pull: Pull): Promise<boolean> {
+  const { state, options, issue } = run;
+  const isOurs =
+    state.pull?.number === pull.number || state.position?.work === pull.head || (!issue.open && !options.restart);
+  if (pull.state !== 'merged' || !isOurs) return false;
+  if (!state.mergeCommit) await run.record({ type: 'merged', commit: pull.mergeCommit ?? pull.head });
+  return true;
+}
+
+export function dismissalBy({ url }: Pull): Ending {
+  const nextStep = 'To go on after all, reopen it and run again, or run with --restart for a new pull request.';
+  return { outcome: 'dismissed', note: `${url} was closed.`, nextStep };
+}
+
+/** A campaign's submission has no issue to read again. */
+async function issueAsItIs(run: Run): Promise<Issue> {
+  const { forge, issue, options } = run;
+  const isReadable = forge.kind === 'local' ? !options.issue && !isFileGone(run) : isHostedIssue(run);
+  return isReadable ? forge.issue(issue.id) : issue;
+}
+
+function isFileGone({ forge, issue }: Run): boolean {
+  return forge.kind === 'local' && !fs.existsSync(issue.url);
+}
+
+/** `Do not merge`, `status: blocked` and `do-not-merge/hold` all count. */
+function holdsByLabel({ settings }: Run, labels: string[], what: string): string[] {
+  const plain = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const holding = settings.holdLabels.map(plain);
+  return labels
+    .filter((label) => [label, ...label.split(/[:/]/)].some((part) => holding.includes(plain(part))))
+    .map((label) => `${what} is labelled ${label}. Take the label off to let it merge.`);
+}
+
+async function takeIn(run: Run, present: Remark[]): Promise<void> {
+  const { state, options } = run;
+  const said = options.say?.trim() ? [sayAsRemark(run, options.say)] : [];
+  const remarks = [...present, ...said]
+    .map(
+      (remark): HeardRemark => ({
+        ...remark,
+        body: clip(visibleText(remark.body).trim(), LONGEST_REMARK),
+        digest: digest(remark.body).slice(0, 16),
+      }),
+    )
+    .filter(
+      ({ id, body, digest }) => body && !state.remarks.some((known) => known.id === id && known.digest === digest),
+    );
+  const gone = state.remarks
+    .filter(({ id, place }) => place !== 'say' && !present.some((remark) => remark.id === id))
+    .map(({ id }) => id);
+  if (remarks.length + gone.length === 0) return;
+
+  // Before any work, a remark is simply part of the task.
+  const isUnderWay = state.rounds.length > 0 || state.position?.work !== state.position?.base;
+  const isEdited = (id: string): boolean => state.remarks.some((known) => known.id === id);
+  const news = remarks.filter(({ id }) => isUnderWay && (isEdited(id) || !state.answeredComments.includes(id)));
+  // These plainly ask for work. Of the others the reviewer is asked first, so that thanks cost no implementer's turn.
+  const orders = news.filter(({ place }) => place === 'change_request' || place === 'say');
+  const text = 'A maintainer asks for changes. Their words are under "What the maintainers say".';
+  const feedback: Feedback | undefined =
+    orders.length > 0 ? { cause: 'maintainer', text, commentIds: orders.map(({ id }) => id) } : undefined;
+  await run.record({ type: 'heard', remarks, news: news.map(({ id }) => id), gone, feedback });
+}
+
+/** The same command may be run again after a fault, but the same words may also answer a later question. */
+function sayAsRemark({ state, journal }: Run, body: string): Omit<HeardRemark, 'digest'> {
+  const askedBefore = state.questions.length - journal.recent.filter(({ type }) => type === 'gave_up').length;
+  return { id: `say-${askedBefore}-${digest(body).slice(0, 8)}`, author: 'The maintainer', place: 'say', body };
+}

@@ -1,0 +1,75 @@
+// A maintainer's word on a real Gitea. The agents are scripted.
+import { afterAll, describe, expect } from 'vitest';
+import { approve, fixNumber, ISSUE } from '../support/calc.ts';
+import { startGitea } from '../support/gitea.ts';
+import { testWith } from '../support/needs.ts';
+import { createWorld } from '../support/world.ts';
+
+const steady = { implementer: [({ round }) => fixNumber(round, { say: `Reply ${round}.` })], reviewer: [approve()] };
+
+describe('on Gitea', () => {
+  const test = testWith('gitea');
+  let started = null;
+  afterAll(async () => (await started)?.close());
+
+  /** Issue 1 has passed its review, and is open as pull request 2. */
+  async function withOpenPull() {
+    const world = await createWorld();
+    started ??= startGitea();
+    const repository = await (await started).createRepository({ from: world.root });
+    await repository.addIssue(ISSUE);
+    world.git('remote', 'add', 'origin', repository.cloneUrl);
+    Object.assign(world.env, repository.env);
+    const run = (steps = steady, options = {}) => world.run(steps, { issue: '1', ...options });
+    expect(await run(steady, { merge: false })).toMatchObject({ outcome: 'pr_open' });
+    const pulls = () => repository.api('GET', '/pulls?state=all');
+    return { ...repository, world, run, pulls };
+  }
+
+  test('a request for changes never merges, until its author approves', async () => {
+    const { api, run, pulls, world } = await withOpenPull();
+    await api('POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: 'do NOT merge this' });
+    expect(await run()).toMatchObject({ outcome: 'needs_human', note: expect.stringMatching(/requested changes/) });
+    expect(world.prompts('implementer')[1]).toContain('do NOT merge this');
+    expect((await run()).outcome).toBe('needs_human');
+    expect(await pulls()).toMatchObject([{ merged: false }]);
+
+    await api('POST', '/pulls/2/reviews', { event: 'APPROVED' });
+    expect((await run()).outcome).toBe('merged');
+    expect(world.calls).toHaveLength(4);
+  });
+
+  test('an issue that is closed during a round is dismissed, with nothing more pushed', async () => {
+    const { api, addComment, run, pulls } = await withOpenPull();
+    const [{ head }] = await pulls();
+    const closing = async () => {
+      await addComment(1, 'maintainer', 'stop, I do not want this');
+      await api('PATCH', '/issues/1', { state: 'closed' });
+      return approve();
+    };
+    expect((await run({ ...steady, reviewer: [closing] }, { say: 'Once more.' })).outcome).toBe('dismissed');
+    expect(await pulls()).toMatchObject([{ merged: false, head: { sha: head.sha } }]);
+  });
+
+  test('three review comments reach both agents, and are answered', async () => {
+    const { api, addComment, run, world } = await withOpenPull();
+    const comments = [{ path: 'calc.js', new_position: 2, body: 'Name it halve.' }];
+    await api('POST', '/pulls/2/reviews', { event: 'COMMENT', body: 'Also the README.', comments });
+    await addComment(2, 'maintainer', 'Test zero.');
+    const unmet = approve({ requirements: [{ text: 'what the maintainer asks', met: false }] });
+    expect((await run({ ...steady, reviewer: [unmet, approve()] })).outcome).toBe('merged');
+
+    for (const role of ['implementer', 'reviewer'])
+      for (const words of ['Name it halve.', 'Also the README.', 'Test zero.'])
+        expect(world.prompts(role).at(-1)).toContain(words);
+    const answers = (await api('GET', '/issues/2/comments')).filter(({ user }) => user.login === 'bot');
+    expect(answers).toMatchObject([{ body: expect.stringMatching(/3 remarks by maintainer[\s\S]*Reply 2\./) }]);
+  });
+
+  test('a closed pull request is not replaced', async () => {
+    const { api, run, pulls } = await withOpenPull();
+    await api('PATCH', '/pulls/2', { state: 'closed' });
+    expect((await run()).outcome).toBe('dismissed');
+    expect(await pulls()).toMatchObject([{ state: 'closed', merged: false }]);
+  });
+});

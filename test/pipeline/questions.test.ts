@@ -1,0 +1,56 @@
+// An agent asks, and a person answers. The agents are scripted.
+import { expect, test } from 'vitest';
+import { approve, fix, HALF, SUM } from '../support/calc.ts';
+import { createWorld } from '../support/world.ts';
+
+const OPTIONS = '1. Round down.\n2. Give a fraction.\n\nWhich do you want, @everyone?';
+const asking = {
+  implementer: [
+    { write: { 'calc.js': SUM + HALF, 'DRAFT.md': 'begun\n' }, say: `NEEDS-HUMAN: Odd numbers?\n${OPTIONS}` },
+  ],
+  reviewer: [approve()],
+};
+const finishing = { implementer: [fix()], reviewer: [approve()] };
+
+function expectAnswered(world, answer) {
+  for (const { prompt } of world.calls.slice(-2)) {
+    expect(prompt).toContain('2. Give a fraction.');
+    expect(prompt).toContain(answer);
+  }
+  expect(world.upstream('show', 'trunk:DRAFT.md')).toBe('begun');
+}
+
+test('the whole question is posted once, and a comment answers it', async () => {
+  const world = await createWorld({ github: {} });
+  const result = await world.run(asking);
+  expect(result).toMatchObject({ outcome: 'needs_human', note: expect.stringContaining(OPTIONS) });
+  expect(result.nextStep).toMatch(/--say.*comment on the issue/);
+  await world.run(asking);
+  expect(world.github.comments).toMatchObject([{ issue: 21, body: expect.stringContaining(`${OPTIONS}\n\`\`\``) }]);
+  expect(world.github.pulls).toEqual([]);
+
+  world.github.addComment(21, 'maintainer', 'Go with 2.');
+  expect((await world.run(finishing)).outcome).toBe('merged');
+  expectAnswered(world, 'Go with 2.');
+});
+
+test('the terminal, status and the report show it as waiting, and --say answers it', async () => {
+  const world = await createWorld();
+  const asked = await world.script(asking).cli('21');
+  expect([asked.exitCode, asked.all]).toEqual([3, expect.stringMatching(/Give a fraction[\s\S]*--say/)]);
+  expect((await world.cli('status')).stdout).toMatch(/Waits for an answer[\s\S]*Give a fraction[\s\S]*--say/i);
+  await world.cli('report');
+  expect(world.log('report.html')).toMatch(/Waits for an answer[\s\S]*Give a fraction[\s\S]*--say/i);
+
+  expect((await world.run(finishing, { say: 'Go with 2.' })).outcome).toBe('merged');
+  expectAnswered(world, 'Go with 2.');
+});
+
+test('--say steers a change that has passed, and the same words given again cost nothing', async () => {
+  const world = await createWorld();
+  await world.run(finishing, { merge: false });
+  const renaming = { ...finishing, implementer: [fix({ 'README.md': '# calc\n\nhalf\n' })] };
+  await world.run(renaming, { merge: false, say: 'Mention it in the README.' });
+  expect((await world.run(renaming, { say: 'Mention it in the README.' })).outcome).toBe('merged');
+  expect(world.prompts('implementer')).toEqual([expect.any(String), expect.stringContaining('in the README.')]);
+});
