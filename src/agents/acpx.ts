@@ -1,11 +1,12 @@
 import { Output } from '../exec/output.ts';
 import type { AgentAnswer, AgentRequest } from './agent.ts';
 import { Conversation } from './conversation.ts';
+import { acpxInput, blameImages } from './images.ts';
 import { acpxCommand, chooseMode, launchOf } from './launch.ts';
 
 /** One `acpx exec`. */
 export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer> {
-  const { agent, role, round, prompt, workspace, checkout } = request;
+  const { agent, role, round, prompt, images = [], workspace, checkout } = request;
   using launch = await launchOf(workspace, checkout, agent);
   const { profile, model } = launch;
   const { mode, failure } = await chooseMode(launch, role);
@@ -26,13 +27,13 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   const invocation = {
     command: [...acpxCommand(launch, profile.command), ...limit, approval, ...modelFlags, ...exec],
     env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
-    input: prompt,
+    input: acpxInput(prompt, images),
     timeout,
     onStdout: (lines: string) => conversation.readStdout(lines),
     onStderr: (lines: string) => conversation.readStderr(lines),
   };
   try {
-    return conversation.answer(await workspace.run(checkout, invocation, launch.access));
+    return blameImages(conversation.answer(await workspace.run(checkout, invocation, launch.access)), images);
   } finally {
     conversation.flush();
   }

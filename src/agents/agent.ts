@@ -2,11 +2,19 @@ import type { Checkout } from '../git/checkout.ts';
 import type { Role } from '../journal/spending.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+export interface Image {
+  /** Its address as the text gives it, by which an agent can tell where it belongs. */
+  name: string;
+  mimeType: string;
+  data: Buffer;
+}
+
 export interface AgentRequest {
   agent: string;
   role: Role;
   round: number;
   prompt: string;
+  images?: Image[];
   workspace: Workspace;
   checkout: Checkout;
   transcriptFile: string;
@@ -16,10 +24,11 @@ export interface AgentRequest {
 
 /**
  * `api` may pass, and is retried with back-off. `login`, `quota` and `environment` need a person.
+ * After `images`, which the agent or its model would not take, it is asked again without them.
  * The rest fail the turn; after an `unusable` answer the agent is told what was wrong.
  */
 export interface Failure {
-  kind: 'api' | 'login' | 'quota' | 'environment' | 'unusable' | 'timeout' | 'crash';
+  kind: 'api' | 'login' | 'quota' | 'environment' | 'images' | 'unusable' | 'timeout' | 'crash';
   detail: string;
 }
 

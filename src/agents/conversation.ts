@@ -14,6 +14,9 @@ const DENIED_SOMETHING = 5;
 /** Of a longer message, the end is kept: that is where a verdict is. */
 const LONGEST_MESSAGE = 1_000_000;
 
+/** With images, the echo of our prompt can be so long that it arrives in pieces, none of which parses. */
+const PROMPT_ECHO = /^\{"jsonrpc":"2\.0","id":\d+,"method":"session\/prompt"/;
+
 /** By Claude's `errorKind` or Codex's `codexErrorInfo`. A `crash` here is a request that would only fail again. */
 const KINDS: [Failure['kind'], string[]][] = [
   ['login', ['authentication_failed', 'oauth_org_not_allowed', 'verification_required', 'cloud_credential_error']],
@@ -51,6 +54,7 @@ export class Conversation {
 
   readStdout(lines: string): void {
     for (const text of lines.split('\n')) {
+      if (PROMPT_ECHO.test(text)) this.prompted = true;
       const line = text ? parseLine(text) : undefined;
       if (!line) continue;
       if (line.method === 'session/prompt') this.prompted = true;

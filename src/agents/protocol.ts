@@ -35,7 +35,10 @@ const errorSchema = z.object({
   code: z.number(),
   message: z.string(),
   data: maybe(
-    z.object({ message: maybe(z.string()), errorKind: maybe(z.string()), codexErrorInfo: maybe(z.string()) }),
+    z.preprocess(
+      (data) => (typeof data === 'string' ? { message: data } : data),
+      z.object({ message: maybe(z.string()), errorKind: maybe(z.string()), codexErrorInfo: maybe(z.string()) }),
+    ),
   ),
 });
 

@@ -10,6 +10,7 @@ import { Fault } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
+import { unseenNotice } from './images.ts';
 import { profileOf } from './profiles.ts';
 
 const FAILED_TURNS_IN_A_ROW = 3;
@@ -24,7 +25,7 @@ export interface TurnContext {
   onActivity(title: string): void;
 }
 
-export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout'> {
+export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout' | 'images'> {
   /** Where its prompts and transcripts are archived. */
   dir: string;
   /** Runs before every attempt, so that none inherits another's half-finished edits. */
@@ -46,14 +47,23 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
   const { agent } = turn;
   let quotaWait = project.settings.retry.waitForQuota;
   let complaint = '';
+  let offered = turn;
   for (let failedTurns = 0; ; ) {
-    const result = await attemptWithBackOff(context, turn, complaint);
+    const result = await attemptWithBackOff(context, offered, complaint);
     if (!('failure' in result)) return result;
     const { kind, detail } = result.failure;
     if (kind === 'quota' && quotaWait > 0) {
       await context.record({ type: 'waiting', what: `${agent}'s quota to return` });
       await sleep(Math.max(0, Math.min(QUOTA_PAUSE, quotaWait, context.budget.timeLeft)), undefined, { signal });
       quotaWait -= QUOTA_PAUSE;
+      continue;
+    }
+    if (kind === 'images' && offered === turn) {
+      await context.record({
+        type: 'noted',
+        text: `${agent} would not take the attached images, and did not see them.`,
+      });
+      offered = withoutImages(turn);
       continue;
     }
     if (kind === 'login')
@@ -67,6 +77,10 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
       throw stop(cause, `Read the transcripts in ${turn.dir} and fix the cause.`);
     }
   }
+}
+
+function withoutImages<Value>(turn: Turn<Value>): Turn<Value> {
+  return { ...turn, images: [], prompt: (complaint) => unseenNotice(turn.images ?? []) + turn.prompt(complaint) };
 }
 
 function stop(cause: string, remedy: string): Fault {

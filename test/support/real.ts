@@ -80,7 +80,7 @@ export async function openWorkspace(world) {
 }
 
 /** One attempt at a turn on the project's last commit plus `files`, with what the model was sent. */
-async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' }], files = {}) {
+async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' }], files = {}, images = []) {
   const workspace = await openWorkspace(world);
   const checkout = workspace.checkout(role);
   await workspace.reset(checkout, { commit: world.git('rev-parse', 'HEAD'), base: world.base });
@@ -88,7 +88,7 @@ async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' 
   const transcriptFile = path.join(world.scratch, 'transcript.md');
   Object.assign(world.model, { script: () => steps, requests: [] });
   const request = { agent, role, round: 1, prompt: 'Go on.', workspace, checkout, transcriptFile, onActivity() {} };
-  const answer = await askThroughAcpx(request);
+  const answer = await askThroughAcpx({ ...request, images });
   const { requests } = world.model;
   const transcript = fs.existsSync(transcriptFile) ? fs.readFileSync(transcriptFile, 'utf8') : '';
   return { ...answer, requests, results: requests.at(-1)?.results, transcript, dir: checkout.dir };
