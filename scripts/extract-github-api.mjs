@@ -14,7 +14,7 @@ const OPERATIONS = `
   issues/add-labels issues/remove-label
   pulls/list pulls/create pulls/get pulls/update pulls/list-reviews pulls/list-review-comments
   pulls/merge pulls/merge-async pulls/get-merge-async-result
-  checks/list-for-ref checks/list-annotations actions/list-workflow-runs-for-repo
+  markdown/render checks/list-for-ref checks/list-annotations actions/list-workflow-runs-for-repo
   actions/download-job-logs-for-workflow-run`
   .trim()
   .split(/\s+/);

@@ -11,6 +11,11 @@ export interface BasicForge {
 
   /** Throws a Refusal if there is no such issue, or if it is a pull request. */
   issue(id: string): Promise<Issue>;
+  /**
+   * The issue or pull request that a text means by `#id`, with the comments that count. Throws if there is none, or
+   * if its author lacks write access and it changed after `approvedAt`.
+   */
+  referred(id: string, approvedAt?: Date): Promise<Issue>;
   /** Does nothing if it is closed already. */
   closeIssue(id: string): Promise<void>;
   /** Files one issue for each key. Asked again, it gives that issue, even if it has been closed since. */
@@ -35,6 +40,11 @@ export interface HostedForge extends BasicForge {
   /** What maintainers said and decided on the pull request. Throws if any of that cannot be read. */
   hearPull(number: number): Promise<Hearing>;
   checks(commit: string): Promise<Check[]>;
+
+  /** Whether a link, as written in an issue, is to a file that was uploaded to this forge. */
+  isAttachment(link: string): boolean;
+  /** Throws the reason if it is no attachment, cannot be had, or is larger than `mostBytes`. */
+  download(link: string, mostBytes: number, signal: AbortSignal): Promise<Buffer>;
 
   canWrite(login: string): Promise<boolean>;
   /** Without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
@@ -73,6 +83,12 @@ export interface IssueSummary {
 export interface Issue extends IssueSummary {
   /** Only those from the issue's author and from people with write access, and never our own. */
   comments: { id: string; author: string; body: string; isMaintainer: boolean }[];
+  /** Comments of which the forge will not say whether a maintainer wrote them. */
+  unattributed?: { id: string; author: string }[];
+  /** Markdown links to the files that Gitea shows below the body. Those of a comment are at the end of its body. */
+  attachments?: string;
+  /** When a maintainer approved the text, if it was asked for as of then. */
+  approvedAt?: Date | undefined;
 }
 
 export interface IssueContent {
@@ -121,6 +137,8 @@ export interface Hearing {
   changesRequestedBy: string[];
   /** The maintainers whose last decision, not dismissed, approves the present head. */
   approvedBy: string[];
+  /** Who else wrote something, where the forge will not say whether they are maintainers. */
+  unattributed: string[];
 }
 
 export interface Check {

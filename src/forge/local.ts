@@ -43,7 +43,11 @@ export class LocalForge implements BasicForge {
   }
 
   async issue(id: string): Promise<Issue> {
-    const file = this.file ?? findIssueFile(this.user.git.cwd, id);
+    return this.file ? readIssueFile(this.file) : this.referred(id);
+  }
+
+  async referred(id: string): Promise<Issue> {
+    const file = findIssueFile(this.user.git.cwd, id);
     if (!file) throw new Refusal(`There is no issue ${id}.`, `Write it as ${ISSUES_DIR}/${id}-short-name.md.`);
     return readIssueFile(file);
   }

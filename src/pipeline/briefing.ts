@@ -1,21 +1,55 @@
 // What both prompts say: the task, and where the work stands. Never a transcript, so prompts do not grow with the rounds.
+
+import path from 'node:path';
+import type { Image } from '../agents/agent.ts';
+import type { Session } from '../session/session.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
 import { openDoubts } from '../verify/result.ts';
 import { describeFinding, findingsOf } from '../verify/score.ts';
 import type { HeardRemark } from './events.ts';
+import type { Materials } from './materials.ts';
+import { gatherMaterials } from './materials.ts';
 import type { Run } from './run.ts';
 import { lastReviewed, type Round, type RunState, resultsOf } from './state.ts';
 
 const LONGEST_POINTS = 60_000;
 const LONGEST_REMARKS = 60_000;
 const MOST_QUESTIONS = 3;
+const NO_MATERIALS: Materials = { images: [], text: '', caveats: [] };
 
-/** The values of config/prompts/context.md. Without `state`, nobody has said or asked anything. */
-export function contextFor(
-  { brief, rules, state }: Pick<Run, 'brief' | 'rules'> & { state?: RunState },
+export interface Briefing {
+  /** The values of config/prompts/context.md. */
+  context: object;
+  images: Image[];
+}
+
+/** Without `state`, nobody has said or asked anything. */
+type Briefed = Pick<Run, 'brief' | 'rules'> & { state?: RunState };
+
+export async function briefingFor(
+  run: Session & Briefed & Pick<Run, 'forge' | 'issue'>,
   agent: string,
   round: number,
+): Promise<Briefing> {
+  const { forge, issue, workspace, state } = run;
+  const materials = await gatherMaterials({
+    forge,
+    issue,
+    texts: state?.remarks.map(({ body }) => body) ?? [],
+    root: workspace.project.root,
+    dir: path.join(workspace.dir, 'materials'),
+    signal: workspace.signal,
+  });
+  for (const caveat of materials.caveats) if (!state?.notes.includes(caveat)) await run.note(caveat);
+  return { context: contextFor(run, agent, round, materials), images: materials.images };
+}
+
+export function contextFor(
+  { brief, rules, state }: Briefed,
+  agent: string,
+  round: number,
+  materials: Materials = NO_MATERIALS,
 ): object {
   const { remarks = [], questions = [], earlierMerge } = state ?? {};
   const asked = questions.slice(-MOST_QUESTIONS).map(({ role, text }) => `The ${role} asked:\n${text}`);
@@ -24,7 +58,9 @@ export function contextFor(
     program: rules.program,
     instructions: rules.instructions.get(agent) ?? '',
     issue: fenced(brief.text),
-    caveats: brief.caveats,
+    materials: materials.text && fenced(materials.text),
+    images: materials.images.length > 0 && fenced(materials.images.map(({ name }) => name).join('\n')),
+    caveats: [...brief.caveats, ...materials.caveats],
     earlierMerge: earlierMerge
       ? fenced(`${earlierMerge.title}\n${earlierMerge.url}, commit ${earlierMerge.commit}`)
       : '',

@@ -2,15 +2,15 @@
 import MarkdownIt from 'markdown-it';
 import type { Issue } from '../forge/forge.ts';
 import { clip, withoutInvisibles } from '../support/text.ts';
+import { type Definitions, withoutAttributes, withoutTitle, withoutUnseenMarkup } from './unseen-markup.ts';
 
-const LONGEST_BODY = 500_000;
+export const LONGEST_BODY: number = 500_000;
 const LONGEST_DISCUSSION = 100_000;
 /** These spell out invisible ASCII, which no code block needs. */
 const TAG_CHARACTERS = /[\u{E0000}-\u{E0FFF}]/gu;
 const COMMENT = /<!--[\s\S]*?(?:-->|$)/g;
 /** Within a paragraph, whichever starts first wins. */
 const CODE_OR_COMMENT = /\\`|(?<!`)(`+)(?!`)[\s\S]{1,5000}?(?<!`)\1(?!`)|<!--[\s\S]*?(?:-->|$)/g;
-const IMAGE = /!\[[^\]\n]*\][([]|<(?:img|video)\s|\/user-attachments\/assets\//i;
 
 export interface IssueText {
   text: string;
@@ -18,8 +18,12 @@ export interface IssueText {
   caveats: string[];
 }
 
+/** Without maintainers' comments, which a prompt shows apart from a stranger's text. */
 export function issueText({ title, body, comments }: Pick<Issue, 'title' | 'body' | 'comments'>): IssueText {
-  const discussion = comments.map(({ author, body }) => `Comment by ${author}:\n\n${visibleText(body)}`).join('\n\n');
+  const discussion = comments
+    .filter(({ isMaintainer }) => !isMaintainer)
+    .map(({ author, body }) => `Comment by ${author}:\n\n${visibleText(body)}`)
+    .join('\n\n');
   const parts = [
     `# ${withoutInvisibles(title)}`,
     visibleText(clip(body, LONGEST_BODY)),
@@ -27,22 +31,23 @@ export function issueText({ title, body, comments }: Pick<Issue, 'title' | 'body
   ];
   const text = parts.join('\n\n').trim();
   const wasCut = body.length > LONGEST_BODY || discussion.length > LONGEST_DISCUSSION;
-  const caveats = [
-    ...(IMAGE.test(text) ? ['The issue has screenshots or other images, and the agents did not see them.'] : []),
-    ...(wasCut ? ['The issue is too long for a prompt, so part of its middle was cut.'] : []),
-  ];
+  const caveats = wasCut ? ['The issue is too long for a prompt, so part of its middle was cut.'] : [];
   return { text, caveats };
 }
 
 export function visibleText(markdown: string): string {
   const source = markdown.replace(/\r\n?/g, '\n').replace(TAG_CHARACTERS, '');
   const lines = source.split(/(?<=\n)/);
-  const lowered = source.toLowerCase();
+  // An image gets its address written out, and so needs no definition.
+  const lowered = source.toLowerCase().replaceAll('![', '');
   const parser = new MarkdownIt({ html: true });
   parser.core.ruler.enableOnly('block');
   let text = '';
   let copiedTo = 0;
-  for (const { type, map, meta } of parser.parse(source, {})) {
+  let quotes = 0;
+  const definitions: Definitions = {};
+  for (const { type, map, meta, nesting } of parser.parse(source, definitions)) {
+    if (type.startsWith('blockquote_')) quotes += nesting;
     if (
       !map ||
       map[0] < copiedTo ||
@@ -53,14 +58,14 @@ export function visibleText(markdown: string): string {
     copiedTo = type === 'html_block' ? endOfHtml(lines, ...map) : map[1];
     const block = lines.slice(map[0], copiedTo).join('');
     if (type === 'fence' || type === 'code_block') text += block;
-    else if (type === 'html_block') text += withoutInvisibles(block.replace(COMMENT, ''));
-    else if (type !== 'reference_definition') text += visibleProse(block);
+    else if (type === 'html_block') text += withoutInvisibles(withoutAttributes(block, quotes).replace(COMMENT, ''));
+    else if (type !== 'reference_definition') text += visibleProse(withoutUnseenMarkup(block, quotes, definitions));
     // A definition that no link uses, as in `[//]: # (text)`, is the other way to write a comment.
     else if (
       lowered.split(`[${String(meta?.label).toLowerCase()}]`, 3).length > 2 &&
       !/^\W*\[[^\]]*\]:\s*(?:#|<>)\s/.test(block)
     )
-      text += withoutInvisibles(block);
+      text += withoutInvisibles(withoutTitle(block));
   }
   return text + withoutInvisibles(lines.slice(copiedTo).join(''));
 }

@@ -2,6 +2,7 @@
 // Whatever cannot be read throws, and so nothing merges.
 
 import fs from 'node:fs';
+import { uniq } from 'es-toolkit';
 import type { Issue, Pull, Remark } from '../forge/forge.ts';
 import type { StepResult } from '../session/ending.ts';
 import { GO_ON } from '../session/ending.ts';
@@ -50,6 +51,7 @@ export async function listen(run: Run): Promise<Holds | { over: StepResult<Endin
       (login) => `${login} has requested changes. It waits until they approve it, or the review is dismissed.`,
     ),
     ...(heard?.pull.draft ? [IS_DRAFT] : []),
+    ...(heard?.approvedBy.length ? [] : holdsByDoubt(run, issue, heard?.unattributed ?? [])),
     ...(isFileGone(run)
       ? [`${run.issue.url} is gone, so we cannot tell that the change is still wanted. Put it back to let it merge.`]
       : []),
@@ -90,6 +92,15 @@ function holdsByLabel({ settings }: Run, labels: string[], what: string): string
   return labels
     .filter((label) => [label, ...label.split(/[:/]/)].some((part) => holding.includes(plain(part))))
     .map((label) => `${what} is labelled ${label}. Take the label off to let it merge.`);
+}
+
+/** Agents have read what the issue's author wrote before the run started, whoever that is. */
+function holdsByDoubt(run: Run, { unattributed = [] }: Issue, onPull: string[]): string[] {
+  const unread = unattributed.filter(({ id }) => !run.issue.comments.some((comment) => comment.id === id));
+  return uniq([...unread.map(({ author }) => author), ...onPull]).map(
+    (login) =>
+      `The forge does not tell this token whether ${login} is a maintainer, so their comment went unread. Approve the pull request, or use an admin's token.`,
+  );
 }
 
 async function takeIn(run: Run, present: Remark[]): Promise<void> {

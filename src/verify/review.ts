@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { partition } from 'es-toolkit';
+import type { Image } from '../agents/agent.ts';
 import { renderPrompt } from '../agents/prompt.ts';
 import type { Question } from '../agents/question.ts';
 import { questionIn } from '../agents/question.ts';
@@ -38,6 +38,7 @@ export interface Assignment {
   round: number;
   /** The values of config/prompts/context.md. */
   context: object;
+  images?: Image[];
   /** What was raised before, as a block. */
   earlier: string;
   reply: string;
@@ -49,7 +50,7 @@ export interface Assignment {
 export async function askForVerdict(
   session: Session,
   candidate: Candidate,
-  { agent, round, context, earlier, reply, results }: Assignment,
+  { agent, round, context, images = [], earlier, reply, results }: Assignment,
 ): Promise<TurnResult<Verdict | Question>> {
   const { workspace, settings } = session;
   const checkout = workspace.checkout('reviewer');
@@ -90,6 +91,7 @@ export async function askForVerdict(
     round,
     checkout,
     dir: candidate.logDir,
+    images,
     prepare: () => prepareCopy(session, candidate, overflow),
     prompt: (complaint) => renderPrompt('reviewer', { ...values, complaint }),
     read: (message): { value: Verdict | Question } | { complaint: string } => {

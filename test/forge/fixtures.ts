@@ -4,6 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { hostedForge } from '../../src/forge/hosted.ts';
+import { gatherMaterials } from '../../src/pipeline/materials.ts';
 import { startFakeGitHub } from '../support/fake-github.ts';
 
 // Each fixture takes the test's context, and cleans up when that test has finished.
@@ -61,6 +62,13 @@ export async function propose({ forge, work }, content) {
   const commit = await work.push(BRANCH);
   const pull = await forge.savePull({ ...CONTENT, ...content });
   return { commit, pull, merge: () => forge.merge(pull, commit, MESSAGE) };
+}
+
+/** Gives a function that gathers the issue's materials, each time into the same folder. */
+export function materialsOf(context, forge, id, approvedAt) {
+  const dir = temporaryDirectory(context);
+  return async (texts = []) =>
+    gatherMaterials({ forge, issue: await forge.issue(id, approvedAt), texts, root: dir, dir, signal: context.signal });
 }
 
 export async function onGitHub(context, options) {

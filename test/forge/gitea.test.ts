@@ -1,9 +1,10 @@
 import { afterAll, describe, expect } from 'vitest';
 import { Refusal } from '../../src/support/errors.ts';
 import { startGitea } from '../support/gitea.ts';
+import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { forgeContract } from './contract.ts';
-import { BRANCH, connect, onGitea, propose } from './fixtures.ts';
+import { BRANCH, connect, materialsOf, onGitea, propose } from './fixtures.ts';
 import { hostedContract } from './hosted-contract.ts';
 
 const test = testWith('gitea');
@@ -37,6 +38,24 @@ describe.concurrent('Gitea', () => {
     expect((await fixture.forge.inspect()).requiredChecks).toEqual(['test']);
   });
 
+  test("gives a private repository's attachments, whether or not a text links to them", async (context) => {
+    const { forge, api, addIssue, addComment, attach } = await setUp(context);
+    const id = await addIssue({ author: 'outsider' });
+    const shots = [png(), png(), png()];
+    const linked = await attach(id, 'linked.png', shots[0], 'outsider');
+    await api('PATCH', `/issues/${id}`, { body: `![alt](attachments/${linked.uuid})` });
+    await attach(id, 'unlinked.png', shots[1], 'outsider');
+    await attach(id, 'run.log', 'It failed here.', 'outsider');
+    await attach(`comments/${(await addComment(id, 'maintainer', 'Like so.')).id}`, 'wanted.png', shots[2]);
+    expect((await fetch(linked.browser_download_url)).ok).toBe(false);
+
+    const { images, text, caveats } = await materialsOf(context, forge, id)([linked.browser_download_url]);
+    expect(caveats).toEqual([]);
+    expect(images.map(({ data }) => data)).toEqual(shots);
+    expect(text).toMatch(/^Attached file run.log .*\s+It failed here\.$/);
+    expect((await forge.issue(id, new Date(Date.now() - 600_000))).attachments).toBe('');
+  });
+
   test('reads more statuses than fit on a page', async (context) => {
     const { forge, work, setStatus } = await setUp(context);
     const commit = await work.push(BRANCH);
@@ -63,9 +82,10 @@ describe.concurrent('Gitea', () => {
     const { pull } = await propose(fixture);
     await fixture.review(pull, 'outsider', 'request', 'Add my link.');
     await fixture.review(pull, 'maintainer', 'request', 'Not yet.');
+    await fixture.review(pull, 'maintainer', 'comment', 'Nor now.');
     expect(await forge.hearPull(pull.number)).toMatchObject({
       changesRequestedBy: ['maintainer'],
-      remarks: [{ body: 'Not yet.' }],
+      remarks: [{ body: 'Not yet.' }, { body: 'Nor now.' }],
     });
 
     await api('operator', 'POST', '/orgs/acme/labels', { name: 'part', color: '#ededed' });

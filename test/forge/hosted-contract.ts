@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
+import { BRANCH, CONTENT, MESSAGE, materialsOf, propose } from './fixtures.ts';
 
 /** What every forge with accounts, comments and checks does as well. */
 export function hostedContract(test, setUp) {
@@ -47,6 +47,25 @@ export function hostedContract(test, setUp) {
     const approvedIn = (minutes) => forge.issue(id, new Date(Date.now() + minutes * 60_000));
     expect(await approvedIn(-10)).toMatchObject({ author: 'outsider', comments: [{ author: 'maintainer' }] });
     expect((await approvedIn(10)).comments).toHaveLength(2);
+  });
+
+  test('supplies what an issue refers to, under the same rules of trust', async (context) => {
+    const fixture = await setUp(context);
+    const { forge, addIssue, addComment } = fixture;
+    const other = await addIssue({ title: 'The report', body: 'It breaks.', author: 'outsider' });
+    const { pull } = await propose(fixture);
+    await addComment(pull.number, 'outsider', 'Add my link.');
+    await addComment(pull.number, 'maintainer', 'Do it this way.');
+    const id = await addIssue({ body: `See #${other}, #999 and ${pull.url}` });
+    const { text, caveats } = await materialsOf(context, forge, id)();
+    expect(text).toMatch(
+      /^Issue #1 .*It breaks.*^Pull request #2 .*Adds a greeting.*\(a maintainer\):\s+Do it this way\.$/ms,
+    );
+    expect(text).not.toContain('my link');
+    expect(caveats).toEqual([expect.stringContaining('#999')]);
+    const approvedEarlier = await materialsOf(context, forge, id, new Date(Date.now() - 600_000))();
+    expect(approvedEarlier.text).toMatch(/^Pull request #2/);
+    expect(approvedEarlier.caveats[0]).toMatch(/#1: .*changed after/);
   });
 
   test('tells the state of an issue or a pull request by its number', async (context) => {

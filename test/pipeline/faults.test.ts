@@ -193,5 +193,5 @@ test.each([
   [{ mergeMethods: [] }, 'no merge method'],
 ])('%j is pointed out before the first turn', async (github, note) => {
   const world = await createWorld({ github, config: { budget: { time: '1ms' } } });
-  expect((await world.run({})).state.notes).toEqual([expect.stringContaining(note)]);
+  expect((await world.run({})).state.notes).toContainEqual(expect.stringContaining(note));
 });

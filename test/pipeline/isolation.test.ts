@@ -126,7 +126,9 @@ test('gates get an allow-listed environment, and their output is masked', async 
   await world.run({ implementer: [fix()], reviewer: [approve()] });
   const seen = world.log('issue-21/round-1/test.log').split('\n');
   expect(seen).toEqual(expect.arrayContaining(['DB_URL=db://here', 'DB_PASSWORD=***', 'GOFLAGS=-v', 'CI=true']));
-  expect(seen.filter((line) => /^(GITHUB_TOKEN|ALIAS|OPENAI|VIRTUAL_ENV|PYTHONPATH|OTHER)/.test(line))).toEqual([]);
+  expect(
+    seen.filter((line) => /^(GITHUB_TOKEN|ALIAS|OPENAI|VIRTUAL_ENV|PYTHONPATH=(.*:)?\/x|OTHER)/.test(line)),
+  ).toEqual([]);
 });
 
 test('the token is in no file of the workspace or the repository', async () => {

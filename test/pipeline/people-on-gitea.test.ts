@@ -13,10 +13,12 @@ describe('on Gitea', () => {
   afterAll(async () => (await started)?.close());
 
   /** Issue 1 has passed its review, and is open as pull request 2. */
-  async function withOpenPull() {
+  async function withOpenPull(organization = undefined) {
     const world = await createWorld();
     started ??= startGitea();
-    const repository = await (await started).createRepository({ from: world.root });
+    const gitea = await started;
+    if (organization) await gitea.api('operator', 'POST', '/admin/users/maintainer/orgs', { username: organization });
+    const repository = await gitea.createRepository({ from: world.root, organization });
     await repository.addIssue(ISSUE);
     world.git('remote', 'add', 'origin', repository.cloneUrl);
     Object.assign(world.env, repository.env);
@@ -64,6 +66,14 @@ describe('on Gitea', () => {
         expect(world.prompts(role).at(-1)).toContain(words);
     const answers = (await api('GET', '/issues/2/comments')).filter(({ user }) => user.login === 'bot');
     expect(answers).toMatchObject([{ body: expect.stringMatching(/3 remarks by maintainer[\s\S]*Reply 2\./) }]);
+  });
+
+  test("in an organization, a comment that may be a maintainer's holds the merge until an approval", async () => {
+    const { api, addComment, run } = await withOpenPull('acme');
+    await addComment(2, 'maintainer', 'Wait.');
+    expect((await run()).note).toMatch(/whether maintainer is a maintainer/);
+    await api('POST', '/pulls/2/reviews', { event: 'APPROVED' });
+    expect((await run()).outcome).toBe('merged');
   });
 
   test('a closed pull request is not replaced', async () => {

@@ -136,12 +136,12 @@ test('an implementer that asks is heard to the end of its reply, and its work is
   expect((await world.run({ implementer: [mention], reviewer: [approve()] })).outcome).toBe('merged');
 });
 
-test('cells stay text in a spreadsheet, and screenshots are owned up to', async () => {
+test('cells stay text in a spreadsheet, and a missing screenshot is owned up to', async () => {
   const title = '=SUM(A1) "半分"\t$(touch x)';
   const world = await createWorld({ files: { '.autoresearch/issues/21-half.md': `# ${title}\n\n![shot](a.png)` } });
   await world.run({ implementer: [fix()], reviewer: [approve()] });
   expect(world.rows().map((row) => row.title)).toEqual(Array(2).fill(`'=SUM(A1) "半分" $(touch x)`));
   expect(world.git('log', '-1', '--format=%s')).toBe('=SUM(A1) "半分" $(touch x)');
   for (const text of [world.log('issue-21/log.md'), ...world.calls.map(({ prompt }) => prompt)])
-    expect(text).toContain('did not see them');
+    expect(text).toContain('did not get a.png: there is no such file');
 });

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { approve, fix, ISSUE, object } from '../support/calc.ts';
 import { startGitea } from '../support/gitea.ts';
+import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { createRealWorld, writing } from '../support/real.ts';
 
@@ -60,12 +61,15 @@ testWith('bwrap', 'go')(
 );
 
 testWith('bwrap', 'gitea')(
-  'with nothing fake but the model, a change merges into a protected branch on Gitea after its required status',
+  'with nothing fake but the model, an issue with attachments merges into a protected branch on Gitea',
   async () => {
     await using gitea = await startGitea();
     const world = await createRealWorld();
     const repository = await gitea.createRepository({ from: world.root });
     const { number } = await repository.addIssue(ISSUE);
+    const screenshot = png();
+    await repository.attach(number, 'screenshot.png', screenshot);
+    await repository.attach(number, 'crash.log', 'half is not a function\n');
     await repository.protect({ checks: ['ci'] });
     world.git('remote', 'add', 'origin', repository.cloneUrl);
     Object.assign(world.env, repository.env);
@@ -86,6 +90,11 @@ testWith('bwrap', 'gitea')(
     expect(await repository.api('GET', `/pulls/${pull.number}`)).toMatchObject({ merged: true });
     expect(await repository.api('GET', `/issues/${number}`)).toMatchObject({ state: 'closed' });
     expect(atob((await repository.api('GET', '/contents/calc.js')).content)).toContain('exports.half');
+    for (const agent of ['codex', 'claude']) {
+      const { text } = world.model.requests.find((request) => request.agent === agent && request.role);
+      expect(text).toContain(screenshot.toString('base64'));
+      expect(text).toContain('half is not a function');
+    }
   },
   400_000,
 );

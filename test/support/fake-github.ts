@@ -19,6 +19,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { accountRoutes, authenticate } from './fake-github/accounts.ts';
+import { attachmentRoutes, serveAttachment } from './fake-github/attachments.ts';
 import { checkRoutes, serveLog } from './fake-github/checks.ts';
 import { checkRequest, completeResponse, findOperation } from './fake-github/contract.ts';
 import { cloneBare, serveGit } from './fake-github/git.ts';
@@ -39,6 +40,7 @@ const routes = {
   ...pullRoutes,
   ...mergeRoutes,
   ...checkRoutes,
+  ...attachmentRoutes,
   graphql,
 };
 
@@ -77,10 +79,12 @@ async function serve(github, incoming, outgoing) {
 
   const isGit = url.pathname.includes('.git/');
   const apiPath = url.pathname.replace(/^\/api(\/v3)?/, '');
+  const isAttachment = url.pathname.startsWith('/user-attachments/');
   const request = {
     ...(isGit
       ? { operation: incoming.url.endsWith('receive-pack') ? 'git/push' : 'git/fetch' }
       : findOperation(method, apiPath)),
+    ...(isAttachment && { operation: 'attachment' }),
     method,
     path: url.pathname,
     query: Object.fromEntries(url.searchParams),
@@ -102,6 +106,7 @@ async function serve(github, incoming, outgoing) {
 function answer(github, request) {
   const { operation, params, login } = request;
   if (!operation || github.unavailable.includes(operation)) return notFound;
+  if (operation === 'attachment') return serveAttachment(github, request);
   if (!login) return failure(401, 'Bad credentials');
   if (params.repo && `${params.owner}/${params.repo}` !== github.repository) return notFound;
   if (github.forbidden.includes(operation)) return failure(403, 'Resource not accessible by integration');

@@ -27,10 +27,14 @@ export async function startGitea() {
 
   /** Calls the API as one of the users, and fails on anything but a success. */
   async function api(login, method, route, body) {
+    const isUpload = body instanceof FormData;
     const response = await fetch(`${url}/api/v1${route}`, {
       method,
-      headers: { authorization: `Basic ${btoa(`${login}:${password}`)}`, 'content-type': 'application/json' },
-      body: body && JSON.stringify(body),
+      headers: {
+        authorization: `Basic ${btoa(`${login}:${password}`)}`,
+        ...(!isUpload && { 'content-type': 'application/json' }),
+      },
+      body: isUpload ? body : body && JSON.stringify(body),
     });
     const text = await response.text();
     if (!response.ok) throw new Error(`Gitea: ${method} ${route} gave ${response.status} ${text}`);
@@ -94,6 +98,12 @@ async function createRepository(gitea, { from, name = `demo-${randomUUID().slice
     env: { GITHUB_API_URL: `${gitea.url}/api/v1`, GITHUB_REPOSITORY: fullName, GITEA_TOKEN: gitea.tokens.bot },
     addIssue: ({ title = 'An issue', body = '', author } = {}) => api('POST', '/issues', { title, body }, author),
     addComment: (issue, author, body) => api('POST', `/issues/${issue}/comments`, { body }, author),
+    /** `to` is an issue's number, or `comments/<id>`. */
+    attach(to, name, content, author) {
+      const form = new FormData();
+      form.set('attachment', new Blob([content]), name);
+      return api('POST', `/issues/${to}/assets`, form, author);
+    },
     setStatus: (commit, context, state, description) =>
       api('POST', `/statuses/${commit}`, { context, state, description }),
     protect: ({ checks = [], approvals = 0 }) =>

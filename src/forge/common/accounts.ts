@@ -48,6 +48,10 @@ export async function isMaintainer(api: Api, accounts: Accounts, { author, isBot
   );
 }
 
+export async function isUntold(accounts: Accounts, { author, isBot }: Writer): Promise<boolean> {
+  return !isBot && (await accounts.accessOf(author)) === 'untold';
+}
+
 /** Whether a marked text from this account is one of ours, perhaps from another maintainer's token, or a look-alike. */
 export async function mayMark(accounts: Accounts, author: string): Promise<boolean> {
   return (await accounts.isUs(author)) || accounts.canWrite(author);

@@ -4,16 +4,17 @@ import type { Api } from '../api/api.ts';
 import type { HostedForge } from '../forge.ts';
 import { marker } from '../markers.ts';
 import { type Accounts, mayMark, writtenBy } from './accounts.ts';
+import { assetsShape, linksTo } from './assets.ts';
 import { BODY_LIMIT, text, writer } from './shapes.ts';
 
 const STATUS = 'status';
 
 const commentShape = z
-  .object({ id: z.number(), user: writer, body: text, created_at: text, updated_at: text })
-  .transform(({ id, user, body, created_at: createdAt, updated_at }) => ({
+  .object({ id: z.number(), user: writer, body: text, created_at: text, updated_at: text, assets: assetsShape })
+  .transform(({ id, user, body, created_at: createdAt, updated_at, assets }) => ({
     id,
     ...user,
-    body,
+    body: [body, linksTo(assets, body)].filter(Boolean).join('\n\n'),
     createdAt,
     writtenAt: new Date(updated_at),
   }));

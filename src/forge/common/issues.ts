@@ -1,14 +1,16 @@
+import { filterAsync } from 'es-toolkit';
 import * as z from 'zod';
 import { Refusal } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
 import { isMarked } from '../markers.ts';
-import { type Accounts, isMaintainer } from './accounts.ts';
+import { type Accounts, isMaintainer, isUntold } from './accounts.ts';
+import { assetsShape, linksTo } from './assets.ts';
 import { commentsOn } from './comments.ts';
 import { labelNames, login, text } from './shapes.ts';
 
-type Issues = Pick<HostedForge, 'issue' | 'stateOf' | 'openIssues' | 'closeIssue'>;
+type Issues = Pick<HostedForge, 'issue' | 'referred' | 'stateOf' | 'openIssues' | 'closeIssue'>;
 
 export const issueShape = z.object({
   number: z.number(),
@@ -20,6 +22,7 @@ export const issueShape = z.object({
   created_at: z.string().optional(),
   updated_at: text,
   user: login,
+  assets: assetsShape,
   pull_request: z.unknown().optional(),
 });
 export type ServerIssue = z.infer<typeof issueShape>;
@@ -51,6 +54,7 @@ export function issues(api: Api, accounts: Accounts): Issues {
 
   async function withComments(issue: ServerIssue, approvedAt?: Date): Promise<Issue & { author: string }> {
     const comments: Issue['comments'] = [];
+    const unattributed: Issue['unattributed'] = [];
     for (const comment of await commentsOn(api, issue.number)) {
       const { id, author, body, writtenAt } = comment;
       if (isMarked(body)) continue;
@@ -58,12 +62,27 @@ export function issues(api: Api, accounts: Accounts): Issues {
       const isFromMaintainer = await isMaintainer(api, accounts, comment);
       if (isFromAuthor || isFromMaintainer)
         comments.push({ id: `note-${id}`, author, body, isMaintainer: isFromMaintainer });
+      if (await isUntold(accounts, comment)) unattributed.push({ id: `note-${id}`, author });
     }
-    return { ...summarize(issue), author: issue.user, comments };
+    const assets = await filterAsync(issue.assets, (asset) => isApproved(issue, asset.created_at, approvedAt));
+    const attachments = linksTo(assets, issue.body);
+    return { ...summarize(issue), author: issue.user, comments, unattributed, attachments, approvedAt };
+  }
+
+  async function isApproved(issue: ServerIssue, changedAt: string, approvedAt?: Date): Promise<boolean> {
+    return !approvedAt || new Date(changedAt) <= approvedAt || accounts.canWrite(issue.user);
   }
 
   return {
     issue: async (id, approvedAt) => withComments(await readIssue(id), approvedAt),
+
+    async referred(id, approvedAt) {
+      const issue = await optional(fetchIssue(id), 403, 410);
+      // The server follows an issue that moved to another repository.
+      if (issue?.number !== Number(id)) throw new Error('this repository has no such issue or pull request');
+      if (await isApproved(issue, issue.updated_at, approvedAt)) return withComments(issue, approvedAt);
+      throw new Error('its author lacks write access, and it changed after the run was approved');
+    },
 
     async stateOf(id) {
       const issue = await optional(fetchIssue(id), 403, 410);

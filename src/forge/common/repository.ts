@@ -7,6 +7,7 @@ import { login } from './shapes.ts';
 const repositoryShape = z.looseObject({
   default_branch: z.string(),
   owner: login,
+  private: z.boolean().nullish(),
   archived: z.boolean().nullish(),
   permissions: z.object({ push: z.boolean().optional() }).nullish(),
 });

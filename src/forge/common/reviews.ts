@@ -1,9 +1,9 @@
-import { filterAsync, sortBy, uniqBy } from 'es-toolkit';
+import { difference, filterAsync, sortBy, uniq, uniqBy } from 'es-toolkit';
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import type { Hearing, Pull, Remark } from '../forge.ts';
 import { isMarked } from '../markers.ts';
-import { type Accounts, isMaintainer } from './accounts.ts';
+import { type Accounts, isMaintainer, isUntold } from './accounts.ts';
 import { commentsOn } from './comments.ts';
 import { text, type Writer, writer } from './shapes.ts';
 
@@ -36,10 +36,8 @@ const DECISIONS = [...REQUESTS, 'APPROVED', 'DISMISSED'];
 
 export async function hear(api: Api, accounts: Accounts, pull: Pull, { reviews, inline }: Reviews): Promise<Hearing> {
   // Gitea marks a decision as official if its author may write, even where it will not tell us so directly.
-  const isVouchedFor = async ({ author, isBot }: Writer): Promise<boolean> =>
-    !isBot &&
-    reviews.some((review) => review.official && review.author === author) &&
-    (await accounts.accessOf(author)) === 'untold';
+  const isVouchedFor = async (writer: Writer): Promise<boolean> =>
+    reviews.some(({ official, author }) => official && author === writer.author) && isUntold(accounts, writer);
   const fromMaintainers = <T extends Writer>(items: T[]): Promise<T[]> =>
     filterAsync(items, async (item) => (await isMaintainer(api, accounts, item)) || isVouchedFor(item), {
       concurrency: 1,
@@ -56,12 +54,15 @@ export async function hear(api: Api, accounts: Accounts, pull: Pull, { reviews, 
       (note): Said => ({ ...note, id: `note-${note.id}`, place: 'conversation' }),
     ),
   ];
-  const counted = await fromMaintainers(said.filter(({ body }) => body.trim() && !isMarked(body)));
+  const written = said.filter(({ body }) => body.trim() && !isMarked(body));
+  const counted = await fromMaintainers(written);
+  const untold = await filterAsync(difference(written, counted), (item) => isUntold(accounts, item));
   return {
     pull,
     remarks: sortBy(counted, [({ createdAt }) => Date.parse(createdAt) || 0]).map(toRemark),
     changesRequestedBy: requests.map(({ author }) => author),
     approvedBy: approvals.map(({ author }) => author),
+    unattributed: uniq(untold.map(({ author }) => author)),
   };
 }
 

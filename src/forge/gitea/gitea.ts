@@ -10,6 +10,7 @@ import { hear } from '../common/reviews.ts';
 import { listOf, login } from '../common/shapes.ts';
 import { statusChecks } from '../common/statuses.ts';
 import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import { attachments } from './attachments.ts';
 import { labelIds, relabel } from './labels.ts';
 import { merge, mergeMethods } from './merge.ts';
 import { giteaPull, pulls } from './pulls.ts';
@@ -33,6 +34,7 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
     ...issues(api, accounts),
     createIssue: issueFiler(api, accounts, (names) => labelIds(api, names)),
     ...ownComments(api, accounts),
+    ...attachments(api),
     ...pulls(api),
     hearPull,
     inspect: () =>

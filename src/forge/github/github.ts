@@ -8,6 +8,7 @@ import { pullShape, toPull } from '../common/pulls.ts';
 import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
 import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import { attachments } from './attachments.ts';
 import { checks } from './checks.ts';
 import { merge } from './merge.ts';
 import { pulls } from './pulls.ts';
@@ -25,6 +26,7 @@ export function github(api: Api): Omit<HostedForge, 'remote'> {
     ...issues(api, accounts),
     createIssue: issueFiler(api, accounts, async (names) => names),
     ...ownComments(api, accounts),
+    ...attachments(api),
     ...pulls(api),
     hearPull,
     inspect: () => inspect(api),

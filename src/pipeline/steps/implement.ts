@@ -9,7 +9,7 @@ import { roundDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { hideSecrets } from '../../verify/secrets.ts';
-import { contextFor, openPoints } from '../briefing.ts';
+import { briefingFor, openPoints } from '../briefing.ts';
 import { commitMessage, implementedBy } from '../commits.ts';
 import type { Ending } from '../events.ts';
 import { houseStyle } from '../house-style.ts';
@@ -25,8 +25,9 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
   const { base, work, parents } = positionOf(run);
   const checkout = workspace.checkout('implementer');
   const dir = roundDir(run.journal.dir, round);
+  const { context, images } = await briefingFor(run, agent, round);
   const prompt = renderPrompt('implementer', {
-    ...contextFor(run, agent, round),
+    ...context,
     ...(await houseStyle(workspace.store, base)),
     issueId: run.issue.id,
     gates: GATES.flatMap((gate) => workspace.commands[gate] || []),
@@ -40,6 +41,7 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
     round,
     checkout,
     dir,
+    images,
     prepare: async () => {
       // If an earlier round broke setup, mending that is this turn's job.
       await workspace.prepare(checkout, { commit: work, base }, dir);

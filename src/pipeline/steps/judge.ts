@@ -13,7 +13,7 @@ import { askForVerdict } from '../../verify/review.ts';
 import type { Candidate } from '../../verify/verifier.ts';
 import { archiveChange, verify } from '../../verify/verifier.ts';
 import { push } from '../branch.ts';
-import { contextFor, openPoints } from '../briefing.ts';
+import { briefingFor, openPoints } from '../briefing.ts';
 import type { Ending } from '../events.ts';
 import { listen } from '../listen.ts';
 import { repeatsItself } from '../next.ts';
@@ -42,7 +42,7 @@ export async function review(run: Run): Promise<StepResult<Ending>> {
   const turn = await askForVerdict(run, await candidateOf(run), {
     agent,
     round: round.number,
-    context: contextFor(run, agent, round.number),
+    ...(await briefingFor(run, agent, round.number)),
     earlier: openPoints(state, lastReviewed(state)),
     reply: round.reply,
     results: resultsOf(round),

@@ -14,6 +14,7 @@ function present(github, issue) {
     user: { login: issue.author },
     labels: labelsOf(issue),
     created_at: issue.createdAt,
+    updated_at: issue.updatedAt ?? issue.createdAt,
     html_url: `${github.url}/${github.repository}/${isPull ? 'pull' : 'issues'}/${issue.number}`,
     pull_request: isPull ? {} : undefined,
   };

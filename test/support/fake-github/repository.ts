@@ -23,6 +23,7 @@ export const repositoryRoutes = {
       owner: { login: params.owner },
       default_branch: github.defaultBranch,
       archived: github.archived,
+      private: github.private,
       permissions: {
         admin: roleOf(github, login) === 'admin',
         push: !isBot(login) && mayWrite(github, login),

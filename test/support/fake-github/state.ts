@@ -1,10 +1,13 @@
+import { randomUUID } from 'node:crypto';
+
 export const TOKEN = 'fake-github-token-of-bot';
 
-/** Operations are named as in GitHub's description (`pulls/create`), plus `graphql`, `git/fetch` and `git/push`. */
+/** Operations are named as in GitHub's description (`pulls/create`), plus `graphql`, `attachment` and `git/{fetch,push}`. */
 export function initialState() {
   return {
     repository: 'acme/demo',
     archived: false,
+    private: true,
     /** Login by token. Delete one to make it expire. A login ending in [bot] is an App's, or a workflow's. */
     tokens: { [TOKEN]: 'bot' },
     /** admin, maintain, write, triage or read. Anyone else reads. */
@@ -22,6 +25,8 @@ export function initialState() {
      * To close, reopen, label or make a draft as a person would, assign to `state`, `labels` or `draft`.
      */
     pulls: [],
+    /** By path: the bytes, or a reply. See `attach`. */
+    attachments: {},
 
     mergeMethods: ['merge', 'squash', 'rebase'],
     requiredChecks: [],
@@ -87,6 +92,12 @@ export function initialState() {
       const { threads } = this.pulls.find((candidate) => candidate.number === number);
       threads.push({ file, line, comments: [{ author, body, review, createdAt: new Date().toISOString() }] });
       return threads.at(-1);
+    },
+    /** Gives the address of an uploaded image or, with a name, of another file. */
+    attach(content, name) {
+      const path = `/user-attachments/${name ? `files/${Object.keys(this.attachments).length + 1}/${name}` : `assets/${randomUUID()}`}`;
+      this.attachments[path] = content;
+      return this.url + path;
     },
     addPull(fields) {
       const defaults = {
