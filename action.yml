@@ -27,7 +27,7 @@ inputs:
 
 outputs:
   outcome:
-    description: merged, pr_open, needs_human, aborted, interrupted, refused or ignored.
+    description: merged, pr_open, needs_human, dismissed, aborted, interrupted, refused or ignored.
     value: ${{ steps.machine.outcome == 'skipped' && 'ignored' || steps.run.outputs.outcome }}
   issue:
     description: The number of the issue that was run.
@@ -52,8 +52,11 @@ runs:
     - name: Note the project's tools
       id: machine
       if: >-
-        inputs.issue != '' ||
-        (github.event.action == 'labeled' && github.event.label.name == inputs.label && github.event.sender.type != 'Bot')
+        inputs.issue != '' || github.event.sender.type != 'Bot' && (
+          github.event.action == 'labeled' && github.event.label.name == inputs.label ||
+          github.event_name == 'pull_request_review' ||
+          github.event_name == 'issue_comment' && !startsWith(github.event.comment.body, '<!-- autoresearch:')
+        )
       shell: bash
       run: |
         echo "path=$PATH" >> "$GITHUB_OUTPUT"

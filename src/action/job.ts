@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
-import type { Issue } from '../forge/forge.ts';
 import { UserGit } from '../git/user-git.ts';
 import type { Ending } from '../pipeline/events.ts';
 import type { RunOptions } from '../pipeline/run.ts';
@@ -10,9 +9,11 @@ import { explain, Refusal } from '../support/errors.ts';
 import { inline } from '../support/markdown.ts';
 import { oneLine } from '../support/text.ts';
 import { formatScore } from '../verify/score.ts';
-import { admitLabelled, admitNamed } from './admission.ts';
+import { type Admitted, admit } from './admission.ts';
+import { withQuestions } from './carry-over.ts';
 import { IssueStatus } from './status.ts';
 import type { Job } from './trigger.ts';
+import { hearsRemarks } from './workflow.ts';
 
 /** A runner kills a cancelled step after ten seconds. */
 const TIME_AFTER_CANCEL = 9000;
@@ -28,8 +29,8 @@ export interface JobOptions {
 
 export async function runJob(options: JobOptions): Promise<Ending['outcome'] | 'ignored'> {
   const { job, project, signal, say } = options;
-  if ('ignored' in job.trigger) return ignore(options, job.trigger.ignored);
-  const { issueId, labelling } = job.trigger;
+  const { trigger } = job;
+  if (trigger.kind === 'ignored') return ignore(options, trigger.reason);
 
   // This forge outlives a cancel, for the closing words.
   const closing = new AbortController();
@@ -37,12 +38,12 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   signal.addEventListener('abort', () => giveUpIn(TIME_AFTER_CANCEL));
   const forge = await originForge(project, await UserGit.open(project), closing.signal);
 
-  const admission = await (labelling ? admitLabelled(forge, labelling) : admitNamed(forge, issueId));
+  const admission = await admit(forge, trigger, job);
   if ('ignored' in admission) return ignore(options, admission.ignored);
-  const status = new IssueStatus(forge, job, issueId, (text) => say(`warning: ${text}`));
+  const setting = { ...job, hearsRemarks: trigger.kind === 'remark' || hearsRemarks(project.root) };
+  const status = new IssueStatus(forge, setting, admission.issue.id, (text) => say(`warning: ${text}`));
   await status.load();
-  const ending =
-    'issue' in admission ? await work(options, admission.issue, status) : refuse(options, admission.refused);
+  const ending = 'refused' in admission ? refuse(options, admission.refused) : await work(options, admission, status);
 
   const { rounds, pull, mergeCommit } = status.state;
   setOutputs(job, {
@@ -58,16 +59,16 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   return ending.outcome;
 }
 
-async function work(options: JobOptions, issue: Issue, status: IssueStatus): Promise<Ending> {
+async function work(options: JobOptions, { issue, approval }: Admitted, status: IssueStatus): Promise<Ending> {
   const { job, project, signal, run, say } = options;
   // Set now, so that the archive is uploaded even if this step is killed.
   setOutputs(job, { issue: issue.id });
-  await status.start();
+  await status.start(approval);
   try {
     const { outcome, note } = await run({
       project,
       signal,
-      issue,
+      issue: withQuestions(issue, status.carriedOver),
       target: { id: issue.id },
       merge: job.merge,
       pushRounds: true,

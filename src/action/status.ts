@@ -1,10 +1,11 @@
 import type { HostedForge } from '../forge/forge.ts';
-import type { Ending, Feedback, RunEvent } from '../pipeline/events.ts';
+import type { Ending, RunEvent } from '../pipeline/events.ts';
 import { fold, type RunState } from '../pipeline/state.ts';
 import { explain } from '../support/errors.ts';
-import { readCarryOver, toCarryOver } from './carry-over.ts';
-import { needsPerson, renderComment } from './comment.ts';
-import type { Job } from './trigger.ts';
+import { type CarryOver, readCarryOver, toCarryOver } from './carry-over.ts';
+import { needsPerson, renderComment, type Setting } from './comment.ts';
+import { type Approval, readStanding } from './standing.ts';
+import { type Job, stateLabels } from './trigger.ts';
 
 const WORTH_AN_EDIT: RunEvent['type'][] = ['turn_started', 'pushed', 'decided', 'sent_back', 'waiting'];
 
@@ -12,7 +13,9 @@ const WORTH_AN_EDIT: RunEvent['type'][] = ['turn_started', 'pushed', 'decided', 
 export class IssueStatus {
   state: RunState = fold([]);
   /** What the last job left in the comment. */
-  carriedOver: Feedback | undefined;
+  carriedOver: CarryOver | undefined;
+  /** Stays as the last job left it, unless this one is admitted. */
+  private approval: Approval | undefined;
   private readonly labels: { running: string; needsHuman: string };
   private pushed: string | undefined;
   private saved = '';
@@ -21,21 +24,24 @@ export class IssueStatus {
 
   constructor(
     private readonly forge: HostedForge,
-    private readonly job: Job,
+    private readonly job: Job & Setting,
     private readonly issueId: string,
     private readonly warn: (text: string) => void,
   ) {
-    this.labels = { running: `${job.label}:running`, needsHuman: `${job.label}:needs-human` };
+    this.labels = stateLabels(job.label);
   }
 
   async load(): Promise<void> {
     await this.attempt('read the comment', async () => {
-      this.carriedOver = readCarryOver((await this.forge.statusComment(this.issueId)) ?? '');
+      const comment = (await this.forge.statusComment(this.issueId)) ?? '';
+      this.carriedOver = readCarryOver(comment);
+      this.approval = readStanding(comment).approval;
     });
   }
 
   /** The label that started us comes off first, so that it can be added again even if this machine is lost. */
-  async start(): Promise<void> {
+  async start(approval: Approval): Promise<void> {
+    this.approval = approval;
     this.hasTakenLabel = await this.relabel([this.labels.running], [this.job.label, this.labels.needsHuman]);
     this.edit();
   }
@@ -48,13 +54,15 @@ export class IssueStatus {
 
   async end(ending: Ending): Promise<void> {
     this.edit(ending);
-    // Once taken, the label may be back because somebody wants another run.
-    const remove = [this.labels.running, ...(this.hasTakenLabel ? [] : [this.job.label])];
+    // Once taken, the label may be back because somebody wants another run. Beside a remark, it always means that.
+    const isForNextJob = this.hasTakenLabel || this.job.trigger.kind === 'remark';
+    const remove = [this.labels.running, ...(isForNextJob ? [] : [this.job.label])];
     await Promise.all([this.edits, this.relabel(needsPerson(ending) ? [this.labels.needsHuman] : [], remove)]);
   }
 
   text(ending?: Ending): string {
-    return renderComment(this.job, this.state, toCarryOver(this.state, this.pushed, this.carriedOver), ending);
+    const carryOver = toCarryOver(this.state, this.pushed, this.carriedOver);
+    return renderComment(this.job, this.state, carryOver, ending, this.approval);
   }
 
   /** Edits go out in order, behind the run's back. Each shows the state at the time it is sent. */

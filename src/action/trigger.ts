@@ -1,6 +1,7 @@
 // What the job was started for: the inputs of action.yml, and the event that the runner saved.
 import * as z from 'zod';
 import { flag, text } from '../config/values.ts';
+import { isMarked } from '../forge/markers.ts';
 import { Refusal } from '../support/errors.ts';
 import { readText } from '../support/text.ts';
 import { validate } from '../support/validate.ts';
@@ -24,9 +25,11 @@ const environmentSchema = z.object({
   USES_DEFAULT_TOKEN: flag,
 });
 
+const senderSchema = z.object({ login: z.string(), type: z.string().optional() });
+
 const labelledSchema = z.object({
   label: z.object({ name: z.string() }),
-  sender: z.object({ login: z.string(), type: z.string().optional() }),
+  sender: senderSchema,
   issue: z.object({
     number: z.int().positive(),
     title: z.string(),
@@ -35,11 +38,47 @@ const labelledSchema = z.object({
   }),
 });
 
+const commentedSchema = z
+  .object({
+    sender: senderSchema,
+    issue: z.object({ number: z.int().positive(), pull_request: z.unknown().optional() }),
+    comment: z.object({ id: z.number(), body: z.string() }),
+  })
+  .transform(({ sender, issue, comment }) => ({
+    sender,
+    number: issue.number,
+    isOnPull: Boolean(issue.pull_request),
+    id: `note-${comment.id}`,
+    body: comment.body,
+    isApproval: false,
+  }));
+
+const reviewedSchema = z
+  .object({
+    sender: senderSchema,
+    pull_request: z.object({ number: z.int().positive() }),
+    review: z.object({ id: z.number(), body: z.string().nullish(), state: z.string() }),
+  })
+  .transform(({ sender, pull_request: pull, review }) => ({
+    sender,
+    number: pull.number,
+    isOnPull: true,
+    id: `review-${review.id}`,
+    body: review.body ?? '',
+    isApproval: review.state.toLowerCase() === 'approved',
+  }));
+
 /** Who added the label, and to what text. In a rerun somebody pressed "Re-run", which takes write access. */
 export type Labelling = z.infer<typeof labelledSchema> & { isRerun: boolean };
 
-/** Without `labelling`, the workflow named the issue itself. */
-export type Trigger = { issueId: string; labelling?: Labelling } | { ignored: string };
+/** A comment or a review. Its `id` is the one that the forge gives the remark. */
+export type Remarking = z.infer<typeof commentedSchema> & { isRerun: boolean };
+
+export type Trigger =
+  | ({ kind: 'label' } & Labelling)
+  | ({ kind: 'remark' } & Remarking)
+  | { kind: 'input'; issueId: string }
+  | { kind: 'ignored'; reason: string };
 
 const jobSchema = environmentSchema.transform((variables) => ({
   trigger: readTrigger(variables),
@@ -62,23 +101,52 @@ export function isSameLabel(one: string, other: string): boolean {
   return one.toLowerCase() === other.toLowerCase();
 }
 
+export function stateLabels(label: string): { running: string; needsHuman: string } {
+  return { running: `${label}:running`, needsHuman: `${label}:needs-human` };
+}
+
 function readTrigger(env: z.infer<typeof environmentSchema>): Trigger {
   const eventName = env.GITHUB_EVENT_NAME;
   if (env.INPUT_ISSUE) {
-    if (EVENTS_OF_WRITERS.includes(eventName)) return { issueId: env.INPUT_ISSUE };
+    if (EVENTS_OF_WRITERS.includes(eventName)) return { kind: 'input', issueId: env.INPUT_ISSUE };
     throw new Refusal(
       `The issue input skips the check of who asked, so it is refused on the event ${eventName}.`,
       `Use it on ${EVENTS_OF_WRITERS.join(' or ')}, and leave it out where a label starts the run.`,
     );
   }
   const payload = readPayload(env.GITHUB_EVENT_PATH);
-  if (eventName !== 'issues' || Object(payload).action !== 'labeled')
-    return { ignored: 'The event is not a label being added to an issue.' };
-  const labelled = validate(labelledSchema, payload, "The event's fields are invalid", REMEDY);
-  const { label, sender, issue } = labelled;
-  if (!isSameLabel(label.name, env.INPUT_LABEL)) return { ignored: `The label is not ${env.INPUT_LABEL}.` };
-  if (sender.type === 'Bot' || sender.login.endsWith('[bot]')) return { ignored: 'A bot added the label.' };
-  return { issueId: String(issue.number), labelling: { ...labelled, isRerun: env.GITHUB_RUN_ATTEMPT > 1 } };
+  const read = <Event>(schema: z.ZodType<Event>): Event & { isRerun: boolean } => ({
+    ...validate(schema, payload, "The event's fields are invalid", REMEDY),
+    isRerun: env.GITHUB_RUN_ATTEMPT > 1,
+  });
+  switch (`${eventName}.${Object(payload).action}`) {
+    case 'issues.labeled':
+      return byLabel(read(labelledSchema), env.INPUT_LABEL);
+    case 'issue_comment.created':
+      return byRemark(read(commentedSchema));
+    case 'pull_request_review.submitted':
+      return byRemark(read(reviewedSchema));
+    default:
+      return ignored('The event is not a label being added to an issue, a new comment or a new review.');
+  }
+}
+
+function byLabel(labelling: Labelling, wanted: string): Trigger {
+  if (!isSameLabel(labelling.label.name, wanted)) return ignored(`The label is not ${wanted}.`);
+  return isBot(labelling.sender) ? ignored('A bot added the label.') : { kind: 'label', ...labelling };
+}
+
+function byRemark(remarking: Remarking): Trigger {
+  if (isMarked(remarking.body)) return ignored('autoresearch wrote this itself.');
+  return isBot(remarking.sender) ? ignored('A bot wrote this.') : { kind: 'remark', ...remarking };
+}
+
+function isBot({ login, type }: z.infer<typeof senderSchema>): boolean {
+  return type === 'Bot' || login.endsWith('[bot]');
+}
+
+function ignored(reason: string): Trigger {
+  return { kind: 'ignored', reason };
 }
 
 function readPayload(file: string): unknown {

@@ -19,5 +19,6 @@ export async function action(flags: Flags): Promise<number> {
     run: (options) => watchRun(options, flags),
     say: print,
   });
-  return outcome === 'ignored' ? 0 : EXIT_CODES[outcome];
+  // A failed job sends mail, and whoever closed the issue or the pull request needs none.
+  return outcome === 'ignored' || outcome === 'dismissed' ? 0 : EXIT_CODES[outcome];
 }

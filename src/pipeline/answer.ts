@@ -4,6 +4,7 @@ import { inline, paragraphs, quoted } from '../support/markdown.ts';
 import { count, digest, firstLine } from '../support/text.ts';
 import type { HeardRemark } from './events.ts';
 import { isHostedIssue } from './pull.ts';
+import { partsOf } from './reply.ts';
 import type { Run } from './run.ts';
 import type { Round } from './state.ts';
 
@@ -33,7 +34,7 @@ function describeAnswer(round: Round, wasImplemented: boolean, remarks: HeardRem
     wasImplemented
       ? `autoresearch read ${subject}. Round ${number} reports:`
       : `autoresearch read ${subject}, and the reviewer found nothing there that the change does not do already.`,
-    wasImplemented && reply && quoted(reply),
+    wasImplemented && reply && quoted(partsOf(reply).answers || reply),
     summary && `The reviewer: ${inline(summary)}`,
     decision?.outcome !== 'passed' && `That round did not pass: ${inline(firstLine(decision?.reasons[0] ?? ''))}`,
   );

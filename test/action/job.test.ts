@@ -2,7 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { expect, test, vi } from 'vitest';
 import { approve, fix, fixNumber, object } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
-import { job, label } from './runner.ts';
+import { job, label, review } from './runner.ts';
 
 const BRANCH = 'autoresearch/issue-21';
 const instant = { implementer: [fix()], reviewer: [approve()] };
@@ -52,22 +52,25 @@ test("after a hand-off, a new machine goes on from the best round, its findings 
   expect((await job(world, label(world), finish)).outcome).toBe('merged');
 
   const prompt = world.prompts('implementer').at(-1);
-  expect(prompt).toMatch(/of the best round[\s\S]*Name it well/);
+  expect(prompt).toMatch(/Name it well[\s\S]*of the best round/);
   expect(prompt).not.toContain('of a worse round');
   expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
-  expect(github).toMatchObject({ pulls: [{ merged: true }], comments: [{}], issues: [{ labels: [] }] });
+  expect(github).toMatchObject({
+    pulls: [{ merged: true }],
+    comments: [{ issue: 21 }, { issue: 22 }],
+    issues: [{ labels: [] }],
+  });
 });
 
-test("a maintainer's comment is raised until a round passes on it, and then no more", async () => {
-  const world = await createWorld({ github: {}, config: { maxRounds: 1 } });
-  const play = (n, review) =>
-    job(world, label(world), { implementer: [fixNumber(n)], reviewer: [review] }, { env: { INPUT_MERGE: 'false' } });
-  expect((await play(1, approve())).outcome).toBe('pr_open');
-  world.github.pulls[0].threads.push({ file: 'calc.js', line: 2, comments: [{ author: 'maintainer', body: 'Tidy.' }] });
-  await play(2, object());
-  await play(3, approve());
-  await play(4, approve());
-  expect(world.prompts('implementer').map((prompt) => prompt.includes('Tidy.'))).toEqual([false, true, true, false]);
+test('a request for changes gets a round, and on later machines none', async () => {
+  const world = await createWorld({ github: {} });
+  const play = (n, event) =>
+    job(world, event, { implementer: [fixNumber(n)], reviewer: [approve()] }, { env: { INPUT_MERGE: 'false' } });
+  expect((await play(1, label(world))).outcome).toBe('pr_open');
+  await play(2, review(world, 'CHANGES_REQUESTED', 'Tidy.'));
+  expect((await play(3, label(world))).outcome).toBe('pr_open');
+  expect((await play(4, review(world, 'APPROVED'))).said).toContain('The merge is left to a person');
+  expect(world.prompts('implementer').map((prompt) => prompt.includes('Tidy.'))).toEqual([false, true]);
 });
 
 test('a cancelled job still has its closing words', async () => {

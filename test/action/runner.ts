@@ -22,6 +22,31 @@ export function label({ github }, login = 'maintainer', name = 'autoresearch') {
   };
 }
 
+/** Comments on issue 21 or on a pull request, and gives the event. */
+export function comment({ github }, body, { login = 'maintainer', number = 21 } = {}) {
+  const { id } = github.addComment(number, login, body);
+  const pull = github.pulls.find((candidate) => candidate.number === number);
+  const { state, labels } = pull ?? github.issues[0];
+  return {
+    action: 'created',
+    sender: { login, type: 'User' },
+    comment: { id, body },
+    issue: { number, state, labels: labels.map((name) => ({ name })), ...(pull && { pull_request: { url: 'any' } }) },
+  };
+}
+
+/** Reviews the newest pull request, and gives the event. */
+export function review({ github }, state, body = '', login = 'maintainer') {
+  const { number, branch, fork, reviews } = github.pulls.at(-1);
+  github.addReview(number, login, state, body);
+  return {
+    action: 'submitted',
+    sender: { login, type: 'User' },
+    review: { id: reviews.length, body: body || null, state: state.toLowerCase() },
+    pull_request: { number, head: { ref: branch, repo: { full_name: fork ?? github.repository } } },
+  };
+}
+
 /** An empty home folder and a shallow clone without credentials, as actions/checkout leaves it. */
 export function freshMachine(world, event) {
   const dir = fs.mkdtempSync(path.join(world.dir, 'machine-'));
@@ -32,7 +57,7 @@ export function freshMachine(world, event) {
   const env = {
     ...world.env,
     HOME: home,
-    GITHUB_EVENT_NAME: 'issues',
+    GITHUB_EVENT_NAME: event?.review ? 'pull_request_review' : event?.comment ? 'issue_comment' : 'issues',
     GITHUB_EVENT_PATH: eventFile,
     GITHUB_SERVER_URL: world.github.url,
     GITHUB_RUN_ID: '77',

@@ -10,9 +10,10 @@ import { workflowText } from '../../src/action/workflow.ts';
 import { approve, fixNumber, object } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { createWorld, scratchDir, writeFiles } from '../support/world.ts';
-import { freshMachine, label } from './runner.ts';
+import { comment, freshMachine, label, review } from './runner.ts';
 
 const ADDRESS = 'acme/autoresearch@v1';
+const OLD_WORKFLOW = 'test/fixtures/workflow-v1.yml';
 const read = (file) => fs.readFileSync(file, 'utf8');
 const composite = (run, inputs) =>
   stringify({ name: 'stand-in', inputs, runs: { using: 'composite', steps: [{ shell: 'bash', run }] } });
@@ -25,8 +26,8 @@ function writePrograms(dir, programs) {
   return dir;
 }
 
-/** This source with its dependencies in place, and stand-ins for the two actions that action.yml uses. */
-function offlineActions(dir) {
+/** This source with its dependencies in place, and stand-ins for the actions that it and the workflow use. */
+function offlineActions(dir, root) {
   const own = path.join(dir, 'own');
   for (const name of [
     'action.yml',
@@ -42,18 +43,20 @@ function offlineActions(dir) {
   fs.symlinkSync(fs.realpathSync('node_modules'), path.join(own, 'node_modules'));
   const upload = `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`;
   writeFiles(dir, {
+    'checkout/action.yml': composite(`echo "ref is ${expression('inputs.ref')}"; cp -a "${root}/." .`, { ref: {} }),
     'setup-node/action.yml': composite(`echo "${path.dirname(process.execPath)}" >> "$GITHUB_PATH"`),
     'upload-artifact/action.yml': composite(upload, { name: {}, path: {} }),
   });
-  const used = parse(read('action.yml')).runs.steps.flatMap(({ uses }) => uses ?? []);
+  const used = ['actions/checkout@v7', ...parse(read('action.yml')).runs.steps.flatMap(({ uses }) => uses ?? [])];
   const places = [`${ADDRESS}=${own}`, ...used.map((name) => `${name}=${dir}/${name.split(/[/@]/)[1]}`)];
   return places.flatMap((place) => ['--local-repository', place]);
 }
 
-async function act(world, event, programs = {}) {
-  const { dir, root, home, eventFile } = freshMachine(world, event);
+async function act(world, event, programs = {}, text = workflowText(ADDRESS)) {
+  const machine = freshMachine(world, { ...event, repository: { default_branch: 'trunk' } });
+  const { dir, root, home, eventFile } = machine;
   const { url, env } = world.github;
-  const workflow = parse(workflowText(ADDRESS));
+  const workflow = parse(text);
   const { steps } = workflow.jobs.run;
   steps.at(-1).id = 'own';
   steps.push({ if: 'always()', run: `echo "outcome is ${expression('steps.own.outputs.outcome')}"` });
@@ -63,11 +66,19 @@ async function act(world, event, programs = {}) {
   const { exitCode, all } = await execa(
     which.sync('act'),
     [
-      ...['issues', '-e', eventFile, '-W', path.join(dir, 'workflow.yml'), '-P', 'ubuntu-latest=-self-hosted'],
+      ...[
+        machine.env.GITHUB_EVENT_NAME,
+        '-e',
+        eventFile,
+        '-W',
+        path.join(dir, 'workflow.yml'),
+        '-P',
+        'ubuntu-latest=-self-hosted',
+      ],
       ...['--action-offline-mode', '--no-cache-server', '--container-daemon-socket', '-'],
       ...['--github-instance', new URL(url).host, '-s', `GITHUB_TOKEN=${env.GITHUB_TOKEN}`],
       ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
-      ...offlineActions(dir),
+      ...offlineActions(dir, root),
     ],
     {
       cwd: root,
@@ -86,39 +97,43 @@ async function createProject(config) {
   return world;
 }
 
-testWith('act', 'bwrap')('a label ends in a hand-off, and labelling again merges from a new machine', async () => {
-  const gate = `node --version; echo "sandboxed=$(test -w "$HOME" && echo no || echo yes)"; node check.js`;
-  const world = await createProject({ maxRounds: 1, gates: { test: gate } });
-  const { github } = world;
-  github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
-  const finish = { write: { 'README.md': '# calc, with half\n' } };
-  world.script({ implementer: [fixNumber(1), finish], reviewer: [object(), approve()] });
+testWith('act', 'bwrap')(
+  'a label under the old workflow ends in a hand-off, and a review merges from a new machine',
+  async () => {
+    const gate = `node --version; echo "sandboxed=$(test -w "$HOME" && echo no || echo yes)"; node check.js`;
+    const world = await createProject({ maxRounds: 1, gates: { test: gate } });
+    const { github } = world;
+    github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
+    const finish = { write: { 'README.md': '# calc, with half\n' } };
+    world.script({ implementer: [fixNumber(1), finish], reviewer: [object(), approve()] });
 
-  const first = await act(world, label(world));
-  expect(first.all).toContain('outcome is needs_human');
-  expect(first.exitCode).not.toBe(0);
-  expect(first.all).not.toContain('Run Main actions/setup-node');
-  expect(read(`${first.artifact}/issue-21/log.md`)).toContain('Needs a person');
-  expect(read(`${first.artifact}/report.html`)).toContain('a minor correctness problem');
-  expect(read(`${first.artifact}/issue-21/round-1/test.log`)).toContain('sandboxed=yes');
+    const first = await act(world, label(world), {}, read(OLD_WORKFLOW).replace('OWNER/REPOSITORY@COMMIT', ADDRESS));
+    expect(first.all).toContain('outcome is needs_human');
+    expect(first.exitCode).not.toBe(0);
+    expect(first.all).not.toContain('Run Main actions/setup-node');
+    expect(read(`${first.artifact}/issue-21/log.md`)).toContain('Needs a person');
+    expect(read(`${first.artifact}/report.html`)).toContain('a minor correctness problem');
+    expect(read(`${first.artifact}/issue-21/round-1/test.log`)).toContain('sandboxed=yes');
 
-  // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
-  const node = `[ "$1" = --version ] && echo v18.0.0 || exec "${process.execPath}" "$@"`;
-  const second = await act(world, label(world), { node });
-  expect(second.all).toContain('outcome is merged');
-  expect(second.exitCode).toBe(0);
-  expect(second.all).toContain('Run Main actions/setup-node');
-  expect(read(`${second.artifact}/issue-21/round-1/test.log`)).toContain('v18.0.0');
-  expect(github).toMatchObject({
-    pulls: [{ merged: true }],
-    comments: [{}],
-    issues: [{ state: 'closed', labels: [] }],
-  });
-  expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
-  const { prompt, env } = world.scriptedCalls('implementer')[1];
-  expect(prompt).toContain('a minor correctness problem');
-  expect(JSON.stringify(env)).not.toContain(github.env.GITHUB_TOKEN);
-});
+    // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
+    const node = `[ "$1" = --version ] && echo v18.0.0 || exec "${process.execPath}" "$@"`;
+    const second = await act(world, review(world, 'COMMENTED'), { node });
+    expect(second.all).toContain('ref is trunk');
+    expect(second.all).toContain('outcome is merged');
+    expect(second.exitCode).toBe(0);
+    expect(second.all).toContain('Run Main actions/setup-node');
+    expect(read(`${second.artifact}/issue-21/round-1/test.log`)).toContain('v18.0.0');
+    expect(github).toMatchObject({
+      pulls: [{ merged: true }],
+      comments: [{}],
+      issues: [{ state: 'closed', labels: [] }],
+    });
+    expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
+    const { prompt, env } = world.scriptedCalls('implementer')[1];
+    expect(prompt).toContain('a minor correctness problem');
+    expect(JSON.stringify(env)).not.toContain(github.env.GITHUB_TOKEN);
+  },
+);
 
 testWith('act')("no agent starts for an outsider's label, a removed label or a missing sandbox", async () => {
   const world = await createProject();
@@ -136,6 +151,33 @@ testWith('act')("no agent starts for an outsider's label, a removed label or a m
   expect(bare.all).toContain('outcome is refused');
   expect(world.github.comments[0].body).toContain('The sandbox is required');
   expect(world.scriptedCalls('implementer')).toEqual([]);
+});
+
+testWith('act')("only a writer's remark on our issue or pull request reaches the issue's queue", async () => {
+  const world = await createProject();
+  const { github } = world;
+  const workflow = parse(workflowText(ADDRESS));
+  const { run } = workflow.jobs;
+  run.steps = [{ run: `echo "queued in ${run.concurrency.group}."` }];
+  const queueOf = async (event) => {
+    const { all, exitCode } = await act(world, event, {}, stringify(workflow));
+    expect(exitCode).toBe(0);
+    return /\| queued in (.*)\./.exec(all)?.[1];
+  };
+  const { number } = github.addPull({ branch: 'autoresearch/issue-21' });
+  const fork = github.addPull({ branch: 'autoresearch/issue-21', fork: 'outsider/demo' });
+
+  expect(await queueOf(comment(world, 'No run waits.'))).toBeUndefined();
+  github.issues[0].labels = ['autoresearch:needs-human'];
+  for (const event of [comment(world, 'Go on.'), comment(world, 'Go on.', { number })])
+    expect(await queueOf(event)).toBe('autoresearch-issue-21');
+  for (const event of [
+    comment(world, 'Go on.', { login: 'outsider' }),
+    comment(world, '<!-- autoresearch:question-1 -->\nWhich?'),
+    comment(world, 'Go on.', { number: fork.number }),
+    review(world, 'APPROVED'),
+  ])
+    expect(await queueOf(event)).toBeUndefined();
 });
 
 test.each([

@@ -48,7 +48,7 @@ test('leaves existing files alone, even broken ones and ones under their other n
 test('--action writes the workflow and lists the secrets and settings that are still needed', async () => {
   const world = await newProject();
   const { stdout } = await world.cli('init', '--action');
-  expect(parse(world.read(WORKFLOW)).on).toEqual({ issues: { types: ['labeled'] } });
+  expect(parse(world.read(WORKFLOW)).on).toMatchObject({ issues: { types: ['labeled'] } });
   const names = [...world.read(WORKFLOW).matchAll(/(?:secrets|vars)\.(\w+)/g)].map(([, name]) => name);
   expect(names).toHaveLength(5);
   for (const name of [...names, 'Allow GitHub Actions to create']) expect(stdout).toContain(name);
