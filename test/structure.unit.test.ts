@@ -6,7 +6,7 @@ import { settingsSchema } from '../src/config/schema.ts';
 const LAYERS = [
   ['opencode'],
   ['cli'],
-  ['action', 'backlog', 'report', 'verify-command'],
+  ['action', 'backlog', 'clean', 'planning', 'report', 'verify-command'],
   ['optimize'],
   ['pipeline'],
   ['verify'],

@@ -3,6 +3,7 @@ import type { AgentAnswer, AgentRequest } from './agent.ts';
 import { Conversation } from './conversation.ts';
 import { acpxInput, blameImages } from './images.ts';
 import { acpxCommand, chooseMode, launchOf } from './launch.ts';
+import { onlyReads } from './profiles.ts';
 
 /** One `acpx exec`. */
 export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer> {
@@ -15,7 +16,7 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   const timeout = workspace.project.settings.timeouts.agent;
   // acpx does not count start-up, so our own deadline comes first. Its limit ends an agent that outlives us.
   const limit = ['--timeout', String(Math.ceil(timeout / 1000))];
-  const approval = role === 'reviewer' && !workspace.sandbox ? '--approve-reads' : '--approve-all';
+  const approval = onlyReads(role) && !workspace.sandbox ? '--approve-reads' : '--approve-all';
   const modelFlags = model && profile.modelByFlag ? ['--model', model] : [];
   const exec = ['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'];
   using transcript = new Output(request.transcriptFile);

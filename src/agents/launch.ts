@@ -12,7 +12,7 @@ import { digest, oneLine } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Failure } from './agent.ts';
 import type { Login } from './login.ts';
-import { type Profile, profileOf, scriptOf } from './profiles.ts';
+import { onlyReads, type Profile, profileOf, scriptOf } from './profiles.ts';
 
 export const START_DEADLINE: number = 120_000;
 /** acpx queues all that we have not read yet in memory, and dies of it under a flood of output. */
@@ -63,7 +63,7 @@ export function acpxCommand({ checkout }: Launch, agentCommand: string): string[
 /** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */
 export async function chooseMode(launch: Launch, role: Role): Promise<{ mode?: string; failure?: Failure }> {
   const { workspace, profile } = launch;
-  const mode = profile.modes?.[workspace.sandbox ? 'sandboxed' : role === 'reviewer' ? 'reviewing' : 'unsandboxed'];
+  const mode = profile.modes?.[workspace.sandbox ? 'sandboxed' : onlyReads(role) ? 'reviewing' : 'unsandboxed'];
   if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return { mode };
   const tested = await selfTest(launch, profile.ownSandbox.test);
   if (tested.ok) return { mode };

@@ -70,13 +70,17 @@ export function profileOf(settings: Settings, agent: string): Profile {
   };
 }
 
+/** Whether nothing that the role writes is kept, so that it needs no right to write. */
+export function onlyReads(role: Role): boolean {
+  return role === 'reviewer' || role === 'planner';
+}
+
 /** Where one role is given to an agent, the other role goes round the rest of the rotation, if there is a rest. */
 export function agentFor({ rotation, roles }: Settings, role: Role, round: number): string {
-  const [fixed, opposite] =
-    role === 'reviewer' ? [roles.reviewer, roles.implementer] : [roles.implementer, roles.reviewer];
+  const [fixed, opposite] = onlyReads(role) ? [roles.reviewer, roles.implementer] : [roles.implementer, roles.reviewer];
   const others = role === 'optimizer' ? rotation : rotation.filter((name) => name !== opposite);
   const pool = others.length > 0 ? others : rotation;
-  return fixed ?? (pool[(round - (role === 'reviewer' ? 0 : 1)) % pool.length] as string);
+  return fixed ?? (pool[(round - (onlyReads(role) ? 0 : 1)) % pool.length] as string);
 }
 
 /** A warning for each agent that will review its own work. */

@@ -1,8 +1,10 @@
+import { uniq } from 'es-toolkit';
 import type { IssueSummary } from '../forge/forge.ts';
+import { dependenciesOf } from '../pipeline/dependencies.ts';
 import type { Target } from '../pipeline/target.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import type { Source } from './source.ts';
-import { byUrgency, dependenciesOf, isWanted } from './triage.ts';
+import { byUrgency, isWanted } from './triage.ts';
 
 export interface QueuedIssue extends Target {
   title: string;
@@ -35,6 +37,15 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     label === undefined || labels.some((name) => name.toLowerCase() === label.toLowerCase());
   const placed = new Map<string, List>();
 
+  const awaitedBy = (issue: IssueSummary): string[] => uniq(dependenciesOf(issue).flatMap((id) => standIns(id, [])));
+
+  /** To depend on an issue that was split is to depend on its open parts. */
+  function standIns(id: string, above: string[]): string[] {
+    const split = source.splits.get(id);
+    if (!split?.isFiled || above.includes(id)) return [id];
+    return split.open.flatMap((part) => standIns(part.id, [...above, id]));
+  }
+
   /** `waiting` is the chain of issues that led here, each depending on the next. */
   async function place(issue: IssueSummary, waiting: string[]): Promise<List> {
     const { id, title } = issue;
@@ -42,7 +53,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     if (known) return known;
     const { list, reason } = await listFor(issue, [...waiting, id]);
     if (list === 'order') {
-      const dependsOn = dependenciesOf(issue).filter((other) => open.has(other));
+      const dependsOn = awaitedBy(issue).filter((other) => open.has(other));
       backlog.order.push({ id, title, dependsOn, file: source.kind === 'local' ? issue.url : undefined });
     } else backlog[list].push({ id, title, reason });
     placed.set(id, list);
@@ -50,9 +61,9 @@ export async function orderBacklog(source: Source, label: string | undefined): P
   }
 
   async function listFor(issue: IssueSummary, waiting: string[]): Promise<{ list: List; reason: string }> {
-    const wanted = isWanted(issue, source);
+    const wanted = await isWanted(issue, source);
     if (!wanted.ok) return { list: 'skipped', reason: wanted.reason };
-    for (const id of dependenciesOf(issue)) {
+    for (const id of awaitedBy(issue)) {
       const met = await willBeMet(id, waiting);
       if (!met.ok) return { list: 'stuck', reason: `It depends on #${id}, ${met.reason}.` };
     }

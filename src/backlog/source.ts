@@ -1,35 +1,33 @@
-import { attempt } from 'es-toolkit';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
-import type { Forge, HostedForge, IssueSummary, Pull } from '../forge/forge.ts';
+import type { Forge, HostedForge, Issue, IssueSummary, Pull } from '../forge/forge.ts';
 import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from '../forge/local-issues.ts';
 import { UserGit } from '../git/user-git.ts';
-import { journalFile, runDir } from '../journal/layout.ts';
-import { readJournal } from '../journal/lines.ts';
-import { RUN_JOURNAL } from '../pipeline/journal.ts';
-import { fold } from '../pipeline/state.ts';
+import { closeParent, hostedSplits, isDone, isToDo, localSplits, type Split } from '../pipeline/parts.ts';
+import { fold, type RunState } from '../pipeline/state.ts';
+import { readRunState } from '../pipeline/stored-state.ts';
 import { Refusal } from '../support/errors.ts';
 
 /** What a backlog is made from. */
 export interface Source {
   kind: Forge['kind'];
+  /** Those that are not done. */
   issues: IssueSummary[];
   pulls: Pull[];
+  /** The issues that were split into parts, by id. */
+  splits: Map<string, Split>;
   stateOf: HostedForge['stateOf'];
-  wasMerged(id: string): boolean;
+  /** With its comments. */
+  issue(id: string): Promise<Issue>;
+  /** As this machine's journal has it. */
+  runOf(id: string): RunState;
+  /** Closes each parent whose last part was closed without us, and gives their ids. */
+  closeDoneParents(): Promise<string[]>;
 }
 
 /** The project's local issues if it has any, and otherwise those of origin. */
 export async function readSource(project: Project, signal: AbortSignal): Promise<Source> {
-  const wasMerged = (id: string): boolean => journalSaysMerged(project.logsDir, id);
-  const ids = issueFiles(project.root).map(([id]) => id);
-  if (ids.length > 0) {
-    const all = ids.map((id) => readIssueFile(findIssueFile(project.root, id) as string));
-    // We never edit an issue's file, so only its journal can say that it is done.
-    const issues = all.filter(({ id, open }) => open && !wasMerged(id));
-    const stateOf: Source['stateOf'] = async (id) => (ids.includes(id) ? 'closed' : undefined);
-    return { kind: 'local', issues, pulls: [], stateOf, wasMerged };
-  }
+  if (issueFiles(project.root).length > 0) return localSource(project);
   const user = await UserGit.open(project);
   if (!user.originUrl) {
     throw new Refusal(
@@ -37,13 +35,51 @@ export async function readSource(project: Project, signal: AbortSignal): Promise
       `Write issues as ${ISSUES_DIR}/<number>-short-name.md, or add the remote.`,
     );
   }
-  const forge = await originForge(project, user, signal);
-  const [issues, pulls] = await Promise.all([forge.openIssues(), forge.openPulls()]);
-  return { kind: forge.kind, issues, pulls, stateOf: forge.stateOf, wasMerged };
+  return hostedSource(project, await originForge(project, user, signal));
 }
 
-function journalSaysMerged(logsDir: string, id: string): boolean {
-  // A damaged journal stops its own run, with the remedy, and no other.
-  const [, state] = attempt(() => fold(readJournal(journalFile(runDir(logsDir, id)), RUN_JOURNAL)));
-  return state?.ending?.outcome === 'merged';
+function localSource({ root, logsDir }: Project): Source {
+  const read = (id: string): Issue => readIssueFile(findIssueFile(root, id) as string);
+  const all = issueFiles(root).map(([id]) => read(id));
+  const splits = localSplits(logsDir, all);
+  const done = doneParents(splits);
+  return {
+    kind: 'local',
+    issues: all.filter((issue) => isToDo(logsDir, issue) && !done.includes(issue)),
+    pulls: [],
+    splits,
+    stateOf: async (id) => (all.some((issue) => issue.id === id) ? 'closed' : undefined),
+    issue: async (id) => read(id),
+    runOf: (id) => runOn('local', logsDir, id),
+    closeDoneParents: async () => [],
+  };
+}
+
+async function hostedSource({ logsDir }: Project, forge: HostedForge): Promise<Source> {
+  const [issues, pulls] = await Promise.all([forge.openIssues(), forge.openPulls()]);
+  const splits = hostedSplits(issues);
+  return {
+    kind: forge.kind,
+    issues,
+    pulls,
+    splits,
+    stateOf: forge.stateOf,
+    issue: (id) => forge.issue(id),
+    runOf: (id) => runOn(forge.kind, logsDir, id),
+    async closeDoneParents() {
+      const done = doneParents(splits);
+      for (const parent of done) await closeParent(forge, parent);
+      return done.map(({ id }) => id);
+    },
+  };
+}
+
+function doneParents(splits: Map<string, Split>): IssueSummary[] {
+  return [...splits.values()].filter(isDone).map(({ parent }) => parent);
+}
+
+/** The archive may be that of another forge's issue with the same number. */
+function runOn(kind: Forge['kind'], logsDir: string, id: string): RunState {
+  const state = readRunState(logsDir, id);
+  return state.opened?.forge === kind ? state : fold([]);
 }

@@ -1,7 +1,10 @@
 // What an issue's labels and text say about whether to run it, and when.
-import { escapeRegExp, uniq } from 'es-toolkit';
+
+import { escapeRegExp } from 'es-toolkit';
 import type { IssueSummary } from '../forge/forge.ts';
 import { visibleText } from '../pipeline/issue-text.ts';
+import { describeSplit } from '../pipeline/parts.ts';
+import { awaitsAnswer } from '../pipeline/question.ts';
 import { branchOf } from '../pipeline/run.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import type { Source } from './source.ts';
@@ -12,12 +15,29 @@ const DRAFT_TITLE = /^\s*(?:\[(?:draft|wip)\]|(?:draft|wip):)/i;
 const PRIORITIES: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, low: 3 };
 /** After medium and before low. */
 const NO_PRIORITY = 2.5;
-/** Numbers right after the words, or in a list below them. */
-const DEPENDS_ON = /\bdepends on\b[:*_]*((?:[ ,&]*(?:and )?#\d+\b)+|\s*?(?:\n *[-*+] (?:\[.\] )?#\d+.*)+)/gi;
 
-export function isWanted(issue: IssueSummary, { pulls, wasMerged }: Source): OkOrReason {
-  const restart = `Run \`autoresearch ${issue.id} --restart\`.`;
-  if (wasMerged(issue.id)) return { ok: false, reason: `It was merged before, and is open again. ${restart}` };
+export async function isWanted(issue: IssueSummary, source: Source): Promise<OkOrReason> {
+  const split = source.splits.get(issue.id);
+  if (split) return { ok: false, reason: describeSplit(split) };
+  const run = await mayCarryOn(issue, source);
+  return run.ok ? isForUs(issue, source) : run;
+}
+
+/** By what this machine's run of the issue came to. */
+async function mayCarryOn({ id }: IssueSummary, source: Source): Promise<OkOrReason> {
+  const state = source.runOf(id);
+  if (state.ending?.outcome === 'dismissed') {
+    const { note, nextStep = `\`autoresearch ${id}\` takes it up again.` } = state.ending;
+    return { ok: false, reason: `Its run was dismissed: ${note} ${nextStep}` };
+  }
+  if (state.question && awaitsAnswer(state, await source.issue(id))) {
+    const ways = source.kind === 'local' ? 'Edit the issue' : 'Comment on the issue, edit it';
+    return { ok: false, reason: `It waits for an answer. ${ways}, or run \`autoresearch ${id} --say "…"\`.` };
+  }
+  return { ok: true };
+}
+
+function isForUs(issue: IssueSummary, { pulls }: Source): OkOrReason {
   const label = issue.labels.find((name) => SKIPPED.includes(lastPart(name)));
   if (label) return { ok: false, reason: `It is labelled ${label}.` };
   if (DRAFT_TITLE.test(issue.title)) return { ok: false, reason: 'It is a draft.' };
@@ -32,11 +52,6 @@ export function isWanted(issue: IssueSummary, { pulls, wasMerged }: Source): OkO
       closes.test(`${title}\n${visibleText(body)}`),
   );
   return pull ? { ok: false, reason: `It has somebody else's pull request, #${pull.number}.` } : { ok: true };
-}
-
-export function dependenciesOf({ body }: IssueSummary): string[] {
-  const numbers = [...visibleText(body).matchAll(DEPENDS_ON)].flatMap(([, list]) => list?.match(/(?<=#)\d+/g) ?? []);
-  return uniq(numbers.map((number) => number.replace(/^0+(?=\d)/, '')));
 }
 
 /** By priority, then bugs first, then the oldest. A local issue has no date, so its number stands for its age. */

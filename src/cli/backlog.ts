@@ -3,6 +3,7 @@ import { pick } from 'es-toolkit';
 import { type Backlog, type LeftOut, orderBacklog } from '../backlog/order.ts';
 import { type IssueResult, type ScheduleOptions, workThrough } from '../backlog/schedule.ts';
 import { readSource } from '../backlog/source.ts';
+import type { Project } from '../config/project.ts';
 import { wholeNumber } from '../config/values.ts';
 import { describeSpending, formatUsd, total, totalByAgent } from '../journal/spending.ts';
 import { narrate } from '../pipeline/views/story.ts';
@@ -29,11 +30,12 @@ const shortened = (title: string): string => oneLine(title, LONGEST_TITLE);
 export async function backlog(flags: BacklogFlags): Promise<number> {
   const jobs = wholeNumber(1).safeParse(flags.jobs ?? 1).data;
   if (!jobs) throw new Refusal(`--jobs is "${flags.jobs}".`, 'Give a whole number, 1 or more.');
+  if (flags.say) throw new Refusal('--say is for one issue.', 'Name it, as in `autoresearch 21 --say "…"`.');
   const project = projectFrom(flags);
   const signal = interruption();
-  const ordered = await readSource(project, signal)
-    .then((source) => orderBacklog(source, flags.label))
-    .catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+  const ordered = await readBacklog(project, signal, flags).catch((error) =>
+    signal.aborted ? undefined : Promise.reject(error),
+  );
   if (!ordered) return EXIT_CODES.interrupted;
 
   const heading = `${count(ordered.order.length, 'issue')} to run from the ${ordered.forge} forge.`;
@@ -55,6 +57,15 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
     print(`\n${paragraphs(...parts, tally(results, ordered, project.logsDir)).trimEnd()}`);
   }
   return signal.aborted ? EXIT_CODES.interrupted : exitCode(results, ordered);
+}
+
+async function readBacklog(project: Project, signal: AbortSignal, flags: BacklogFlags): Promise<Backlog> {
+  const source = await readSource(project, signal);
+  const ordered = await orderBacklog(source, flags.label);
+  const closed = flags.dryRun ? [] : await source.closeDoneParents();
+  for (const id of closed)
+    print(`Closed #${id}: all of its parts are done.`, flags.json ? process.stderr : process.stdout);
+  return { ...ordered, skipped: ordered.skipped.filter(({ id }) => !closed.includes(id)) };
 }
 
 async function watchBacklog({ order }: Backlog, options: ScheduleOptions, flags: BacklogFlags): Promise<IssueResult[]> {
@@ -85,6 +96,7 @@ async function watchBacklog({ order }: Backlog, options: ScheduleOptions, flags:
 function exitCode(results: IssueResult[], { stuck }: Backlog): number {
   const codes = results.map(({ outcome }) => EXIT_CODES[outcome === 'not_started' ? 'needs_human' : outcome]);
   if (codes.length > 0 && codes.every((code) => code === EXIT_CODES.refused)) return EXIT_CODES.refused;
+  if (codes.includes(EXIT_CODES.interrupted)) return EXIT_CODES.interrupted;
   if (codes.includes(EXIT_CODES.aborted)) return EXIT_CODES.aborted;
   return stuck.length > 0 || codes.some((code) => code !== 0) ? EXIT_CODES.needs_human : 0;
 }

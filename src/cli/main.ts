@@ -18,6 +18,7 @@ const program = new Command('autoresearch')
   .option('-a, --agents <names>', 'the agents that take turns (default: codex,claude)')
   .option('--threshold <score>', 'the score to merge at (default: 9.0)')
   .option('--no-merge', 'stop at the open pull request')
+  .option('--say <text>', 'answer a question, or steer the run')
   .option('--restart', 'start afresh, keeping the old archive')
   .option('-c, --continue', 'carry on from the journal, which is the default')
   .option('--json', 'print the result as JSON')
@@ -50,6 +51,11 @@ command('verify [change]', 'judge a branch, a commit or a pull request; merges n
   .option('--comment', 'keep the result in one comment on the pull request')
   .option('--last <n>', "judge each of the base's last commits")
   .option('--trust', 'run the code of somebody without write access as if it were ours');
+
+command('plan <issue>', 'have an agent split a large issue into parts', () => import('./plan.ts')).option(
+  '--create',
+  'file the stored plan as issues',
+);
 
 command('status', 'list every run', () => import('./status.ts'));
 

@@ -55,7 +55,7 @@ export function readVerdict(message: string, reviewId: string): { value: Verdict
 }
 
 /** The innermost JSON object that spans `position`. */
-function objectAround(text: string, position: number): Record<string, unknown> | undefined {
+export function objectAround(text: string, position: number): Record<string, unknown> | undefined {
   const starts = [...text.slice(0, position + 1).matchAll(/\{(?=\s*")/g)].map((match) => match.index);
   for (const start of starts.reverse()) {
     const end = closingBrace(text, start);

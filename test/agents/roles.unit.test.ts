@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { agentFor, selfReviews } from '../../src/agents/profiles.ts';
+import { agentFor, onlyReads, selfReviews } from '../../src/agents/profiles.ts';
 
 test.each([
   [{ implementer: 'claude' }, ['codex', 'claude'], ['claude codex', 'claude codex'], 0],
@@ -12,4 +12,10 @@ test.each([
   const pairIn = (round) => ['implementer', 'reviewer'].map((role) => agentFor(settings, role, round)).join(' ');
   expect([1, 2].map(pairIn)).toEqual(pairs);
   expect(selfReviews(settings)).toHaveLength(warnings);
+});
+
+test('the planner is the reviewer of round 1, and like it only reads', () => {
+  expect(agentFor({ roles: {}, rotation: ['a', 'b'] }, 'planner', 1)).toBe('b');
+  expect(agentFor({ roles: { reviewer: 'c' }, rotation: ['a', 'b'] }, 'planner', 1)).toBe('c');
+  expect(['implementer', 'optimizer', 'reviewer', 'planner'].filter(onlyReads)).toEqual(['reviewer', 'planner']);
 });

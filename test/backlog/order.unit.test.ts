@@ -1,17 +1,23 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { orderBacklog } from '../../src/backlog/order.ts';
-import { dependenciesOf } from '../../src/backlog/triage.ts';
+import { dependenciesOf } from '../../src/pipeline/dependencies.ts';
+import { FILING, hostedSplits, PLANNED } from '../../src/pipeline/parts.ts';
+import { issueDigestOf } from '../../src/pipeline/question.ts';
+import { fold } from '../../src/pipeline/state.ts';
 
 /** Issues are numbered from 1. Number 90 is closed, and 91 is an open pull request. */
-function plan(issues, { pulls = [], label = undefined, merged = [] } = {}) {
+function plan(issues, { pulls = [], label = undefined, runs = {} } = {}) {
   const defaults = (id) => ({ id, title: 'A task', body: '', labels: [], url: `https://example.com/a/b/issues/${id}` });
+  const all = issues.map((issue, index) => ({ ...defaults(String(index + 1)), comments: [], ...issue }));
   const source = {
     kind: 'github',
-    issues: issues.map((issue, index) => ({ ...defaults(String(index + 1)), ...issue })),
+    issues: all,
+    splits: hostedSplits(all),
+    issue: async (id) => all[id - 1],
     pulls: pulls.map((pull) => ({ number: 50, branch: 'theirs', title: '', body: '', ...pull })),
     stateOf: async (id) => ({ 90: 'closed', 91: 'open' })[id],
-    wasMerged: (id) => merged.includes(id),
+    runOf: (id) => ({ ...fold([]), ...runs[id] }),
   };
   return orderBacklog(source, label);
 }
@@ -33,12 +39,47 @@ test('orders by priority, then bugs, then age', async () => {
   expect(ids(order)).toEqual([8, 7, 6, 5, 4, 3, 2, 1]);
 });
 
-test('skips by label, as a draft, and after an earlier merge', async () => {
+test('skips by label, as a draft and once dismissed, but not after an earlier merge', async () => {
   const labels = ['wontfix', "Status: Won't fix", 'duplicate', 'Blocked', 'draft', 'autoresearch:needs-human'];
+  const runs = { 2: { ending: { outcome: 'merged' } }, 3: { ending: { outcome: 'dismissed', note: 'Closed.' } } };
   const issues = [labelled('unblocked'), { title: 'Drafting tools' }, {}, { title: '[WIP] Later' }];
-  const { order, skipped } = await plan([...issues, ...labels.map((name) => labelled(name))], { merged: ['3'] });
+  const { order, skipped } = await plan([...issues, ...labels.map((name) => labelled(name))], { runs });
   expect(ids(order)).toEqual([1, 2]);
   expect(ids(skipped)).toEqual([3, 4, 5, 6, 7, 8, 9, 10]);
+});
+
+test('skips an issue until its question is answered, by a comment or an edit', async () => {
+  const question = { issueDigest: issueDigestOf({ title: 'A task', body: '', comments: [] }) };
+  const comments = [{ id: 'note-1', body: 'Go with 1.', isMaintainer: true }];
+  const runs = { 1: { question }, 2: { question }, 3: { question } };
+  const { order, skipped } = await plan([{}, { comments }, { body: 'Now with the answer.' }], { runs });
+  expect(ids(order)).toEqual([2, 3]);
+  expect(skipped).toMatchObject([{ id: '1', reason: expect.stringMatching(/Comment.*edit.*autoresearch 1 --say/) }]);
+});
+
+test('runs the parts in place of their parent, also for whatever depends on the parent', async () => {
+  const partOf = (id, more) => ({ body: `<!-- a marker -->\nPart of #${id}\n\nText.`, ...more });
+  const planned = labelled(PLANNED);
+  const { order, skipped } = await plan([
+    after(2),
+    planned,
+    partOf(2),
+    partOf(2, planned),
+    partOf(4),
+    partOf(2, planned),
+  ]);
+  expect(order.map(({ id, dependsOn }) => [id, ...dependsOn])).toEqual([['3'], ['5'], ['1', '3', '5']]);
+  expect(skipped.map(({ id, reason }) => [id, reason])).toEqual([
+    ['2', 'It is split into parts. Still open: #3, #4.'],
+    ['4', 'It is split into parts. Still open: #5.'],
+    ['6', 'All of its parts are done.'],
+  ]);
+});
+
+test('leaves alone an issue that people split by hand, and waits for parts that are not filed yet', async () => {
+  const { order, skipped, stuck } = await plan([{}, { body: 'Part of #1' }, labelled(FILING), after(3)]);
+  expect([ids(order), ids(stuck)]).toEqual([[1, 2], [4]]);
+  expect(skipped).toMatchObject([{ id: '3', reason: expect.stringContaining('plan 3 --create') }]);
 });
 
 test("skips an issue that somebody else's pull request closes", async () => {

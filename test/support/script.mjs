@@ -23,3 +23,4 @@ async function play(prompt) {
 export const implementer = { [round]: play };
 export const reviewer = implementer;
 export const optimizer = implementer;
+export const planner = implementer;

@@ -1,5 +1,7 @@
+import { explain } from '../../support/errors.ts';
 import { short } from '../../support/text.ts';
 import type { Ending } from '../events.ts';
+import { closeParentsOf } from '../parts.ts';
 import { isHostedIssue } from '../pull.ts';
 import type { Run } from '../run.ts';
 
@@ -7,6 +9,7 @@ import type { Run } from '../run.ts';
 export async function closeUp(run: Run): Promise<Ending> {
   const { state, forge, branch, workspace } = run;
   if (isHostedIssue(run)) await forge.closeIssue(run.issue.id);
+  await closeParents(run);
   // A hand-off leaves the branch in the user's repository too.
   for (const place of forge.kind === 'local' ? [workspace.origin] : [workspace.origin, workspace.home]) {
     const head = await place.head(branch);
@@ -15,4 +18,17 @@ export async function closeUp(run: Run): Promise<Ending> {
   }
   const where = forge.kind !== 'local' && state.pull ? `, ${state.pull.url}` : '';
   return { outcome: 'merged', note: `${short(state.mergeCommit as string)} on ${run.repository.baseBranch}${where}` };
+}
+
+/** The change has merged whatever comes of this. */
+async function closeParents({ forge, issue, workspace, note }: Run): Promise<void> {
+  if (forge.kind === 'local') return;
+  try {
+    for (const id of await closeParentsOf(forge, issue)) await note(`Closed #${id}: all of its parts are done.`);
+  } catch (error) {
+    workspace.signal.throwIfAborted();
+    await note(
+      `The issue that this is part of may be done, and \`autoresearch backlog\` then closes it. ${explain(error)}`,
+    );
+  }
 }
