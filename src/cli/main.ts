@@ -65,6 +65,10 @@ command('logs <issue>', "tell a run's story", () => import('./logs.ts'))
 
 command('report [issue]', 'write the runs as one HTML file', () => import('./report.ts'));
 
+command('stop <issue>', 'interrupt a run or a campaign from another terminal', () => import('./stop.ts'));
+
+command('clean [issue]', 'remove the workspaces of runs that are over, or dismiss one', () => import('./clean.ts'));
+
 command('backlog', 'work through the open issues', () => import('./backlog.ts'))
   .option('--label <label>', 'only issues with this label')
   .option('-j, --jobs <n>', 'issues at once (default: 1)')

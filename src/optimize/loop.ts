@@ -1,6 +1,7 @@
 // The keep-or-discard loop.
 import { requireAgents } from '../agents/profiles.ts';
 import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
+import { watchForStop } from '../session/stop.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { saveBranch } from './branch.ts';
 import type { Campaign, CampaignOptions } from './campaign.ts';
@@ -26,12 +27,14 @@ const STEPS: Record<CampaignStep, (campaign: Campaign) => Promise<StepResult<Cam
 
 /** Experiments until a limit is reached. Whatever ends it, running it again carries on from the journal. */
 export async function runCampaign(options: CampaignOptions): Promise<CampaignResult> {
-  const { project, flags, restart, signal } = options;
+  const { project, flags, restart } = options;
   requireAgents(project.settings);
   using journal = lockCampaign(project.logsDir, chooseName(project, flags), options.onEvent);
+  using stoppable = watchForStop(journal, options.signal);
+  const { signal } = stoppable;
   await journal.load({ restart });
   const ending = await runToEnding(journal, signal, async () => {
-    const campaign = await start(options, journal);
+    const campaign = await start({ ...options, signal }, journal);
     return finish(campaign, await play(campaign));
   });
   return { ...ending, campaign: journal.state, archiveDir: journal.dir };

@@ -1,4 +1,6 @@
-import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
+import type { StepResult } from '../session/ending.ts';
+import { GO_ON, runToEnding } from '../session/ending.ts';
+import { watchForStop } from '../session/stop.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Ending } from './events.ts';
 import { lockRun } from './journal.ts';
@@ -32,8 +34,10 @@ const STEPS: Record<Step, (run: Run) => Promise<StepResult<Ending>>> = {
 
 /** Takes one issue as far as it can go. Whatever ends it, running it again carries on from the journal. */
 export async function runIssue(options: RunOptions): Promise<RunResult> {
-  const { project, target, restart, signal } = options;
+  const { project, target, restart } = options;
   using journal = lockRun(project.logsDir, target.id, options.onEvent);
+  using stoppable = watchForStop(journal, options.signal);
+  const { signal } = stoppable;
   await journal.load({ restart });
   const earlier = journal.state.ending;
   const wasMerged = earlier?.outcome === 'merged' && !restart;
@@ -42,7 +46,7 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
     wasMerged && !startsOver
       ? { ...earlier, note: `${earlier.note}, in an earlier run. --restart runs the issue again.` }
       : await runToEnding(journal, signal, async () =>
-          play(await setUp({ ...options, restart: restart || startsOver }, journal)),
+          play(await setUp({ ...options, signal, restart: restart || startsOver }, journal)),
         );
   if (ending.outcome === 'merged') await Workspace.remove(project, journal.name);
   return { ...ending, state: journal.state, archiveDir: journal.dir };

@@ -10,6 +10,7 @@ import { Fault } from '../support/errors.ts';
 import { withoutInvisibles } from '../support/text.ts';
 import { issueText } from './issue-text.ts';
 import { RUN_JOURNAL, type RunJournal } from './journal.ts';
+import { refuseParent } from './parts.ts';
 import { checkIssue, mergeObstacles } from './preflight.ts';
 import { issueDigestOf } from './question.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
@@ -24,6 +25,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   const obstacles = mergeObstacles(project.settings, forge, repository);
   const issue = options.issue ?? (await forge.issue(target.id));
   await checkIssue(issue, forge, options, journal);
+  if (!journal.state.mergeCommit) await refuseParent(project, forge, issue);
 
   const branch = branchOf(target.id);
   const { replaceable } = journal.state;

@@ -25,7 +25,8 @@ testWith('bwrap')('the real agents and a repository on GitHub pass, with no mode
     'ok    merging   Changes merge into trunk by squash, once these checks pass: ci.',
     'ok    codex     Starts and has a login.',
     'ok    claude    Starts and has a login.',
-    'ok    gates     Passed on the base: `node check.js`.',
+    'warn  gates     Passed on the base: `node check.js`.',
+    expect.stringMatching(/Fix: The result of each test cannot be read.*tests\.report/),
     '',
     expect.stringMatching(/^Ready\./),
   ]);
@@ -70,7 +71,7 @@ test('one failure does not hide the next', async () => {
 test('a push that git cannot make fails, although the API allows it', async () => {
   const world = await createWorld({ github: {}, config: { rotation: ['codex'] } });
   world.github.before = ({ operation }) => (operation === 'git/push' ? { status: 403, body: {} } : undefined);
-  expect(await doctor(world)).toMatchObject({ failed: ['push'], gates: { status: 'ok' } });
+  expect(await doctor(world)).toMatchObject({ failed: ['push'], gates: { status: 'warning' } });
 });
 
 test('a bad config is a failed check, and the rest is skipped', async () => {

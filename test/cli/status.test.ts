@@ -93,7 +93,9 @@ test('asking whether a lock is held never keeps anybody from taking it', async (
 test('a run that needs a person says why, until --restart sets it aside', async () => {
   const world = await createWorld();
   await world.run(GIVES_UP);
-  expect((await world.cli('status')).stdout).toMatch(/21: Needs a person\n.*the issue contradicts the README/);
+  expect((await world.cli('status')).stdout).toMatch(
+    /21: Waits for an answer\n.*asks:\n.*the issue contradicts the README/,
+  );
 
   await world.run(ONE_ROUND, { restart: true });
   const { stdout } = await world.cli('status');

@@ -4,10 +4,7 @@ import { expect, test } from 'vitest';
 import { orderBacklog } from '../../src/backlog/order.ts';
 import { workThrough } from '../../src/backlog/schedule.ts';
 import { readSource } from '../../src/backlog/source.ts';
-import { originForge } from '../../src/forge/choose.ts';
-import { LocalForge } from '../../src/forge/local.ts';
-import { UserGit } from '../../src/git/user-git.ts';
-import { FILING, PLANNED, refuseParent } from '../../src/pipeline/parts.ts';
+import { FILING, PLANNED } from '../../src/pipeline/parts.ts';
 import { parseTarget } from '../../src/pipeline/target.ts';
 import { filePlan, makePlan } from '../../src/planning/plan.ts';
 import { approve, check, fix } from '../support/calc.ts';
@@ -53,8 +50,7 @@ test('a local plan keeps its edits, is filed once, and stands in for its parent'
     ],
     skipped: [{ id: '21' }],
   });
-  const forge = new LocalForge(await UserGit.open(project));
-  await expect(refuseParent(project, forge, await forge.issue('21'))).rejects.toMatchObject({
+  await expect(world.run({})).rejects.toMatchObject({
     message: expect.stringContaining('Still open: #22, #23'),
     remedy: expect.stringContaining('autoresearch backlog'),
   });
@@ -94,9 +90,7 @@ test('on GitHub, filing goes on after a fault, and the backlog closes a parent w
     [['P1'], 'Part of #21\n\nDepends on #22'],
   ]);
   expect(github.comments).toMatchObject([{ issue: 21, body: expect.stringContaining('- #22\n- #23') }]);
-  const project = world.project();
-  const forge = await originForge(project, await UserGit.open(project), signal);
-  await expect(refuseParent(project, forge, await forge.issue('21'))).rejects.toThrow('Still open: #22, #23');
+  await expect(world.run({})).rejects.toThrow('Still open: #22, #23');
 
   for (const part of parts) part.state = 'closed';
   expect((await world.cli('backlog')).stdout).toContain('Closed #21');

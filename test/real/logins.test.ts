@@ -118,7 +118,8 @@ describe('claude', () => {
   });
 
   test("apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
-    const world = await createRealWorld({ env: {} });
+    // Only without our sandbox is a reviewer refused anything.
+    const world = await createRealWorld({ env: {}, config: { sandbox: 'off' } });
     const settings = {
       apiKeyHelper: 'cat ~/.gnupg/key',
       env: { ANTHROPIC_BASE_URL: `${world.model.url}/gateway` },
