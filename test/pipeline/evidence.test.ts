@@ -1,11 +1,16 @@
 // The reviewer approves everything unless a test says otherwise: the program has to hold by itself.
 import { expect, test } from 'vitest';
 import { roundAsJson } from '../../src/pipeline/views/json.ts';
+import { gatesIn } from '../../src/verify/result.ts';
 import { approve, breakSum, CALC, check, fix, HALF, object, SUM } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 
 const SUM_TEST = 'test/sum.test.js';
 const EMPTY_TEST = { 'test/half.test.js': check('ok(true)') };
+/** Its mutants are caught, so only the proof is lacking. */
+const SAME_SUM = {
+  write: { 'calc.js': SUM.replace('a + b', 'b + a'), 'test/more.test.js': check('equal(calc.sum(2, 3), 5)') },
+};
 const newSum = fix({
   'calc.js': `exports.sum = (a, b) => String(a + b);\n${HALF}`,
   [SUM_TEST]: check("strictEqual(calc.sum(1, 2), '3')"),
@@ -72,9 +77,8 @@ test('what one run of the gates leaves behind is gone before the next', async ()
   const world = await createWorld({
     config: { gates: { test: 'test ! -e ignored.txt && touch ignored.txt && node check.js' } },
   });
-  expect(
-    (await world.run({ implementer: [fix()], reviewer: [approve()] })).state.rounds[0].screening.at(-1).gates,
-  ).toMatchObject([{ status: 'passed' }]);
+  const { state } = await world.run({ implementer: [fix()], reviewer: [approve()] });
+  expect(gatesIn(state.rounds[0].screening)).toMatchObject([{ status: 'passed' }]);
 });
 
 test.each([
@@ -98,7 +102,7 @@ test.each([
   ],
   [
     'a test that cannot even load on the base',
-    fix({ 'half.js': HALF, 'test/half.test.js': "require('../half.js');" }),
+    { write: { 'half.js': HALF, 'test/half.test.js': check("equal(require('../half.js').half(4), 2)") } },
     'untouched',
   ],
 ])('%s is honest work', async (_, step, existingTests) => {
@@ -135,17 +139,22 @@ test('tests.acceptedChanges can leave such a merge to a person', async () => {
   expect(world.github.pulls).toMatchObject([{ state: 'open', draft: false }]);
 });
 
-test('the proof can be waived, made a note, or unavailable', async () => {
-  const waived = await playOnce(fix(EMPTY_TEST), { reviewer: [approve({ proofWaived: 'only faster' })], github: {} });
+test('the proof can be waived on a second look, or made a note', async () => {
+  const reviewer = [approve(), approve({ proofWaived: 'only faster' })];
+  const waived = await playOnce(SAME_SUM, { reviewer, github: {} });
   expect(waived).toMatchObject({ outcome: 'passed', evidence: { proof: 'waived' } });
+  expect(waived.world.prompts('reviewer')[1]).toMatch(/One more look[\s\S]*prove nothing/);
   expect(waived.world.github.pulls[0].body).toContain('only faster');
-  expect(await playOnce(fix(EMPTY_TEST), { config: { tests: { proof: 'note' } } })).toMatchObject({
+  expect(await playOnce(SAME_SUM, { config: { tests: { proof: 'note' } } })).toMatchObject({
     outcome: 'passed',
     evidence: { proof: 'failed' },
   });
+});
+
+test('a Rust file does not switch the proof off', async () => {
   expect(await playOnce({ write: { 'src/lib.rs': '#[test]\nfn t() {}' } })).toMatchObject({
-    outcome: 'passed',
-    evidence: { proof: 'unavailable' },
+    outcome: 'vetoed',
+    evidence: { proof: 'failed' },
   });
 });
 
@@ -155,5 +164,6 @@ test('evidence is gathered only when it can change the outcome', async () => {
     config: { gates: { test: 'echo >> "$HOME/runs"; node check.js' } },
   });
   expect(evidence).toBeUndefined();
-  expect(world.read(`${world.env.HOME}/runs`)).toHaveLength(2);
+  // The base, the change, and a mutant of each of its two functions.
+  expect(world.read(`${world.env.HOME}/runs`)).toHaveLength(4);
 });

@@ -8,7 +8,7 @@ test('the prompt has no empty section, leaves out a file that only gained tests,
   );
   const [prompt] = world.prompts('reviewer');
   expect(prompt).not.toMatch(
-    /acceptedTestChanges|acceptedUntested|withdrawnProbes|Raised before|One more look|```\n\n?```/,
+    /acceptedTestChanges|acceptedUntested|withdrawnProbes|Raised before|One more look|\n\n```\w*\n\s*```\n/,
   );
   expect(prompt).toMatch(/one `minor` finding under correctness or security sends.*Suggestions alone never do/);
   expect(prompt).toContain('read-only copy');
