@@ -78,6 +78,27 @@ test.each([
   expect(lines.filter((mutated) => !mutated.includes(kept))).toEqual([]);
 });
 
+test.each([
+  ['return a, ErrTooLarge', false],
+  ['return a, fmt.Errorf(b)', false],
+  ['if err != nil { return a, err }', false],
+  ['return a, err', true],
+])('go: in `%s`, the value beside the error is worth a mutant: %s', async (line, isWorthIt) => {
+  const lines = (await mutatedLines('a.go', FILES.go([line], '(T, error)'))).join('\n');
+  expect(lines).toContain('return a, nil');
+  expect(lines.includes('*new(T)')).toBe(isWorthIt);
+});
+
+test.each([
+  ['js', ['if (a ||', 'b ||', 'c) g();'], '!(b) ||'],
+  ['py', ['if (a or', 'b or', 'c): g()'], 'not (b) or'],
+  ['go', ['if a ||', 'b ||', 'c { g() }'], '!(b) ||'],
+])('%s: a line that is added to a long condition is negated by itself', async (extension, lines, mutated) => {
+  const [before, after] = [FILES[extension](lines.toSpliced(1, 1)), FILES[extension](lines)];
+  const [{ mutants }] = await functionsIn(`a.${extension}`, before, after);
+  expect(mutants[0].after.trim()).toBe(mutated);
+});
+
 test('a test of values catches what a test of types does not', async () => {
   const [multiply, ...others] = await functionsIn('a.js', '', 'exports.multiply = (a, b) => a * b;\n');
   const results = multiply.mutants.map((mutant) => {

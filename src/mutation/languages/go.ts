@@ -21,6 +21,7 @@ const LOGGING =
   /^(?:(?:\w+\.)*(?:[skg]?log|logrus|\w*[lL]ogger|Log)(?:\(\))?\.(?:Print|Trace|Debug|Info|Warn|Error|Log|With|V\b)\w*\(|fmt\.Fprint\w*\(\s*os\.Stderr|print(?:ln)?\()/;
 const PREDICATE = /^(?:\w+\.)*(?:(?:[Ii]s|[Hh]as)[A-Z]\w*|Contains\w*|Equal(?:Fold)?)$/;
 const NUMERIC = /^(?:u?int\d*|float\d+|byte|rune|time\.Duration)$/;
+const NEW_ERROR = /^(?:errors\.New\(|fmt\.Errorf\(|&?[\w.]+\{|(?:\w+\.)?[Ee]rr[A-Z]\w*$)/;
 const ZERO = /^(?:nil|0|""|false|[\w.]+\{\})$/;
 
 function resultTypes(statement: SyntaxNode): string[] {
@@ -43,7 +44,10 @@ function otherReturns(statement: SyntaxNode): string[] {
   const values = statement.parts[0]?.parts ?? [];
   const instead = (texts: string[]): string => `if true { return ${texts.join(', ')} }; ${statement.text}`;
   if (values.length !== types.length) return [instead(types.map(zeroOf))];
+  // No caller looks at what comes with an error, so there only the error is worth changing.
+  const isFailure = types.at(-1) === 'error' && isSurelyError(values.at(-1), statement);
   return values.flatMap((value, index) => {
+    if (isFailure && value !== values.at(-1)) return [];
     const type = types[index] ?? '';
     const having = (text: string): string[] => values.map((each) => (each === value ? text : each.text));
     const inPlace = (text: string): string => `return ${having(text).join(', ')}`;
@@ -53,6 +57,12 @@ function otherReturns(statement: SyntaxNode): string[] {
     if (type === 'string') return inPlace(`"mutant" + ${value.text}`);
     return NUMERIC.test(type) ? inPlace(`1 + (${value.text})`) : instead(having(zeroOf(type)));
   });
+}
+
+function isSurelyError(value: SyntaxNode | undefined, statement: SyntaxNode): boolean {
+  if (!value || value.text === 'nil') return false;
+  const condition = statement.enclosing('if_statement')?.field('condition')?.text;
+  return NEW_ERROR.test(value.text) || (isGuarded(statement) && condition === `${value.text} != nil`);
 }
 
 /** The field's type is unknown. Its value's form may show a reference; if not, doubling fits numbers and strings. */

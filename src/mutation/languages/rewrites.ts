@@ -53,7 +53,28 @@ function wrapCondition(node: SyntaxNode, prefix: string): string {
 }
 
 export function negateConditions(not: string, ...at: Selector[]): Rewrite {
-  return { kind: 'negated condition', at: select(...at), to: (node) => wrapCondition(node, not), negates: true };
+  const isCondition = select(...at);
+  return {
+    kind: 'negated condition',
+    at: (node) => isCondition(node) || isClauseOnLaterLine(node, isCondition),
+    to: (node) => wrapCondition(node, not),
+    negates: true,
+  };
+}
+
+/** A change may add one line to a long condition, and then the whole is not its own to negate. */
+function isClauseOnLaterLine(clause: SyntaxNode, isCondition: NodeTest): boolean {
+  // Comparisons and negations have opposites of their own.
+  if (clause.isComment || !isLogical(clause.parent) || /binary|unary|_operator|parenthesized/.test(clause.kind))
+    return false;
+  let whole = clause;
+  while (!isCondition(whole) && (isLogical(whole.parent) || whole.parent?.kind === 'parenthesized_expression'))
+    whole = whole.parent as SyntaxNode;
+  return isCondition(whole) && whole.text.slice(0, clause.start - whole.start).includes('\n');
+}
+
+function isLogical(node: SyntaxNode | undefined): boolean {
+  return node?.children.some(({ kind }) => /^(?:&&|\|\||and|or)$/.test(kind)) ?? false;
 }
 
 export function dropNegations(...at: Selector[]): Rewrite {
