@@ -109,6 +109,7 @@ class TapStream {
     parser.on('assert', (result: Result) => {
       const isOnlyAGroup = child && child.count > 0 && (result.ok || child.fail > 0);
       last = isOnlyAGroup ? undefined : testOf(result, [this.heading, ...parents]);
+      if (last && this.heading) last.assertedIn = this.heading;
       if (last) this.tests.push(last);
       child = undefined;
     });

@@ -7,6 +7,8 @@ export interface TestCase {
   name: string;
   /** Relative to the checkout. */
   file?: string;
+  /** Where the runner reports each assertion by itself, as tape does, the test that made this one. */
+  assertedIn?: string;
   /** Todo, expected to fail and ignored are all `skipped`. */
   status: 'passed' | 'failed' | 'skipped';
   /** Only for a failure. */

@@ -16,6 +16,7 @@ testWith('tape')("reads tape's assertions behind npm, and no runner that a test 
   const project = new Project(files, { NODE_PATH: path.join(fs.realpathSync(which.sync('tape')), '../../..') });
   const run = await project.run('npm test');
   expect(run.list).toEqual(['failed : adds > differs', 'passed : adds > same', 'skipped : later > skips']);
+  expect(run.named('adds > same').assertedIn).toBe('adds');
   expect(run.named('adds > differs').message).toMatch(/expected: { n: 2 }\s+actual: { n: 1 }/);
   expect((await project.run('npm test', { only: [run.named('adds > same')] })).list).toEqual(run.list);
 

@@ -48,3 +48,21 @@ test('a skipped test is lost, whatever else is new', () => {
     { name: 'a', status: 'skipped' },
   ]);
 });
+
+test('where each assertion is a result, one that gave way to another is an edit, and one that only went is lost', () => {
+  const inTape = (assertedIn, name) => ({
+    runner: 'TAP',
+    suite: '',
+    name: `${assertedIn} > ${name}`,
+    assertedIn,
+    status: 'passed',
+  });
+  const source = (title, body) => `test('${title}', (t) => {\n  ${body}\n})\n`;
+  const edit = (title, body) => [changed('a.js', source('parses', 't.throws(f)'), source(title, body))];
+  const before = [inTape('parses', 'should throw')];
+  expect(lost(before, [inTape('parses', 'is false')], edit('parses', 't.notOk(f())'))).toEqual([]);
+  expect(lost(before, [inTape('reads', 'should throw')], edit('reads', 't.throws(f)'))).toEqual([]);
+  expect(lost(before, [inTape('prints', 'is false')], edit('prints', 't.notOk(f())'))).toHaveLength(1);
+  expect(lost(before, [inTape('parses', 'is false')], [])).toHaveLength(1);
+  expect(lost(before, [], edit('parses', ''))).toHaveLength(1);
+});

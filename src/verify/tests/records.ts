@@ -21,6 +21,7 @@ export const testSchema = z.object({
   suite: z.string(),
   name: z.string(),
   file: z.string().optional(),
+  assertedIn: z.string().optional(),
   status: z.enum(['passed', 'failed', 'skipped']),
   message: prose.optional(),
 });

@@ -38,6 +38,11 @@ export function findLost(onBase: TestCase[], onChange: TestCase[], testSide: Cha
     (test) => steadyName(test).replace(/^.*::/, ''),
     (test) => homeOf(test) !== undefined,
   );
+  // An assertion gave way to another. Its test was edited, so the base's version of that must pass or be accepted.
+  pairOff(
+    ({ assertedIn = '' }) => assertedIn,
+    (test) => test.assertedIn !== undefined && homeOf(test) !== undefined,
+  );
   // Renamed.
   pairOff(
     ({ runner }) => runner,
@@ -47,10 +52,11 @@ export function findLost(onBase: TestCase[], onChange: TestCase[], testSide: Cha
 }
 
 /** Some runners do not say where a test is written, but its name is in its source. */
-export function changedFileOf({ file, suite, name }: TestCase, files: ChangedFile[]): ChangedFile | undefined {
+export function changedFileOf(test: TestCase, files: ChangedFile[]): ChangedFile | undefined {
+  const { file, suite, assertedIn, name } = test;
   const existing = files.filter(({ before }) => before);
   if (file) return existing.find(({ path }) => path === file);
-  const words = [name, name.replace(/[/([].*/, '').replace(/^.*(?:::|\.| > )/, '')].filter(Boolean);
+  const words = [assertedIn ?? name, name.replace(/[/([].*/, '').replace(/^.*(?:::|\.| > )/, '')].filter(Boolean);
   const holding = existing.filter(({ before }) => words.some((word) => before?.text.includes(word)));
   return holding.find(({ path }) => path.includes(suite.replace(/^.*[./]/, ''))) ?? holding[0];
 }
