@@ -62,10 +62,16 @@ const LANGUAGES: [Language | string, string][] = [
   ['Zig', '.zig'],
 ];
 
+/** The tree of a larger file takes too much time and memory. */
+export const LARGEST_PARSED = 1_000_000;
+
 const DECLARATIONS = /\.d\.[cm]?ts$/;
 // Tools are named, because `app.config.ts` may well be the product's own code.
 const TOOL_CONFIG =
   /(?:^|\/)(?:\.\w+rc|(?:babel|eslint|jest|karma|playwright|postcss|prettier|rollup|tailwind|tsup|vite|vitest|webpack)\.conf(?:ig)?)\.[cm]?[jt]s$|^(?:setup|noxfile|docs?\/(?:source\/)?conf)\.py$/;
+// Deeper down, only Cargo gives these folders a meaning: `com/example/` and `src/bench/` may be the product.
+const SAMPLE_CODE =
+  /^(?:_?examples?|bench|benches|benchmarks?|fuzz)\/|^(?:(?!src\/)[^/]+\/)+(?:examples|benches|fuzz_targets)\/.*\.rs$/;
 const COMMENT_HEADER = /^(?:\s|\/\/.*|#.*|\/\*[\s\S]*?\*\/)*/;
 const GENERATED_MARKER = /@generated\b|\b(?:auto-?)?generated\b[\s\S]{0,200}?\bdo not (?:edit|modify)\b/i;
 
@@ -77,6 +83,11 @@ export function languageOf(file: FileChange): Language | string | undefined {
   const interpreter = /^#!\S*\/(?:env\s+(?:-S\s+)?)?([a-z]+)/.exec(file.after)?.[1];
   const key = path.posix.extname(file.path).toLowerCase() || interpreter;
   return LANGUAGES.find(([, keys]) => keys.split(' ').some((each) => each === key))?.[0];
+}
+
+/** Examples, benchmarks and fuzz targets call the product as its tests do, and nobody writes tests for them. */
+export function isSampleCode(file: string): boolean {
+  return SAMPLE_CODE.test(file);
 }
 
 function isMarkedGenerated(text: string): boolean {

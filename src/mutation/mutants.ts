@@ -1,15 +1,13 @@
 // Finds the functions that a change touched in one file, and makes their changed lines wrong. It runs nothing.
 import { clip } from '../support/text.ts';
 import { changedUnits } from './changed-lines.ts';
-import { languageOf } from './file-kinds.ts';
+import { LARGEST_PARSED, languageOf } from './file-kinds.ts';
 import type { Language } from './languages/language.ts';
 import { choose, type Mutation, mutationsOf } from './mutations.ts';
 import { parse, type SyntaxNode, syntaxErrors } from './syntax.ts';
 import { applyEdits, lineFinder, wholeLines } from './text-edits.ts';
 import { sourceOf, TOP_LEVEL, unitsOf } from './units.ts';
 
-/** The tree of a larger file takes too much time and memory. */
-const LARGEST_PARSED = 1_000_000;
 const LONGEST_SHOWN = 600;
 
 export interface Mutant {

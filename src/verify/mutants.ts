@@ -2,6 +2,7 @@
 
 import type { ChangedFile, FileVersion } from '../git/change.ts';
 import { isGenerated, SYMLINK } from '../git/change.ts';
+import { isSampleCode } from '../mutation/file-kinds.ts';
 import { analyze, type ChangedFunction, type Mutant } from '../mutation/mutants.ts';
 import { TOP_LEVEL } from '../mutation/units.ts';
 import type { Session } from '../session/session.ts';
@@ -66,6 +67,10 @@ async function findTargets(
     if (analysis.state === 'unsupported') unavailable.push(`${file} (${analysis.language})`);
     if (analysis.state === 'unparsable') unavailable.push(`${file} (it could not be parsed)`);
     if (analysis.state !== 'parsed') continue;
+    if (isSampleCode(file)) {
+      if (analysis.functions.length > 0) unavailable.push(`${file} (an example, a benchmark or a fuzz target)`);
+      continue;
+    }
     for (const changed of analysis.functions) {
       const mutants = changed.mutants.length > 0 ? changed.mutants : await anyMutantsOf(changed, file, after.text);
       if (mutants.length > 0) targets.push({ ...changed, mutants, file });

@@ -1,6 +1,8 @@
 // A change of behavior must come with a test that fails on the base's code. The gates have shown that it passes on the new.
 
 import path from 'node:path';
+import { isSampleCode } from '../mutation/file-kinds.ts';
+import { isSameCode } from '../mutation/same-code.ts';
 import type { TestCase } from '../runners/test-case.ts';
 import type { Session } from '../session/session.ts';
 import type { Matcher } from '../support/globs.ts';
@@ -30,7 +32,10 @@ export const proof: Verifier = {
     if (verdict && !verdict.changesBehavior)
       return { summary: 'not needed, as behavior does not change', facts: { proof: 'not_needed' } };
     if (!verdict && (await changesNoCode(session, candidate)))
-      return { summary: 'not needed, as only documentation, tests or CI change', facts: { proof: 'not_needed' } };
+      return {
+        summary: 'not needed, as only documentation, comments, tests or CI change',
+        facts: { proof: 'not_needed' },
+      };
     if (verdict?.proofWaived) {
       const exceptions = [`Reason for the waiver: ${verdict.proofWaived}`];
       return { summary: 'waived by the reviewer', exceptions, facts: { proof: 'waived' } };
@@ -52,8 +57,15 @@ const isProse: Matcher = matcher(
 
 /** With no reviewer to say whether behavior changes, only these cases are clear. */
 async function changesNoCode(session: Session, candidate: Candidate): Promise<boolean> {
-  const tests = (await testSideIn(session, candidate)).filter(({ kind }) => kind === 'test');
-  return candidate.change.every((file) => isProse(file.path) || tests.some(({ path }) => path === file.path));
+  const testSide = await testSideIn(session, candidate);
+  for (const { path: file, before, after } of candidate.change) {
+    const side = testSide.find(({ path }) => path === file);
+    if (isProse(file) || isSampleCode(file) || side?.kind === 'test') continue;
+    if (!before || before.mode !== after?.mode) return false;
+    const code = side?.kind === 'inline' && side.asInBase && 'text' in side.asInBase ? side.asInBase : after;
+    if (!(await isSameCode({ path: file, before: before.text, after: code.text }))) return false;
+  }
+  return true;
 }
 
 interface Proof {
@@ -78,8 +90,11 @@ async function prove(session: Session, candidate: Candidate): Promise<Proof> {
 
   const testSide = await testSideIn(session, candidate);
   const carried = testSide.filter((file) => file.asInChange !== file.asInBase);
-  if (carried.length === 0)
-    return { word: 'no_tests', summary: 'none, as no test changes', problem: 'Behavior changes, but no test does.' };
+  if (carried.length === 0) {
+    // Only a reviewer can tell a change of behavior from a refactoring.
+    const problem = `${candidate.verdict ? 'Behavior' : 'The code'} changes, but no test does.`;
+    return { word: 'no_tests', summary: 'none, as no test changes', problem };
+  }
   const commit = await workspace.store.graft(candidate.base, carried, (file) => file.asInChange);
   const witnesses = steady.filter(isNotAmong(failuresIn(base)));
   const inquiry = { workspace, base, change, witnesses, testSide, revision: { base: candidate.base, commit } };

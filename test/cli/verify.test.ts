@@ -23,6 +23,7 @@ async function verify(world, ...args) {
 test.each([
   ['a tested change', GOOD, 'passed', undefined],
   ['documentation', { 'README.md': 'More.' }, 'passed', undefined],
+  ['a comment and an example', { 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF }, 'passed', undefined],
   ['untested code', { 'calc.js': SUM + HALF }, 'needs_review', /no test does[\s\S]*No test notices/],
   [
     'a changed expectation',
@@ -40,7 +41,7 @@ test.each([
     'refused',
     /"adds"/,
   ],
-])('%s is %s', async (_, files, result, reason) => {
+])('%s gets its result', async (_, files, result, reason) => {
   const world = await withTopic(files);
   world.git('switch', '--quiet', 'trunk');
   const refs = world.git('for-each-ref');

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { isSampleCode } from '../../src/mutation/file-kinds.ts';
 import { analyze } from '../../src/mutation/mutants.ts';
 import { functionsIn } from './analysis.ts';
 
@@ -170,4 +171,10 @@ test.each([
   const [changed] = await functionsIn(path, before, `${before}${second}\r\n`);
   expect(changed?.mutants).toMatchObject([{ line: 2, before: second, after: second.replace('*', '+') }]);
   expect(changed?.mutants[0]?.apply()).toBe(`${before}${second.replace('*', '+')}\r\n`);
+});
+
+test('examples, benchmarks and fuzz targets are told from a product that has such a folder', () => {
+  const samples = ['examples/a.js', 'bench/a.js', 'fuzz/fuzz_targets/a.rs', 'crates/a/benches/b.rs'];
+  const product = ['src/main/java/com/example/A.java', 'lib/bench/a.js', 'a/src/examples/b.rs', 'benchmark.go'];
+  expect([...samples, ...product].filter(isSampleCode)).toEqual(samples);
 });
