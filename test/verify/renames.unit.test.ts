@@ -42,6 +42,12 @@ test('a new name is a rename if the body is kept, also where the runner names no
   expect(lost([inGo('TestOld')], [inGo('TestNew')], edit('check(2)'))).toEqual(['TestOld']);
 });
 
+test('a subtest is renamed although the runner spells its name differently', () => {
+  const source = (name) => `func TestSum(t *testing.T) {\n\tt.Run("${name}", check)\n}\n`;
+  const edit = [changed('a_test.go', source('old name'), source('new name'))];
+  expect(lost([inGo('TestSum/old_name')], [inGo('TestSum/new_name')], edit)).toEqual([]);
+});
+
 test('a skipped test is lost, whatever else is new', () => {
   const after = [passed('a', 'a.test.js', { status: 'skipped' }), passed('b')];
   expect(findLost([passed('a')], after, [changed('a.test.js', '', 'b')])).toMatchObject([
@@ -65,4 +71,19 @@ test('where each assertion is a result, one that gave way to another is an edit,
   expect(lost(before, [inTape('prints', 'is false')], edit('prints', 't.notOk(f())'))).toHaveLength(1);
   expect(lost(before, [inTape('parses', 'is false')], [])).toHaveLength(1);
   expect(lost(before, [], edit('parses', ''))).toHaveLength(1);
+});
+
+test('a test that is still written but switched off is lost, although a new one could pass for its rename', () => {
+  const old = "it('adds', () => {\n  check(1);\n});\n";
+  const fresh = "it('halves', () => {\n  check(2);\n});\n";
+  const lostIn = (after, ...names) =>
+    lost(
+      [passed('adds')],
+      names.map((name) => passed(name)),
+      [changed('a.test.js', old, after)],
+    );
+  expect(lostIn(`/*\n${old}*/\n${fresh}`, 'halves')).toEqual(['adds']);
+  expect(lostIn(old + fresh.replace('it(', 'it.only('), 'halves')).toEqual(['adds']);
+  expect(lostIn(`describe('calc', () => {\n${old}});\n`, 'calc > adds')).toEqual([]);
+  expect(lostIn(old.replace('adds', 'adds two numbers'), 'adds two numbers')).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Whether a test that is gone under one name is there under another.
 
-import { memoize, partition } from 'es-toolkit';
+import { difference, memoize, partition } from 'es-toolkit';
 import type { ChangedFile } from '../../git/change.ts';
 import type { TestCase } from '../../runners/test-case.ts';
 import { isAmong, keyOf, steadyName, without, withStatus } from './names.ts';
@@ -43,12 +43,30 @@ export function findLost(onBase: TestCase[], onChange: TestCase[], testSide: Cha
     ({ assertedIn = '' }) => assertedIn,
     (test) => test.assertedIn !== undefined && homeOf(test) !== undefined,
   );
+  // Put in a group, or taken out of one.
+  pairOff(
+    (test) => steadyName(test).replace(/^.*(?: > |\/)/, ''),
+    (test) => isIntact(homeOf(test)),
+  );
   // Renamed.
   pairOff(
     ({ runner }) => runner,
-    (test) => isIntact(homeOf(test)),
+    (test) => isIntact(homeOf(test)) && !keepsItsTitles(test, homeOf(test)),
   );
   return [...missing.filter(isSkipped).map((test): TestCase => ({ ...test, status: 'skipped' })), ...gone];
+}
+
+/** Then it was not renamed but switched off: by a comment around it, a condition, or another test's `.only`. */
+function keepsItsTitles({ name }: TestCase, home: ChangedFile | undefined): boolean {
+  const parts = name.split(/ > |::|[/[]/).filter(Boolean);
+  const titlesIn = (text: string = ''): string[] =>
+    text
+      .split('\n')
+      .map((line) => line.trim())
+      .filter((line) => TITLE.test(line));
+  const titles = titlesIn(home?.before?.text);
+  const isTitled = titles.some((title) => parts.some((part) => title.includes(part)));
+  return isTitled && difference(titles, titlesIn(home?.after?.text)).length === 0;
 }
 
 /** Some runners do not say where a test is written, but its name is in its source. */
