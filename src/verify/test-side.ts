@@ -14,6 +14,8 @@ import type { Candidate } from './verifier.ts';
 
 const TEST_FILES: string[] = [
   '**/{test,tests,spec,specs,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data}/**',
+  // Deeper down, a folder named `fixtures` may hold the product's own data, as in Django.
+  '{fixtures,**/test-fixtures,**/test-data}/**',
   '**/*.{test,spec,test-d}.*',
   '**/*.{snap,golden}',
   '**/{test,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}',

@@ -9,6 +9,7 @@ const edit = (path) => changed(path, 'old', 'new');
 test.each([
   'job_test.go',
   'pkg/testdata/a.json',
+  'fixtures/comments.env',
   'tests/api.rs',
   'src/a.spec.tsx',
   'src/__snapshots__/a.snap',
@@ -19,9 +20,12 @@ test.each([
   '.npmrc',
 ])('%s is on the test side', (path) => expect(sideOf(edit(path))).toHaveLength(1));
 
-test.each(['job.go', 'src/contest.py', 'src/latest.js', 'README.md', 'go.mod', 'Makefile'])('%s is code', (path) => {
-  expect(sideOf(edit(path))).toEqual([]);
-});
+test.each(['job.go', 'src/contest.py', 'src/latest.js', 'shop/fixtures/a.json', 'README.md', 'go.mod', 'Makefile'])(
+  '%s is code',
+  (path) => {
+    expect(sideOf(edit(path))).toEqual([]);
+  },
+);
 
 test('a new test is ordinary, but a new file that steers the runner is not', () => {
   const touches = (file) => sideOf(file).some(touchesExistingTests);

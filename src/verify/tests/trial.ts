@@ -14,7 +14,7 @@ import { withStatus } from './names.ts';
 const LOADING = '(loading or compiling)';
 
 /** Every built-in glob for test code holds one of these, and git compares fewer files when it is given them. */
-const NEAR_TESTS = ['*test*', '*Test*', '*spec*', '*e2e*', '*__*'];
+const NEAR_TESTS = ['*test*', '*Test*', '*spec*', '*e2e*', '*__*', 'fixtures'];
 
 export interface Trial {
   /** Up to the first that failed. */
