@@ -1,6 +1,7 @@
 // A change of behavior must come with a test that fails on the base's code. The gates have shown that it passes on the new.
 
 import path from 'node:path';
+import type { ChangedFile } from '../git/change.ts';
 import { isSampleCode } from '../mutation/file-kinds.ts';
 import { isSameCode } from '../mutation/same-code.ts';
 import type { TestCase } from '../runners/test-case.ts';
@@ -16,6 +17,7 @@ import { testCodeMatcher, testSideIn } from './test-side.ts';
 import { isAmong, isNotAmong, labelOf, listTests, without, withStatus } from './tests/names.ts';
 import { tryOnOldCode } from './tests/old-code.ts';
 import type { TestRecord } from './tests/records.ts';
+import { gainsTests } from './tests/renames.ts';
 import { mishapIn } from './tests/symptoms.ts';
 import type { Trial } from './tests/trial.ts';
 import { failuresIn, isLoadFailure } from './tests/trial.ts';
@@ -108,7 +110,7 @@ async function prove(session: Session, candidate: Candidate): Promise<Proof> {
       word: 'unavailable',
       summary: `unavailable, as ${listTests(leftBehind)} is inside code that the base lacks`,
     };
-  return explainLack(base, change, testSide, found.trial);
+  return explainLack(base, change, testSide, found.trial, candidate.change.filter(gainsTests));
 }
 
 /** The base does not build or load, or its tests fail and cannot be told apart. */
@@ -124,7 +126,13 @@ function held(tests: TestCase[], word: Proof['word']): Proof {
   return { word, tests, summary: `${subject} ${fail} on the base's code and ${pass} on the new code` };
 }
 
-function explainLack(base: TestRecord, change: TestRecord, testSide: TestSideFile[], trial: Trial): Proof {
+function explainLack(
+  base: TestRecord,
+  change: TestRecord,
+  testSide: TestSideFile[],
+  trial: Trial,
+  withNewTests: ChangedFile[],
+): Proof {
   const none = (why: string, problem: string): Proof => ({ word: 'failed', summary: `none, as ${why}`, problem });
   const fresh = without(change.tests, base.tests);
   const skipped = withStatus(fresh, 'skipped');
@@ -138,7 +146,8 @@ function explainLack(base: TestRecord, change: TestRecord, testSide: TestSideFil
     .filter(({ kind, path, status }) => kind === 'inline' || (status !== 'deleted' && isTestCode(path)))
     .filter(
       ({ path, status, onlyGains }) =>
-        (status === 'added' || onlyGains) && !change.tests.some(({ file }) => file === path),
+        withNewTests.some((file) => file.path === path) ||
+        ((status === 'added' || onlyGains) && !change.tests.some(({ file }) => file === path)),
     );
   if (change.tests.length > 0 && fresh.length === 0 && unseen.length > 0) {
     const files = listSome(

@@ -98,6 +98,14 @@ describe('proof', () => {
       /never ran.*test\/deep/,
     ],
     [
+      'are switched off in a file whose other tests run',
+      {
+        'test/half.test.js': null,
+        [SUM_TEST]: `${spec(ADDS)}if (process.env.HALF) {\n  test('halves', () => {});\n}\n`,
+      },
+      /never ran.*sum.test.js/,
+    ],
+    [
       'are missing, beside a Rust file',
       { 'test/half.test.js': null, 'x.rs': '#[test]\nfn t() {}\n' },
       /never ran|no test does/,

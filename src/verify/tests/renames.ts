@@ -8,6 +8,7 @@ import { isAmong, keyOf, steadyName, without, withStatus } from './names.ts';
 /** A line that only names a test or a group, in the ways that runners have for that. */
 const TITLE =
   /^(?:await )?(?:[\w.]*\.)?(?:it|test|describe|suite|context|specify|Run)\b|require\(.node:test.\)\(|^@test |^@DisplayName|^add_test|\b(?:def|func|fn|void|class|mod) /;
+const DEFINITION = /^\s*(?:(?:it|test)\(|(?:async )?def test|func Test|#\[(?:\w+::)*test\]|@Test\b)/gm;
 const IMPORT = /^(?:import|from|use|package|#include)\b|\brequire\(/;
 
 /**
@@ -77,6 +78,12 @@ export function changedFileOf(test: TestCase, files: ChangedFile[]): ChangedFile
   const words = [assertedIn ?? name, name.replace(/[/([].*/, '').replace(/^.*(?:::|\.| > )/, '')].filter(Boolean);
   const holding = existing.filter(({ before }) => words.some((word) => before?.text.includes(word)));
   return holding.find(({ path }) => path.includes(suite.replace(/^.*[./]/, ''))) ?? holding[0];
+}
+
+/** As opposed to more assertions in the tests that it had. */
+export function gainsTests({ before, after }: ChangedFile): boolean {
+  const countIn = (text: string = ''): number => text.match(DEFINITION)?.length ?? 0;
+  return countIn(after?.text) > countIn(before?.text);
 }
 
 /** Whether all of a file's old lines are still somewhere on the test side, titles and imports aside. */
