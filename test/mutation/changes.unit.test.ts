@@ -83,6 +83,12 @@ test.each([
     'function f(a) { go(); }',
     "function f(a) { console.log(a + 1); if (a > 1) this.logger.warn('big'); go(); }",
   ],
+  [
+    'printing in a debug build',
+    'a.c',
+    'void f() {\n  g();\n}\n',
+    'void f() {\n#if DEBUG > 0\n  printf("in f");\n#endif\n  g();\n}\n',
+  ],
   ['a function that only logs', 'a.js', '', 'function warn(text) { console.warn(text); }'],
   ['types', 'a.ts', 'function f(a) { return a; }', "type A = 'a';\nexport function f<T>(a?: A): T { return a! as T; }"],
   [
@@ -140,6 +146,7 @@ test.each([
   ['moved parentheses', 'a.js', 'f = () => (a + b) * c;', 'f = () => a + b * c;', [1]],
   ['a statement that left its block', 'a.py', 'if a:\n  f()\n  g()\n', 'if a:\n  f()\ng()\n', [3]],
   ['the other end of a slice', 'a.py', 'b = a[1:]', 'b = a[:1]', [1]],
+  ['printing in any build', 'a.c', '', 'void f() {\n#ifndef DEBUG\n  printf("a");\n#endif\n}\n', [3]],
   ['a push to a list named log', 'a.js', '', 'log.push(a);', [1]],
   ['work in the condition of logging', 'a.js', '', 'if (!save()) console.log(1);', [1]],
   ['a deleted line', 'a.js', 'function f() {\n  g(1);\n  h(2);\n}', 'function f() {\n  h(2);\n}', []],

@@ -35,6 +35,12 @@ function otherReturn(value: SyntaxNode): string | undefined {
 
 const skip = skipStatement('0');
 
+function printsInDebugBuilds(call: SyntaxNode): boolean {
+  if (!/^(?:f?printf|f?puts)\s*\(/.test(call.text)) return false;
+  const branch = call.enclosing('preproc_if', 'preproc_ifdef', 'preproc_elif', 'preproc_else');
+  return /^#\s*if(?:def)?\s+(?:defined\W+)?(?:\w*_)?DEBUG\b(?!\s*(?:==|<))/.test(branch?.text ?? '');
+}
+
 export const c: Language = {
   grammar: 'c',
   functions: { function_definition: 'declarator' },
@@ -52,7 +58,7 @@ export const c: Language = {
     'preproc_elif',
   ),
   strings: select('string_literal'),
-  logging: select(['call_expression', LOGGING]),
+  logging: select(['call_expression', LOGGING], ['call_expression', printsInDebugBuilds]),
   ignored: select(
     ...['preproc_include', 'preproc_call', 'preproc_if.condition', 'preproc_elif.condition', 'preproc_ifdef.name'],
     ...['#if', '#ifdef', '#ifndef', '#elif', '#else', '#endif'],
