@@ -32,7 +32,7 @@ function nextInRound({ screening, verdicts, evidence }: Round, settings: Setting
   return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
 }
 
-export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Limits): string {
+export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Settings): string {
   const asked = state.questions.at(-1);
   return {
     question: `The ${asked?.role} asks:\n${asked?.text}`,

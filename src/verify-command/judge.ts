@@ -113,11 +113,7 @@ async function review(
   return conclude(results, reviewed.verdict, settings);
 }
 
-export function conclude(
-  results: Result[],
-  verdict: Verdict | undefined,
-  settings: Pick<Settings, 'threshold' | 'weights'>,
-): Judgement {
+function conclude(results: Result[], verdict: Verdict | undefined, settings: Settings): Judgement {
   const [failures, waivable] = partition(
     results.filter(({ outcome }) => outcome !== 'passed'),
     ({ outcome }) => outcome !== 'vetoed',

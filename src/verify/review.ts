@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { partition } from 'es-toolkit';
 import type { Image } from '../agents/agent.ts';
 import { renderPrompt } from '../agents/prompt.ts';
 import type { Question } from '../agents/question.ts';
