@@ -99,7 +99,7 @@ test('a run that needs a person says why, until --restart sets it aside', async 
 
   await world.run(ONE_ROUND, { restart: true });
   const { stdout } = await world.cli('status');
-  expect(stdout).toMatch(/\| 21\.1 +\| Needs a person \(set aside\).*\n\| 21 +\| Merged/);
+  expect(stdout).toMatch(/\| 21\.1 +\| Waits for an answer \(set aside\).*\n\| 21 +\| Merged/);
   expect(stdout).not.toContain('contradicts');
 });
 

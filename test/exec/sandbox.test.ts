@@ -23,9 +23,10 @@ async function sandboxed(parent, { config = {}, ...options } = {}) {
     const [checkout, other] = [workspace.checkout('gates'), workspace.checkout('reviewer')];
     for (const own of [checkout, other]) await workspace.reset(own, { commit: world.base, base: world.base });
     let output = '';
-    await workspace.shell(checkout, command, 150_000, (lines) => {
+    const collect = (lines) => {
       output += lines;
-    });
+    };
+    await workspace.shell(checkout, command, 150_000, collect, collect);
     return output;
   }
   return Object.assign(world, { home, shell });

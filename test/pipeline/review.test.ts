@@ -34,7 +34,7 @@ test.each([[{}], [approve()]])(
     const { outcome, note } = await world.run({ implementer: [solve()], reviewer: [asks] });
     expect([outcome, note]).toEqual([
       'needs_human',
-      expect.stringMatching(/^The reviewer asks for a person: round up,\nor down\?\nRound 1/),
+      expect.stringMatching(/^The reviewer asks:\nround up,\nor down\?\nRound 1/),
     ]);
     expect((await world.run({ reviewer: [approve()] })).outcome).toBe('merged');
     expect(world.prompts('implementer')).toHaveLength(1);

@@ -54,7 +54,8 @@ export class Project {
     const recording = this.record(command, options);
     const env = recording.environment({ ...this.env, ...options.env });
     const killer = 'until [ -e hanging ]; do sleep 0.1; done; sleep 1; rm hanging; kill 0';
-    const script = options.hangs ? `{ ${killer}; } & ${recording.command}` : recording.command;
+    // The trap keeps the shell waiting for the runner, which would else be killed before it has reported.
+    const script = options.hangs ? `trap : TERM; { ${killer}; } & ${recording.command}` : recording.command;
     const { code, log } = await this.shell(script, env, (lines, stream) => recording.read(lines, stream));
     return { ...outcomeOf(await recording.finish()), code, log };
   }

@@ -50,10 +50,12 @@ test('one more finding never raises the score, and order and repeats do not matt
   );
 });
 
-test('a major or critical finding never passes, whatever the threshold', () => {
+test('a major or critical finding, or a minor one on security, never passes, whatever the threshold', () => {
   fc.assert(
     fc.property(fc.array(finding), (findings) => {
-      const isSerious = findings.some(({ severity }) => ['major', 'critical'].includes(severity));
+      const isSerious = findings.some(({ severity, dimension }) =>
+        ['major', 'critical', dimension === 'security' && 'minor'].includes(severity),
+      );
       expect(judge(findings, true, { ...RULES, threshold: 0 }).outcome).toBe(isSerious ? 'vetoed' : 'passed');
     }),
     SEED,
