@@ -1,0 +1,151 @@
+// How `verify` judges real commits, and the same commits with one line made wrong: npx tsx bench/history.ts CLONE…
+// It runs the clones' own code, and adds commits that are on no branch. The rows go to history.json in each clone's logs.
+
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { parsePatch } from 'diff';
+import { countBy, minBy } from 'es-toolkit';
+import { execa } from 'execa';
+import { z } from 'zod';
+import { testCodeMatcher } from '../src/verify/test-side.ts';
+import { RUN_SH, report } from './project.ts';
+
+const COMMITS = 8;
+const SOURCE = /\.([cm]?js|py|go|rs|c)$/;
+const COMMENT = /^\s*(\/\/|\/\*|\*|#|"""|>>>)/;
+const RUST_TESTS = /^#\[(cfg\(test\)|test)\]/;
+const OPPOSITES = [
+  [' === ', ' !== '],
+  [' == ', ' != '],
+  [' < ', ' >= '],
+  [' > ', ' <= '],
+  [' && ', ' || '],
+  [' and ', ' or '],
+  [' + ', ' - '],
+  ['true', 'false'],
+  ['True', 'False'],
+] as const;
+/** Edits of the text, which share nothing with the product's mutants. */
+const EDITS: ((line: string) => string)[] = [
+  ...OPPOSITES.flatMap(([one, other]) => [
+    (line: string) => line.replace(one, other),
+    (line: string) => line.replace(other, one),
+  ]),
+  (line) => line.replace(/(?<![\w.])\d+(?![\w.])/, (digits) => String(Number(digits) + 1)),
+  (line) => line.replace(/(?<=\bif \(?)!/, ''),
+  (line) => line.replace(/"([^"]+)"/, '"x$1"'),
+];
+
+const Row = z.object({ commit: z.string(), base: z.string(), result: z.string(), reasons: z.array(z.string()) });
+type Row = z.infer<typeof Row>;
+
+interface AddedLine {
+  file: string;
+  number: number;
+  text: string;
+  isTest: boolean;
+}
+
+interface Finding extends Row {
+  hasTests: boolean;
+  wrong?: Row & { line: AddedLine };
+}
+
+const isTestFile = testCodeMatcher();
+
+async function git(
+  cwd: string,
+  args: string[],
+  options: { input?: string; env?: NodeJS.ProcessEnv } = {},
+): Promise<string> {
+  return (
+    await execa('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@localhost', ...args], { cwd, ...options })
+  ).stdout;
+}
+
+async function verify(cwd: string, ...args: string[]): Promise<unknown> {
+  return JSON.parse((await execa(RUN_SH, ['verify', '--json', ...args], { cwd, reject: false })).stdout);
+}
+
+async function addedLines(clone: string, { base, commit }: Row): Promise<AddedLine[]> {
+  const lines: AddedLine[] = [];
+  for (const { newFileName: file = '', hunks } of parsePatch(
+    await git(clone, ['diff', '-U0', '--no-prefix', base, commit]),
+  )) {
+    if (!SOURCE.test(file)) continue;
+    const whole = (await git(clone, ['show', `${commit}:${file}`])).split('\n');
+    const testsFrom = isTestFile(file) ? 0 : whole.findIndex((line) => RUST_TESTS.test(line));
+    for (const { newStart, newLines } of hunks)
+      for (let number = newStart; number < newStart + newLines; number++)
+        lines.push({ file, number, text: whole[number - 1] ?? '', isTest: testsFrom >= 0 && number > testsFrom });
+  }
+  return lines;
+}
+
+/** The hash stands in for a random draw that is the same on every run. */
+function wrongLineAmong(lines: AddedLine[], commit: string): AddedLine | undefined {
+  const candidates = lines
+    .filter(({ isTest, text }) => !isTest && !COMMENT.test(text))
+    .flatMap((line) =>
+      EDITS.map((edit) => ({ ...line, text: edit(line.text) })).filter(({ text }) => text !== line.text),
+    );
+  return minBy(candidates, (line) =>
+    createHash('sha256')
+      .update(JSON.stringify([commit, line]))
+      .digest()
+      .readUInt32BE(),
+  );
+}
+
+async function commitWith(clone: string, { base, commit }: Row, { file, number, text }: AddedLine): Promise<string> {
+  const env = { GIT_INDEX_FILE: path.join(os.tmpdir(), `autoresearch-bench-${process.pid}`) };
+  const lines = (await git(clone, ['show', `${commit}:${file}`])).split('\n').with(number - 1, text);
+  const blob = await git(clone, ['hash-object', '-w', '--stdin'], { input: `${lines.join('\n')}\n` });
+  await git(clone, ['read-tree', commit], { env });
+  await git(clone, ['update-index', '--cacheinfo', `100644,${blob},${file}`], { env });
+  const tree = await git(clone, ['write-tree'], { env });
+  fs.rmSync(env.GIT_INDEX_FILE);
+  return git(clone, ['commit-tree', '-p', base, '-m', `${commit} with a wrong line`, tree]);
+}
+
+async function survey(clone: string): Promise<Finding[]> {
+  const { commits, logs } = z
+    .object({ commits: z.array(Row), logs: z.string() })
+    .parse(await verify(clone, '--last', String(COMMITS)));
+  const findings: Finding[] = [];
+  for (const row of commits) {
+    const lines = await addedLines(clone, row);
+    const finding: Finding = { ...row, hasTests: lines.some(({ isTest }) => isTest) };
+    const line = row.result === 'passed' ? wrongLineAmong(lines, row.commit) : undefined;
+    if (line)
+      finding.wrong = {
+        line,
+        ...Row.parse(await verify(clone, await commitWith(clone, row, line), '--base', row.base)),
+      };
+    console.log(
+      [
+        path.basename(clone),
+        row.commit.slice(0, 8),
+        finding.hasTests ? 'tests' : '-',
+        row.result,
+        finding.wrong?.result,
+      ].join('\t'),
+    );
+    findings.push(finding);
+  }
+  fs.writeFileSync(path.join(logs, 'history.json'), JSON.stringify(findings, null, 2));
+  return findings;
+}
+
+const findings: Finding[] = [];
+for (const clone of process.argv.slice(2)) findings.push(...(await survey(clone)));
+const withTests = findings.filter(({ hasTests }) => hasTests);
+const tally = (rows: Row[]): Record<string, number> => countBy(rows, ({ result }) => result);
+console.log('All commits:', tally(findings));
+console.log('Those with tests:', tally(withTests));
+console.log('With a wrong line:', tally(findings.flatMap(({ wrong }) => wrong ?? [])));
+report('Share of the commits with tests that passed', (tally(withTests).passed ?? 0) / withTests.length, {
+  atLeast: 0.7,
+});
