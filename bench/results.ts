@@ -1,5 +1,5 @@
 // What reading a test run's results costs: npx tsx bench/results.ts
-// Each format is measured in a process of its own, so that its peak memory is its own.
+// Each format is measured in a process of its own, bundled as the product is, so that its peak memory is its own.
 import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
@@ -102,15 +102,20 @@ function readOrdinaryOutput(recording: Recording): void {
   for (let size = 0; size < 1e9; size += chunk.length) recording.read(chunk.toString(), 'stdout');
 }
 
+async function measureEach(): Promise<void> {
+  const { build } = await import('esbuild');
+  const outfile = bundled('dist/bench-results.js');
+  using _ = { [Symbol.dispose]: () => fs.rmSync(outfile, { force: true }) };
+  const target = { format: 'esm', platform: 'node', target: 'node20' } as const;
+  await build({ entryPoints: [import.meta.filename], outfile, bundle: true, packages: 'external', ...target });
+  for (const format of [...Object.keys(FORMATS), '1 GB of other output'])
+    if (spawnSync(process.execPath, [outfile, format], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
+}
+
 try {
   const [format] = process.argv.slice(2);
   if (format) await measure(format);
-  else {
-    for (const each of [...Object.keys(FORMATS), '1 GB of other output']) {
-      const command = [...process.execArgv, import.meta.filename, each];
-      if (spawnSync(process.execPath, command, { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
-    }
-  }
+  else await measureEach();
 } finally {
   fs.rmSync(dir, { recursive: true });
 }

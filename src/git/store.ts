@@ -10,6 +10,9 @@ import type { UserGit } from './user-git.ts';
 export class Store {
   readonly git: Git;
   readonly links: (commit: string) => Promise<Links> = memoize((commit: string) => readLinks(this.git, commit));
+  /** What a commit's id names never changes, so git is asked once. */
+  private readonly trees = new Map<string, string>();
+  private readonly texts = new Map<string, string>();
   private lastRead: { key: string; change: Promise<ChangedFile[]> } | undefined;
 
   private constructor(
@@ -62,18 +65,23 @@ export class Store {
     return this.git.succeeds(['merge-base', '--is-ancestor', ancestor, commit]);
   }
 
-  treeOf(commit: string): Promise<string> {
-    return this.git.text(['rev-parse', `${commit}^{tree}`]);
+  async treeOf(commit: string): Promise<string> {
+    const tree = this.trees.get(commit) ?? (await this.git.text(['rev-parse', `${commit}^{tree}`]));
+    this.trees.set(commit, tree);
+    return tree;
   }
 
   /** Empty where the commit has no such file. */
   async read(commit: string, file: string): Promise<string> {
-    return (await this.git.attempt(['cat-file', 'blob', `${commit}:${file}`])).stdout.toString();
+    const name = `${commit}:${file}`;
+    const text = this.texts.get(name) ?? (await this.git.attempt(['cat-file', 'blob', name])).stdout.toString();
+    this.texts.set(name, text);
+    return text;
   }
 
   /** The steps of a round look at the same change one after another, so the last one is kept. */
   change({ base, commit }: Revision): Promise<ChangedFile[]> {
-    const key = base + commit;
+    const key = base + (this.trees.get(commit) ?? commit);
     if (this.lastRead?.key !== key) this.lastRead = { key, change: readChange(this.git, base, commit) };
     return this.lastRead.change;
   }
@@ -83,9 +91,11 @@ export class Store {
     return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...paths]);
   }
 
-  commit(tree: string, parents: string[], message: string): Promise<string> {
-    const parentFlags = parents.flatMap((parent) => ['-p', parent]);
-    return this.git.text(['commit-tree', ...this.user.signing, ...parentFlags, tree], `${message.trim()}\n`);
+  async commit(tree: string, parents: string[], message: string): Promise<string> {
+    const flags = [...this.user.signing, ...parents.flatMap((parent) => ['-p', parent])];
+    const commit = await this.git.text(['commit-tree', ...flags, tree], `${message.trim()}\n`);
+    this.trees.set(commit, tree);
+    return commit;
   }
 
   /** Commits the merge even where it conflicts; those files then hold conflict markers. */

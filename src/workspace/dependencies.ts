@@ -13,7 +13,16 @@ export interface Dependencies {
   submodules: string[];
 }
 
+/** Each commit is checked out several times, and listing a large one is slow. */
+const byCommit = new Map<string, Dependencies>();
+
 export async function dependenciesOf(git: Git, commit: string): Promise<Dependencies> {
+  const dependencies = byCommit.get(commit) ?? (await readDependencies(git, commit));
+  byCommit.set(commit, dependencies);
+  return dependencies;
+}
+
+async function readDependencies(git: Git, commit: string): Promise<Dependencies> {
   const all = await git.list(['ls-tree', '-r', '-z', commit]);
   const pathOf = (entry: string): string => entry.slice(entry.indexOf('\t') + 1);
   const submodules = all.filter((entry) => entry.startsWith(SUBMODULE));
