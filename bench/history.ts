@@ -13,8 +13,10 @@ import { testCodeMatcher } from '../src/verify/test-side.ts';
 import { RUN_SH, report } from './project.ts';
 
 const COMMITS = 8;
-const SOURCE = /\.([cm]?js|py|go|rs|c)$/;
+const SOURCE = /\.([cm]?[jt]s|py|go|rs|c)$/;
 const COMMENT = /^\s*(\/\/|\/\*|\*|#|"""|>>>)/;
+/** A wrong import would never compile, which says nothing of the tests. Go lists them as bare strings. */
+const IMPORT = /^\s*(import\b|use |"[^"]*"$)|\b(from|require\() ?['"]/;
 const RUST_TESTS = /^#\[(cfg\(test\)|test)\]/;
 const OPPOSITES = [
   [' === ', ' !== '],
@@ -87,7 +89,7 @@ async function addedLines(clone: string, { base, commit }: Row): Promise<AddedLi
 /** The hash stands in for a random draw that is the same on every run. */
 function wrongLineAmong(lines: AddedLine[], commit: string): AddedLine | undefined {
   const candidates = lines
-    .filter(({ isTest, text }) => !isTest && !COMMENT.test(text))
+    .filter(({ isTest, text }) => !isTest && !COMMENT.test(text) && !IMPORT.test(text))
     .flatMap((line) =>
       EDITS.map((edit) => ({ ...line, text: edit(line.text) })).filter(({ text }) => text !== line.text),
     );
