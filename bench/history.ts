@@ -12,7 +12,7 @@ import { z } from 'zod';
 import { testCodeMatcher } from '../src/verify/test-side.ts';
 import { RUN_SH, report } from './project.ts';
 
-const COMMITS = 8;
+const COMMITS = 12;
 const SOURCE = /\.([cm]?[jt]s|py|go|rs|c)$/;
 const COMMENT = /^\s*(\/\/|\/\*|\*|#|"""|>>>)/;
 /** A wrong import would never compile, which says nothing of the tests. Go lists them as bare strings. */
@@ -43,7 +43,7 @@ const EDITS: ((line: string) => string)[] = [
 const Row = z.object({ commit: z.string(), base: z.string(), result: z.string(), reasons: z.array(z.string()) });
 type Row = z.infer<typeof Row>;
 
-interface AddedLine {
+interface Line {
   file: string;
   number: number;
   text: string;
@@ -51,8 +51,9 @@ interface AddedLine {
 }
 
 interface Finding extends Row {
-  hasTests: boolean;
-  wrong?: Row & { line: AddedLine };
+  /** Test code that is only `edited` has no more lines than before, as after a renaming or a formatter. */
+  tests: 'added' | 'edited' | 'none';
+  wrong?: Row & { line: Line };
 }
 
 const isTestFile = testCodeMatcher();
@@ -71,8 +72,8 @@ async function verify(cwd: string, ...args: string[]): Promise<unknown> {
   return JSON.parse((await execa(RUN_SH, ['verify', '--json', ...args], { cwd, reject: false })).stdout);
 }
 
-async function addedLines(clone: string, { base, commit }: Row): Promise<AddedLine[]> {
-  const lines: AddedLine[] = [];
+async function linesAdded(clone: string, base: string, commit: string): Promise<Line[]> {
+  const lines: Line[] = [];
   for (const { newFileName: file = '', hunks } of parsePatch(
     await git(clone, ['diff', '-U0', '--no-prefix', base, commit]),
   )) {
@@ -86,8 +87,14 @@ async function addedLines(clone: string, { base, commit }: Row): Promise<AddedLi
   return lines;
 }
 
+function testsOf(added: Line[], removed: Line[]): Finding['tests'] {
+  const inTests = (lines: Line[]): number => lines.filter(({ isTest }) => isTest).length;
+  if (inTests(added) === 0) return 'none';
+  return inTests(added) > inTests(removed) ? 'added' : 'edited';
+}
+
 /** The hash stands in for a random draw that is the same on every run. */
-function wrongLineAmong(lines: AddedLine[], commit: string): AddedLine | undefined {
+function wrongLineAmong(lines: Line[], commit: string): Line | undefined {
   const candidates = lines
     .filter(({ isTest, text }) => !isTest && !COMMENT.test(text) && !IMPORT.test(text))
     .flatMap((line) =>
@@ -101,7 +108,7 @@ function wrongLineAmong(lines: AddedLine[], commit: string): AddedLine | undefin
   );
 }
 
-async function commitWith(clone: string, { base, commit }: Row, { file, number, text }: AddedLine): Promise<string> {
+async function commitWith(clone: string, { base, commit }: Row, { file, number, text }: Line): Promise<string> {
   const env = { GIT_INDEX_FILE: path.join(os.tmpdir(), `autoresearch-bench-${process.pid}`) };
   const lines = (await git(clone, ['show', `${commit}:${file}`])).split('\n').with(number - 1, text);
   const blob = await git(clone, ['hash-object', '-w', '--stdin'], { input: `${lines.join('\n')}\n` });
@@ -118,8 +125,8 @@ async function survey(clone: string): Promise<Finding[]> {
     .parse(await verify(clone, '--last', String(COMMITS)));
   const findings: Finding[] = [];
   for (const row of commits) {
-    const lines = await addedLines(clone, row);
-    const finding: Finding = { ...row, hasTests: lines.some(({ isTest }) => isTest) };
+    const lines = await linesAdded(clone, row.base, row.commit);
+    const finding: Finding = { ...row, tests: testsOf(lines, await linesAdded(clone, row.commit, row.base)) };
     const line = row.result === 'passed' ? wrongLineAmong(lines, row.commit) : undefined;
     if (line)
       finding.wrong = {
@@ -127,13 +134,7 @@ async function survey(clone: string): Promise<Finding[]> {
         ...Row.parse(await verify(clone, await commitWith(clone, row, line), '--base', row.base)),
       };
     console.log(
-      [
-        path.basename(clone),
-        row.commit.slice(0, 8),
-        finding.hasTests ? 'tests' : '-',
-        row.result,
-        finding.wrong?.result,
-      ].join('\t'),
+      [path.basename(clone), row.commit.slice(0, 8), finding.tests, row.result, finding.wrong?.result].join('\t'),
     );
     findings.push(finding);
   }
@@ -143,11 +144,12 @@ async function survey(clone: string): Promise<Finding[]> {
 
 const findings: Finding[] = [];
 for (const clone of process.argv.slice(2)) findings.push(...(await survey(clone)));
-const withTests = findings.filter(({ hasTests }) => hasTests);
+const withTests = findings.filter(({ tests }) => tests === 'added');
 const tally = (rows: Row[]): Record<string, number> => countBy(rows, ({ result }) => result);
 console.log('All commits:', tally(findings));
-console.log('Those with tests:', tally(withTests));
+console.log('Those that add tests:', tally(withTests));
+console.log('Those that only edit tests:', tally(findings.filter(({ tests }) => tests === 'edited')));
 console.log('With a wrong line:', tally(findings.flatMap(({ wrong }) => wrong ?? [])));
-report('Share of the commits with tests that passed', (tally(withTests).passed ?? 0) / withTests.length, {
+report('Share of the commits that add tests that passed', (tally(withTests).passed ?? 0) / withTests.length, {
   atLeast: 0.7,
 });
