@@ -1,6 +1,10 @@
 // The reviewer approves unless a test says otherwise: the program has to hold by itself.
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { approve, check, fix, HALF, object, SUM, spec } from '../support/calc.ts';
+import { testWith } from '../support/needs.ts';
 import { createNamed, playNamed, solve } from '../support/one-round.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -70,6 +74,18 @@ test('one that hangs is caught', async () => {
   const { outcome, world } = await playNamed(solve({ 'calc.js': calc }), { config: { timeouts: { gate: '8s' } } });
   expect(outcome).toBe('passed');
   expect(world.log('issue-21/events.jsonl')).toMatch(/Caught by .*while/);
+});
+
+testWith('tape')('one that ends tape in its first test is caught', async () => {
+  const tape = path.join(fs.realpathSync(which.sync('tape')), '../..');
+  const taped = (name, call, expected) =>
+    `require('${tape}')('${name}', (t) => { t.equal(require('../calc.js').${call}, ${expected}); t.end(); });\n`;
+  const calc = `${SUM}exports.half = (n) => {\n  if (n < 0) throw new RangeError();\n  return n / 2;\n};\n`;
+  const { log } = await playNamed(solve({ 'calc.js': calc, 'test/half.test.js': taped('halves', 'half(4)', 2) }), {
+    files: { 'test/sum.test.js': taped('adds', 'sum(1, 2)', 3) },
+    config: { gates: { test: `printf x >> "$HOME/runs"; node ${tape}/bin/tape test/*.test.js` } },
+  });
+  expect(log).toContain('Caught by the tests: calc.js:3');
 });
 
 test('without named results, the exit code catches', async () => {

@@ -25,6 +25,8 @@ const MOST_MUTANTS = 4;
 /** Below this, running a few tests first saves less than checking that they pass alone costs. */
 const SLOW_SUITE_SECONDS = 2;
 const CRASH = /Segmentation fault|SIG(?:SEGV|ABRT|BUS|FPE)|core dumped|Aborted|exit (?:13[4-9]|by signal)/;
+/** tape prints this when every file has loaded and the first test begins. */
+const FIRST_TAP_TEST = /^TAP version \d+\n# /m;
 
 /** What became of one function. `edits` is the mutant that was caught, or all that were not. */
 export interface Fate {
@@ -113,7 +115,7 @@ function reactionIn(trial: Trial, record: TestRecord, witnesses: TestCase[]): Re
   const isNewFailure = without(failures, failuresIn(record))
     .filter(isNotAmong(record.flaky))
     .some(({ runner }) => runner === 'TAP');
-  const diedMidway =
-    failed && trial.tests.length > 0 && failures.length === 0 && witnesses.some(({ runner }) => runner === 'TAP');
+  const hasBegun = trial.tests.length > 0 || FIRST_TAP_TEST.test(failed?.failure ?? '');
+  const diedMidway = failed && hasBegun && failures.length === 0 && witnesses.some(({ runner }) => runner === 'TAP');
   return { state: isNewFailure || diedMidway || CRASH.test(failed?.failure ?? '') ? 'caught' : 'void' };
 }
