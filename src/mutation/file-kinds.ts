@@ -71,7 +71,7 @@ const TOOL_CONFIG =
   /(?:^|\/)(?:\.\w+rc|(?:babel|eslint|jest|karma|playwright|postcss|prettier|rollup|tailwind|tsup|vite|vitest|webpack)\.conf(?:ig)?)\.[cm]?[jt]s$|^(?:setup|noxfile|docs?\/(?:source\/)?conf)\.py$/;
 // Deeper down, only Cargo gives these folders a meaning: `com/example/` and `src/bench/` may be the product.
 const SAMPLE_CODE =
-  /^(?:_?examples?|bench|benches|benchmarks?|fuzz)\/|^(?:(?!src\/)[^/]+\/)+(?:examples|benches|fuzz_targets)\/.*\.rs$/;
+  /^(?:_?examples?|demos?|bench|benches|benchmarks?|fuzz)\/|^(?:(?!src\/)[^/]+\/)+(?:examples|benches|fuzz_targets)\/.*\.rs$|\.bench\.[cm]?[jt]s$/;
 const COMMENT_HEADER = /^(?:\s|\/\/.*|#.*|\/\*[\s\S]*?\*\/)*/;
 const GENERATED_MARKER = /@generated\b|\b(?:auto-?)?generated\b[\s\S]{0,200}?\bdo not (?:edit|modify)\b/i;
 

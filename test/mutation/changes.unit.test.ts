@@ -181,7 +181,20 @@ test.each([
 });
 
 test('examples, benchmarks and fuzz targets are told from a product that has such a folder', () => {
-  const samples = ['examples/a.js', 'bench/a.js', 'fuzz/fuzz_targets/a.rs', 'crates/a/benches/b.rs'];
-  const product = ['src/main/java/com/example/A.java', 'lib/bench/a.js', 'a/src/examples/b.rs', 'benchmark.go'];
+  const samples = [
+    'examples/a.js',
+    'bench/a.js',
+    'fuzz/fuzz_targets/a.rs',
+    'crates/a/benches/b.rs',
+    'demo/a.js',
+    'src/a.bench.ts',
+  ];
+  const product = [
+    'src/main/java/com/example/A.java',
+    'lib/bench/a.js',
+    'a/src/examples/b.rs',
+    'benchmark.go',
+    'src/bench.ts',
+  ];
   expect([...samples, ...product].filter(isSampleCode)).toEqual(samples);
 });
