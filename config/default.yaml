@@ -20,11 +20,12 @@ protect: []
 unprotect: []
 maxAddedBytes: 5000000
 
-retry: { retries: 10, minDelay: 2s, maxDelay: 60s, waitForQuota: 0s }
+retry: { retries: 10, minDelay: 2s, maxDelay: 60s, waitForQuota: 0s, takeOver: false }
 timeouts: { agent: 30m, gate: 20m, mutants: 10m, checks: 30m, settle: 15s }
 budget: { time: 4h }
 
 forge: auto
+signOff: auto
 checks: auto
 ignoreChecks: []
 pullTitle: "{title}"

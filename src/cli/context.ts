@@ -8,6 +8,7 @@ export interface Flags {
   project?: string;
   agents?: string;
   threshold?: string;
+  base?: string;
   json?: boolean;
 }
 
@@ -25,6 +26,7 @@ export function projectFrom(flags: Flags, more: Layer[] = []): Project {
   return openProject(flags.project ?? '.', process.env, [
     { source: '--agents', values: { rotation: flags.agents } },
     { source: '--threshold', values: { threshold: flags.threshold } },
+    { source: '--base', values: { base: flags.base } },
     ...more,
   ]);
 }

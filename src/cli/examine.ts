@@ -2,7 +2,6 @@
 import path from 'node:path';
 import { probeAgent } from '../agents/probe.ts';
 import { agentNames } from '../agents/profiles.ts';
-import { GATES } from '../config/detect.ts';
 import type { Project } from '../config/project.ts';
 import { SANDBOX_REMEDY, Sandbox } from '../exec/sandbox.ts';
 import { originForge } from '../forge/choose.ts';
@@ -13,10 +12,10 @@ import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
 import { mergeObstacles } from '../pipeline/preflight.ts';
 import { branchOf } from '../pipeline/run.ts';
-import { preflight } from '../session/preflight.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { waitForLock } from '../support/lock.ts';
 import { runBaseline } from '../verify/baseline.ts';
+import { preflight } from '../verify/preflight.ts';
 import { failedGate } from '../workspace/gate-result.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { type Flags, projectFrom } from './context.ts';
@@ -133,8 +132,9 @@ function checkMerging({ settings }: Project, forge: Forge, repository: Repositor
 }
 
 async function checkGates(workspace: Workspace, base: string): Promise<Observation> {
-  await preflight(workspace, base);
-  const { gates, cached, notes } = await runBaseline(workspace, base, path.join(workspace.project.logsDir, NAME));
+  const logDir = path.join(workspace.project.logsDir, NAME);
+  const leftOut = await preflight(workspace, base, logDir);
+  const { gates, cached, notes } = await runBaseline(workspace, base, logDir);
   const red = failedGate(gates) ?? gates.find(({ status }) => status === 'flaky');
   if (red) {
     const fix =
@@ -146,6 +146,9 @@ async function checkGates(workspace: Workspace, base: string): Promise<Observati
       fix,
     };
   }
-  const commands = GATES.flatMap((gate) => workspace.commands[gate] || []).map((command) => `\`${command}\``);
-  return { detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.`, fix: notes[0] };
+  const commands = workspace.gateCommands.map((command) => `\`${command}\``);
+  return {
+    detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.`,
+    fix: [...leftOut, ...notes].join('\n') || undefined,
+  };
 }

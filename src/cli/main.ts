@@ -17,6 +17,7 @@ const program = new Command('autoresearch')
   .option('-p, --project <dir>', 'the repository (default: the one that you are in)')
   .option('-a, --agents <names>', 'the agents that take turns (default: codex,claude)')
   .option('--threshold <score>', 'the score to merge at (default: 9.0)')
+  .option('--base <branch>', 'the branch to start from and merge into; for verify, any revision to compare with')
   .option('--no-merge', 'stop at the open pull request')
   .option('--say <text>', 'answer a question, or steer the run')
   .option('--restart', 'start afresh, keeping the old archive')
@@ -46,7 +47,6 @@ init.option('--action', 'also write the GitHub workflow');
 command('doctor', 'check the tools, logins, token, sandbox and gates', () => import('./doctor.ts'));
 
 command('verify [change]', 'judge a branch, a commit or a pull request; merges nothing', () => import('./verify.ts'))
-  .option('--base <rev>', "what to compare it with (default: the pull request's base, or the default branch)")
   .option('--review', 'also have an agent review it; without this, no model is called')
   .option('--comment', 'keep the result in one comment on the pull request')
   .option('--last <n>', "judge each of the base's last commits")

@@ -1,5 +1,6 @@
 import { sum } from 'es-toolkit';
 import * as z from 'zod';
+import { optimizeSchema } from './optimize-schema.ts';
 import { command, deadline, duration, flag, list, number, text, wholeNumber } from './values.ts';
 
 const weight = number(z.number().min(0).multipleOf(0.01), 'a percentage');
@@ -58,6 +59,7 @@ export const settingsSchema = z.strictObject({
     minDelay: duration,
     maxDelay: duration,
     waitForQuota: duration.describe('How long to wait for a spent quota to return.'),
+    takeOver: flag.describe('Another agent of the rotation takes the turns of one whose quota is spent.'),
   }),
   timeouts: z.strictObject({
     agent: deadline.describe('For one attempt at a turn.'),
@@ -72,26 +74,17 @@ export const settingsSchema = z.strictObject({
     time: deadline,
   }),
   forge: z.enum(['auto', 'github', 'gitea']).describe('What kind of server origin is.'),
+  base: text.optional().describe('The branch that changes start from and merge into.'),
+  signOff: z
+    .union([z.literal('auto'), flag], { error: 'expected auto, true or false' })
+    .describe('Whether commits get a Signed-off-by line.'),
   checks: z.enum(['auto', 'required', 'none']).describe("Whether a merge waits for the forge's checks."),
   ignoreChecks: list.describe('Names of checks that do not count; * matches any text.'),
   pullTitle: text.describe('The title of the pull request; {title} and {issue} are filled in.'),
   sandbox: z.enum(['auto', 'required', 'off']).describe('Whether agents, setup and gates run under bubblewrap.'),
   sandboxWritable: list.describe('More paths that the sandbox may write.'),
   env: z.strictObject({ pass: list.describe('More environment variables for agents, setup and gates.') }),
-  optimize: z.strictObject({
-    harness: text.optional().describe('The command that prints the metric. score.sh or autoresearch.sh when absent.'),
-    metric: text.optional().describe("Which of the harness's metrics to improve."),
-    direction: z.enum(['lower', 'higher']).optional().describe('Which way is better.'),
-    scope: list.describe('Globs for the files that experiments may change.'),
-    offLimits: list.describe('Globs for files inside the scope that they may not.'),
-    constraints: list.describe('Limits on other metrics, such as "memory <= 1.2x".'),
-    evidence: z.enum(['long', 'default', 'short', 'single']).describe('How much is measured before a keep.'),
-    iterations: wholeNumber(0).optional().describe('Experiments in one segment, restarts included.'),
-    time: deadline.optional().describe('How long one start goes on; budget.time when absent.'),
-    harnessTimeout: deadline.describe('For one run of the harness.'),
-    plateau: wholeNumber(1).describe('Experiments without a keep before agents are asked for a structural change.'),
-    allowZero: flag.describe('Believe a metric that suddenly reads 0.'),
-  }),
+  optimize: optimizeSchema,
   logsDir: text.describe('Where runs are archived, relative to the repository.'),
 });
 

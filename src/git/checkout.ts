@@ -11,6 +11,8 @@ const installationSchema = z.object({
   fingerprint: z.string(),
   made: z.array(z.string()),
   submodules: z.array(z.string()),
+  /** Each suite's share of `made`, and what it was made from. */
+  suites: z.record(z.string(), z.object({ tree: z.string(), made: z.array(z.string()) })).optional(),
 });
 export type Installation = z.infer<typeof installationSchema>;
 

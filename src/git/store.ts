@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
@@ -22,15 +23,17 @@ export class Store {
     this.git = user.git.with({ GIT_DIR: dir }, dir);
   }
 
-  static async open(dir: string, user: UserGit, signal: AbortSignal): Promise<Store> {
+  static async open(dir: string, user: UserGit, signal: AbortSignal, isEmpty: boolean = false): Promise<Store> {
     if (!fs.existsSync(dir)) {
       const unfinished = `${dir}.new`;
       fs.rmSync(unfinished, { recursive: true, force: true });
       const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
-      await git.transfer(['clone', '--bare', '--origin', 'origin', '--', git.cwd, unfinished], signal);
+      const format = `--object-format=${user.config.get('extensions.objectformat') ?? 'sha1'}`;
+      if (isEmpty) await git.text(['init', '--quiet', '--bare', format, unfinished]);
+      else await git.transfer(['clone', '--bare', '--origin', 'origin', '--', git.cwd, unfinished], signal);
       // LFS objects are named by their content, so the user's copies can serve both repositories.
       const largeFiles = path.join(user.commonDir, 'lfs');
-      if (fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
+      if (!isEmpty && fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
       fs.renameSync(unfinished, dir);
     }
     const store = new Store(dir, user);
@@ -115,8 +118,9 @@ export class Store {
     files: File[],
     contentOf: (file: File) => Content,
   ): Promise<string> {
-    const index = path.join(this.dir, 'graft.index');
-    fs.rmSync(`${index}.lock`, { force: true });
+    // Several agents may finish at once.
+    const index = path.join(this.dir, `graft-${randomUUID()}.index`);
+    using _ = { [Symbol.dispose]: () => fs.rmSync(index, { force: true }) };
     const git = this.git.with({ GIT_INDEX_FILE: index });
     const entries = files.map(async (entry) => {
       const [file, content] = [entry.path, contentOf(entry)];

@@ -1,6 +1,5 @@
 // Where a campaign stands, for a prompt. Every part has a limit, so it does not grow with the experiments.
 import { takeRightWhile } from 'es-toolkit';
-import { GATES } from '../config/detect.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip, firstLine, oneLine } from '../support/text.ts';
 import { type Campaign, segmentOf } from './campaign.ts';
@@ -33,7 +32,7 @@ export function briefing(campaign: Campaign): object {
     constraints: objective.constraints.join(', '),
     scope: objective.scope.join(', '),
     offLimits: [...(baseline.harnessFiles ?? []).map(({ path }) => path), ...objective.offLimits].join(', '),
-    gates: GATES.flatMap((gate) => workspace.commands[gate] || []),
+    gates: workspace.gateCommands,
     history: block(shown.map(describeExperiment).join('\n')),
     lastFailure: block(last?.reason.includes('\n') ? last.reason : undefined),
     hints: block(best.measured.hints.join('\n')),

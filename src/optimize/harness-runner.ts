@@ -63,14 +63,13 @@ export class HarnessRunner {
   private async build(checkout: Checkout, side: Side): Promise<Built> {
     const { workspace } = this;
     const { revisions, logDir } = this.measurement;
-    const { build } = workspace.commands;
     const revision = revisions[side];
     const result =
       failedGate(await workspace.prepare(checkout, revision, logDir)) ??
-      (build ? await workspace.runGate(checkout, 'build', build, path.join(logDir, `build-${side}.log`)) : undefined);
+      (await workspace.build(checkout, path.join(logDir, `build-${side}.log`)));
     if (result?.status === 'failed') throw new Crash(describeFailure(result));
     // A build may also rewrite tracked files.
-    const commit = build
+    const commit = result
       ? await workspace.store.git.text(['commit-tree', '-p', revision.commit, '-m', 'Built', await checkout.snapshot()])
       : revision.commit;
     return { revision: { ...revision, commit }, untracked: await checkout.untracked() };

@@ -1,7 +1,8 @@
-import { preflight } from '../session/preflight.ts';
+import path from 'node:path';
 import { startAfresh } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
 import { digest } from '../support/text.ts';
+import { preflight } from '../verify/preflight.ts';
 import { measureBaseline } from './baseline.ts';
 import { chooseBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from './campaign.ts';
@@ -49,10 +50,11 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
 }
 
 /** A campaign merges nothing by itself, so it may go without tests if the user says so, or if it began without. */
-async function checkProject({ workspace, settings, state, note }: Campaign, commit: string): Promise<void> {
-  await preflight(workspace, commit, { needsTests: settings.gates.test !== '' && state.segments.length === 0 });
-  if (!workspace.commands.test)
-    await note('There is no test command, so nothing checks that a gain keeps the results.');
+async function checkProject({ workspace, settings, state, journal, note }: Campaign, commit: string): Promise<void> {
+  const needsTests = settings.gates.test !== '' && state.segments.length === 0;
+  for (const text of await preflight(workspace, commit, path.join(journal.dir, 'baseline'), { needsTests }))
+    await note(text);
+  if (!workspace.hasTests) await note('There is no test command, so nothing checks that a gain keeps the results.');
 }
 
 /** A changed harness may need other files that the user has committed since the campaign began. */

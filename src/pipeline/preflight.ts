@@ -2,9 +2,9 @@
 import path from 'node:path';
 import type { Settings } from '../config/schema.ts';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
-import { preflight } from '../session/preflight.ts';
 import { Refusal } from '../support/errors.ts';
 import { runBaseline } from '../verify/baseline.ts';
+import { preflight } from '../verify/preflight.ts';
 import type { RunJournal } from './journal.ts';
 import { branchOf, type Run, type RunOptions } from './run.ts';
 
@@ -54,10 +54,11 @@ export async function checkIssue(
 export async function checkProject(run: Run, base: string): Promise<void> {
   const { workspace, forge, state, journal } = run;
   if (forge.kind !== 'local') await workspace.origin.provePush(base, run.branch);
-  await preflight(workspace, base);
+  const logDir = path.join(journal.dir, 'baseline');
+  for (const text of await preflight(workspace, base, logDir)) await run.note(text);
   if (state.rounds.length > 0) return;
   await run.record({ type: 'waiting', what: 'the gates on the base' });
-  const { notes, ...baseline } = await runBaseline(workspace, base, path.join(journal.dir, 'baseline'));
+  const { notes, ...baseline } = await runBaseline(workspace, base, logDir);
   await run.record({ type: 'baselined', ...baseline });
   for (const text of notes) await run.note(text);
 }

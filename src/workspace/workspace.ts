@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
 import prettyMs from 'pretty-ms';
-import { type Commands, commandsFor } from '../config/detect.ts';
+import { type Commands, commandsFor, GATES } from '../config/detect.ts';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
 import { allowedEnvironment } from '../exec/environment.ts';
 import { Output } from '../exec/output.ts';
@@ -29,6 +29,11 @@ export interface WorkspaceOptions {
   sandbox: Sandbox | undefined;
   remote: () => Promise<Remote>;
   signal: AbortSignal;
+  /**
+   * For agents who must not see all of the project. The store starts empty, and the sandbox hides the user's
+   * repository, the archives and every other workspace.
+   */
+  isBlind?: boolean | undefined;
 }
 
 interface GateOptions {
@@ -47,13 +52,15 @@ export class Workspace {
   readonly sandbox: Sandbox | undefined;
   /** Set once by `findCommands`. */
   commands: Commands = {};
+  private readonly isBlind: boolean;
   private readonly checkouts = new Map<string, Checkout>();
 
   private constructor(
     readonly dir: string,
     readonly store: Store,
-    { project, sandbox, remote, signal }: WorkspaceOptions,
+    { project, sandbox, remote, signal, isBlind = false }: WorkspaceOptions,
   ) {
+    this.isBlind = isBlind;
     this.project = project;
     this.origin = new Origin(store, remote, project.settings.retry, signal);
     this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
@@ -64,7 +71,8 @@ export class Workspace {
   static async open(options: WorkspaceOptions): Promise<Workspace> {
     const dir = await Workspace.quiesce(options.project, options.name);
     checkCopies(options.project);
-    return new Workspace(dir, await Store.open(path.join(dir, 'store.git'), options.user, options.signal), options);
+    const store = await Store.open(path.join(dir, 'store.git'), options.user, options.signal, options.isBlind);
+    return new Workspace(dir, store, options);
   }
 
   static async remove(project: Project, name: string): Promise<void> {
@@ -93,20 +101,46 @@ export class Workspace {
     this.commands = commandsFor(gates.dir, this.project.settings);
   }
 
+  /** Takes the commands that another workspace has found. */
+  useCommandsOf(other: Workspace): void {
+    this.commands = other.commands;
+  }
+
+  /** As a person would type them at the root. */
+  get gateCommands(): string[] {
+    return GATES.flatMap((gate) => this.commands[gate] || []);
+  }
+
+  get hasTests(): boolean {
+    return Boolean(this.commands.test);
+  }
+
+  /** Nothing if the project has no build. */
+  async build(checkout: Checkout, log: string): Promise<GateResult | undefined> {
+    return this.commands.build ? this.runGate(checkout, 'build', this.commands.build, log) : undefined;
+  }
+
   async reset(checkout: Checkout, { commit, base }: Revision): Promise<void> {
     this.signal.throwIfAborted();
     await checkout.reset(commit, base, await this.origin.git());
   }
 
   /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it ran. */
-  async prepare(checkout: Checkout, revision: Revision, logDir: string): Promise<GateResult[]> {
+  async prepare(checkout: Checkout, revision: Revision, logDir: string, { fresh = false } = {}): Promise<GateResult[]> {
     const [{ entries, submodules }] = await Promise.all([
       dependenciesOf(this.store.git, revision.commit),
       this.reset(checkout, revision),
     ]);
     const { root, settings } = this.project;
     const copies = settings.copy.map((file) => [file, fs.statSync(path.join(root, file)).mtimeMs]);
-    const fingerprint = digest(JSON.stringify([this.commands.setup, copies, entries]));
+    const fingerprint = digest(
+      JSON.stringify([
+        this.commands.setup,
+        copies,
+        entries,
+        ...(fresh ? [await this.store.treeOf(revision.commit)] : []),
+      ]),
+    );
     if (checkout.installation?.fingerprint === fingerprint) return [];
     checkout.installation = undefined;
     checkout.remove(await checkout.untracked());
@@ -181,7 +215,10 @@ export class Workspace {
 
   async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
     const { commonDir } = this.store.user;
-    const paths = { readable: [this.dir, this.project.root], secret: [path.join(commonDir, 'config')] };
+    const { root, logsDir, stateDir } = this.project;
+    const paths = this.isBlind
+      ? { readable: [this.dir], secret: [root, commonDir, logsDir, stateDir] }
+      : { readable: [this.dir, root], secret: [path.join(commonDir, 'config')] };
     const command = this.sandbox?.wrap(
       invocation.command,
       { ...access, writable: [checkout.dir, ...access.writable] },

@@ -2,7 +2,6 @@ import { agentFor } from '../../agents/profiles.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
 import { questionIn } from '../../agents/question.ts';
 import { takeTurn } from '../../agents/turn.ts';
-import { GATES } from '../../config/detect.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { roundDir } from '../../journal/layout.ts';
@@ -30,7 +29,7 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
     ...context,
     ...(await houseStyle(workspace.store, base)),
     issueId: run.issue.id,
-    gates: GATES.flatMap((gate) => workspace.commands[gate] || []),
+    gates: workspace.gateCommands,
     protect: settings.protect.join(', '),
     toFix: openPoints(state, state.rounds.at(-1)),
   });
