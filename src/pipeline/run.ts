@@ -1,6 +1,7 @@
 import { quote } from 'shell-quote';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
 import { ISSUES_DIR } from '../forge/local-issues.ts';
+import type { Revision } from '../git/change.ts';
 import type { Listener } from '../journal/journal.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
 import type { Feedback, Position, RunEvent } from './events.ts';
@@ -8,6 +9,18 @@ import type { IssueText } from './issue-text.ts';
 import type { RunJournal } from './journal.ts';
 import type { Round, RunState } from './state.ts';
 import type { Target } from './target.ts';
+
+/** A finished change on a branch of the user's repository. It stands in for the first implementer's turn. */
+export interface Proposal {
+  branch: string;
+  author: string;
+  reply: string;
+  /** Measures the gain that the change is for, on the code that is about to merge. */
+  measure?(session: Session, revision: Revision, logDir: string): Promise<Measurement>;
+}
+
+/** What was measured, a sentence to a line, or why the change must not merge by itself. */
+export type Measurement = { ok: true; lines: string[] } | { ok: false; reason: string };
 
 export interface RunOptions extends SessionOptions {
   target: Target;
@@ -19,8 +32,7 @@ export interface RunOptions extends SessionOptions {
   pushRounds?: boolean | undefined;
   /** What a run on another machine left to fix on the pushed branch. */
   carriedOver?: Feedback | undefined;
-  /** A finished change on a branch of the user's repository. It stands in for the first implementer's turn. */
-  proposal?: { branch: string; author: string; reply: string } | undefined;
+  proposal?: Proposal | undefined;
   /** The user's answer to a question, or other words for the agents. */
   say?: string | undefined;
   onEvent?: Listener<RunEvent, RunState> | undefined;

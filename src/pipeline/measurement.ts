@@ -1,0 +1,26 @@
+// A review or a moved base may change a proposal, so its gain is measured on the very commit that is to merge.
+import path from 'node:path';
+import { saveRecord } from '../journal/layout.ts';
+import type { OkOrReason } from '../support/errors.ts';
+import { readTextIfAny, short } from '../support/text.ts';
+import { positionOf, type Run } from './run.ts';
+
+/** Work on an issue claims no gain, and has nothing to measure. */
+export async function measureProposal(run: Run): Promise<OkOrReason> {
+  const { proposal } = run.options;
+  if (!proposal?.measure) return { ok: true };
+  const { base, work: commit } = positionOf(run);
+  await run.record({ type: 'waiting', what: 'the harness on the code that is to merge' });
+  const measured = await proposal.measure(run, { base, commit }, path.dirname(fileOf(run)));
+  saveRecord(fileOf(run), measured.ok ? measured.lines.join('\n') : '');
+  return measured;
+}
+
+/** What was measured on the work as it stands, a sentence to a line. Empty for work that was not measured. */
+export function measurementOf(run: Run): string[] {
+  return (readTextIfAny(fileOf(run)) ?? '').split('\n').filter(Boolean);
+}
+
+function fileOf(run: Run): string {
+  return path.join(run.journal.dir, `measured-${short(positionOf(run).work)}`, 'measurement.txt');
+}
