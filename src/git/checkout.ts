@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { regainAccess, removeTree } from '../support/remove.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
 
@@ -48,6 +49,7 @@ export class Checkout {
   /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */
   async reset(commit: string, base: string, remote: Git): Promise<void> {
     fs.mkdirSync(this.dir, { recursive: true });
+    fs.chmodSync(this.dir, 0o755);
     this.commit = commit;
     await this.revert(remote);
     const made = new Set(this.installation?.made);
@@ -57,7 +59,7 @@ export class Checkout {
 
   /** Puts the tracked files back as the last reset left them. */
   async revert(remote: Git): Promise<void> {
-    await this.git(remote).text(['read-tree', '--reset', '-u', this.commit]);
+    await this.withAccess(this.git(remote), ['read-tree', '--reset', '-u', this.commit]);
   }
 
   /** The tree of the files as they are now, less what is ignored and what setup made. */
@@ -67,7 +69,7 @@ export class Checkout {
     await this.dissolveRepositories(git);
     const { made = [], submodules = [] } = this.installation ?? {};
     this.remove(submodules.map((folder) => `${folder}/.git`));
-    await git.text(['add', '--all']);
+    await this.withAccess(git, ['add', '--all']);
     // An edited .gitignore outranks our list, and must not let a copied secret in.
     if (made.length > 0) {
       const unstage = ['reset', '--quiet', this.commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
@@ -96,8 +98,23 @@ export class Checkout {
   remove(files: string[]): void {
     for (const file of files) {
       const full = path.resolve(this.dir, file);
-      if (this.holds(path.dirname(full))) fs.rmSync(full, { recursive: true, force: true });
+      if (!this.holds(path.dirname(full))) continue;
+      try {
+        removeTree(full);
+      } catch {
+        // The folder around it is closed.
+        regainAccess(this.dir);
+        removeTree(full);
+      }
     }
+  }
+
+  /** Git only warns of a folder that it may not open, and would leave out what is in it. */
+  private async withAccess(git: Git, args: string[]): Promise<void> {
+    const { ok, stderr } = await git.attempt(args);
+    if (ok && !stderr.includes('Permission denied')) return;
+    regainAccess(this.dir);
+    await git.text(args);
   }
 
   /** Git would take a repository that an agent created inside for a submodule, and run its config. */
@@ -127,7 +144,7 @@ export class Checkout {
   /** Written by hand, since `git init` and its sequels would cost five more commands on every reset. */
   private renewGitDir(commit: string, base: string): void {
     const gitDir = path.join(this.dir, '.git');
-    fs.rmSync(gitDir, { recursive: true, force: true });
+    removeTree(gitDir);
     const files = {
       HEAD: 'ref: refs/heads/work\n',
       'refs/heads/work': `${commit}\n`,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { removeTree } from '../support/remove.ts';
 import type { Checkout } from './checkout.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
@@ -17,7 +18,7 @@ export async function copySubmodules(
 ): Promise<void> {
   if (folders.length === 0) return;
   const source = `${checkout.dir}.submodules`;
-  fs.rmSync(source, { recursive: true, force: true });
+  removeTree(source);
   fs.mkdirSync(source);
   const git = remote.with({ GIT_DIR: undefined }, source).configured([['protocol.file.allow', 'always']]);
   await git.text(['init', '--quiet']);
@@ -35,5 +36,5 @@ export async function copySubmodules(
       filter: (file) => path.basename(file) !== '.git',
     });
   }
-  fs.rmSync(source, { recursive: true });
+  removeTree(source);
 }
