@@ -1,6 +1,7 @@
 import { createAppAuth } from '@octokit/auth-app';
 import { execa } from 'execa';
 import * as z from 'zod';
+import { deadlineIn } from '../support/clock.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { Api } from './api/api.ts';
@@ -36,7 +37,7 @@ function fixed(source: string, token: string): Credentials {
 }
 
 async function fromGitHubCli(host: string, env: NodeJS.ProcessEnv): Promise<Credentials> {
-  const options = { env, extendEnv: false, reject: false, stdin: 'ignore', timeout: 15_000 } as const;
+  const options = { env, extendEnv: false, reject: false, stdin: 'ignore', cancelSignal: deadlineIn(15_000) } as const;
   const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
   if (!failed && stdout.trim()) return fixed('`gh auth token`', stdout.trim());
   throw new Refusal(`There is no token for ${host}.`, `Set GITHUB_TOKEN, or run \`gh auth login --hostname ${host}\`.`);

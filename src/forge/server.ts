@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import { deadlineIn } from '../support/clock.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
 
@@ -70,7 +71,12 @@ async function readOrigin({ originUrl, env }: ServerClues): Promise<{ site: stri
 }
 
 async function siteBehindSsh(host: string, env: NodeJS.ProcessEnv): Promise<string> {
-  const { stdout } = await execa('ssh', ['-G', '--', host], { env, extendEnv: false, reject: false, timeout: 5000 });
+  const { stdout } = await execa('ssh', ['-G', '--', host], {
+    env,
+    extendEnv: false,
+    reject: false,
+    cancelSignal: deadlineIn(5000),
+  });
   const target = /^hostname (.+)$/m.exec(stdout ?? '')?.[1] ?? host;
   // A full host name that ssh sends elsewhere, say to a private address, is still the name of the site.
   const isAlias = !host.includes('.') || GITHUB_CLOUD.test(target);
@@ -78,7 +84,7 @@ async function siteBehindSsh(host: string, env: NodeJS.ProcessEnv): Promise<stri
 }
 
 async function probe(site: string, signal: AbortSignal): Promise<Server['kind']> {
-  const deadline = AbortSignal.timeout(PROBE_DEADLINE);
+  const deadline = deadlineIn(PROBE_DEADLINE);
   const ask = (path: string) => fetch(site + path, { redirect: 'manual', signal: AbortSignal.any([signal, deadline]) });
   try {
     // A server that shows nothing before a login still gives itself away by how it refuses.

@@ -13,7 +13,9 @@ const installationSchema = z.object({
   made: z.array(z.string()),
   submodules: z.array(z.string()),
   /** Each suite's share of `made`, and what it was made from. */
-  suites: z.record(z.string(), z.object({ tree: z.string(), made: z.array(z.string()) })).optional(),
+  suites: z
+    .record(z.string(), z.object({ tree: z.string(), made: z.array(z.string()), rewrote: z.array(z.string()) }))
+    .optional(),
 });
 export type Installation = z.infer<typeof installationSchema>;
 
@@ -62,8 +64,8 @@ export class Checkout {
     await this.withAccess(this.git(remote), ['read-tree', '--reset', '-u', this.commit]);
   }
 
-  /** The tree of the files as they are now, less what is ignored and what setup made. */
-  async snapshot(): Promise<string> {
+  /** The tree of the files as they are now, less what is ignored and what setup made. They were reset to `commit`. */
+  async snapshot(commit: string = this.commit): Promise<string> {
     fs.writeFileSync(`${this.dir}.exclude`, this.excludeFile());
     const git = this.git().configured([['core.excludesFile', `${this.dir}.exclude`]]);
     await this.dissolveRepositories(git);
@@ -72,7 +74,7 @@ export class Checkout {
     await this.withAccess(git, ['add', '--all']);
     // An edited .gitignore outranks our list, and must not let a copied secret in.
     if (made.length > 0) {
-      const unstage = ['reset', '--quiet', this.commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
+      const unstage = ['reset', '--quiet', commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
       await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, made.join('\0'));
     }
     return git.text(['write-tree']);

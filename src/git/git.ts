@@ -1,11 +1,14 @@
 // Every git command goes through here: simple-git moves commits between repositories, and execa runs the plumbing,
 // because simple-git waits 50 ms on a silent command and hides the exit code of one.
+
 import { execa } from 'execa';
 import { simpleGit } from 'simple-git';
+import { deadlineIn } from '../support/clock.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
 
 const DEADLINE = 20 * 60_000;
+const TOO_SLOW = 'it did not finish in 20 minutes';
 
 export interface GitResult {
   ok: boolean;
@@ -43,11 +46,12 @@ export class Git {
       encoding: 'buffer',
       stripFinalNewline: false,
       maxBuffer: 1_000_000_000,
-      timeout: DEADLINE,
+      cancelSignal: deadlineIn(DEADLINE),
       reject: false,
       // Out of reach of Ctrl-C, so that a finished turn is still saved.
       detached: true,
     });
+    if (result.isCanceled) throw failure(args, TOO_SLOW);
     if (result.exitCode === undefined) throw failure(args, result.shortMessage ?? 'it did not run');
     const stdout = Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
     return { ok: result.exitCode === 0, stdout, stderr: mask(Buffer.from(result.stderr).toString().trim()) };
@@ -78,21 +82,34 @@ export class Git {
     return (await this.attempt(args)).ok;
   }
 
-  /** Clone, fetch and push. */
+  /** Clone, fetch and push. Under nohup a closing terminal ends git and not us, so one that was cut off is repeated. */
   async transfer(args: string[], signal: AbortSignal): Promise<string> {
+    const output = (await this.transferOnce(args, signal)) ?? (await this.transferOnce(args, signal));
+    if (output === undefined) throw failure(args, 'a signal ended it');
+    return output;
+  }
+
+  /** Gives nothing if a signal from elsewhere ended it, which simple-git takes for a success. */
+  private async transferOnce(args: string[], signal: AbortSignal): Promise<string | undefined> {
     signal.throwIfAborted();
+    const deadline = deadlineIn(DEADLINE);
+    let wasKilled = false;
     const git = simpleGit({
       baseDir: this.cwd,
-      abort: signal,
-      timeout: { block: DEADLINE },
+      abort: AbortSignal.any([signal, deadline]),
+      errors(error, { exitCode }) {
+        wasKilled = exitCode === null;
+        return error;
+      },
       // All of it comes from the user, and was read before any agent started.
       allowEnvironment: Object.keys(this.env),
       allowConfig: ['*'],
     });
     try {
-      return await git.env(this.env).raw(args);
+      const output = await git.env(this.env).raw(args);
+      return wasKilled ? undefined : output;
     } catch (error) {
-      throw failure(args, explain(error));
+      throw failure(args, deadline.aborted ? TOO_SLOW : explain(error));
     }
   }
 }

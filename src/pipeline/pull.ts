@@ -9,6 +9,7 @@ import { formatScore } from '../verify/score.ts';
 import { lastTitle, peopleIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
 import { visibleText } from './issue-text.ts';
+import { measurementOf } from './measurement.ts';
 import { holdsOldReport, NO_TEXT, type PullText, readPullText, writePullText } from './pull-text.ts';
 import { partsOf } from './reply.ts';
 import { positionOf, type Run } from './run.ts';
@@ -51,6 +52,7 @@ export async function mergeMessage(run: Run, round: Round, saved: Pull): Promise
   const people = await peopleIn(workspace.store, { base, commit });
   const body = paragraphs(
     clip(defuse(visibleText(holdsOldReport(description) ? descriptionOf(run, round) : description)), 20_000).trim(),
+    defuse(measurementOf(run).join('\n')),
     issueLine(run, false),
     people.map(({ name, email }) => `Co-authored-by: ${oneLine(readable(`${name} <${email}>`))}`).join('\n'),
   );
@@ -75,7 +77,7 @@ function roundsUpTo({ rounds }: RunState, round: Round): Round[] {
   return rounds.filter(({ number }) => number <= round.number);
 }
 
-/** A campaign's measurements stay, whatever an implementer adds. */
+/** A campaign's own words stay, whatever an implementer adds. */
 function descriptionOf({ state, options }: Run, round: Round): string {
   const descriptions = roundsUpTo(state, round).map(({ reply }) => partsOf(reply).description);
   const parts = [descriptions.findLast(Boolean) ?? '', partsOf(options.proposal?.reply ?? '').description];
@@ -93,6 +95,7 @@ function evidenceOf(run: Run, round: Round, waitsBecause: string | undefined): s
   return paragraphs(
     '---',
     waitsBecause && `**Why it waits for a person**\n\n${quoted(reasons.join('\n'))}`,
+    bullets(measurementOf(run)),
     clip(roundDetails(round), 25_000),
     bullets(state.notes),
     `<details><summary>${standingOf(run, round)}</summary>`,

@@ -4,6 +4,7 @@ import type { EndpointDefaults } from '@octokit/types';
 import { delay, noop } from 'es-toolkit';
 import pRetry from 'p-retry';
 import prettyMs from 'pretty-ms';
+import { deadlineIn } from '../../support/clock.ts';
 import { explain, Fault, Refusal } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { ApiError } from './errors.ts';
@@ -111,7 +112,7 @@ export class Connection {
     // Octokit's hooks share one `options` and ignore a copy.
     options.headers.authorization = `Bearer ${await this.credentials.token()}`;
     options.headers['x-github-api-version'] = API_VERSION;
-    const deadline = AbortSignal.timeout(DEADLINE);
+    const deadline = deadlineIn(DEADLINE);
     options.request = { ...options.request, signal: AbortSignal.any([this.#waiting.signal, deadline]) };
     try {
       const reply = await send(options);

@@ -1,3 +1,5 @@
+import { deadlineIn } from '../../support/clock.ts';
+
 const DEADLINE = 60_000;
 
 export interface Limits {
@@ -9,7 +11,7 @@ export interface Limits {
 export async function fetchFile(url: URL, token: string, { mostBytes, signal }: Limits): Promise<Buffer> {
   const response = await fetch(url, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
-    signal: AbortSignal.any([signal, AbortSignal.timeout(DEADLINE)]),
+    signal: AbortSignal.any([signal, deadlineIn(DEADLINE)]),
   });
   const isPage = response.headers.get('content-type')?.startsWith('text/html');
   if (!response.ok || isPage) {

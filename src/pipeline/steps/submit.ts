@@ -1,4 +1,5 @@
 // What merges is the reviewed change, tested on the latest base seen.
+
 import path from 'node:path';
 import { roundDir } from '../../journal/layout.ts';
 import type { StepResult } from '../../session/ending.ts';
@@ -18,6 +19,7 @@ import { awaitChecks } from '../checks.ts';
 import type { Ending } from '../events.ts';
 import type { Holds } from '../listen.ts';
 import { IS_DRAFT, listen } from '../listen.ts';
+import { measureProposal } from '../measurement.ts';
 import { mergeMessage, savePull } from '../pull.ts';
 import { commandFor, currentRound, positionOf, type Run } from '../run.ts';
 import { resultsOf } from '../state.ts';
@@ -47,13 +49,15 @@ async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> 
   const { forge, workspace, repository, state } = run;
   const round = currentRound(run);
   const { base, work: commit } = positionOf(run);
+  const measured = await measureProposal(run);
   const beforePush = await listen(run);
   if ('over' in beforePush) return beforePush.over;
   if (!state.approved) return GO_ON;
   const pushed = await push(run, commit);
   if (!pushed.ok) return stop(run, pushed.reason);
-  const pull = await savePull(run, round);
+  const pull = await savePull(run, round, measured.ok ? undefined : measured.reason);
   await answerRemarks(run, pull);
+  if (!measured.ok) return stop(run, `${measured.reason}\n${pull.url}`);
   if (!run.options.merge)
     return { outcome: 'pr_open', note: pull.url, nextStep: `Merge it yourself, or run \`${commandFor(run)}\`.` };
   const reserved = await reservedForPerson(run);
