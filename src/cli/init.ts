@@ -1,12 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pickBy } from 'es-toolkit';
+import { pick, pickBy } from 'es-toolkit';
 import { stringify } from 'yaml';
 import { findOwnAddress, stepsLeft, WORKFLOW_FILE, workflowText } from '../action/workflow.ts';
-import { type Commands, detect } from '../config/detect.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
+import { Folder } from '../config/kinds/kind.ts';
 import { findRoot } from '../config/project.ts';
 import { configFiles } from '../config/settings.ts';
+import { hasTests, type Suite, suitesFor } from '../config/suites.ts';
+import { Git } from '../git/git.ts';
 import { readBundled } from '../support/package.ts';
 import { fillTemplate } from '../support/template.ts';
 import { readTextIfAny } from '../support/text.ts';
@@ -17,8 +19,15 @@ type InitFlags = Flags & { action?: boolean };
 
 export async function init(flags: InitFlags): Promise<number> {
   const root = findRoot(flags.project ?? '.');
-  const { kind, commands } = detect(root);
-  const files = Object.entries(await filesToWrite(root, commands, flags)).map(([file, text]) => ({
+  const listed = await new Git(root, process.env).list([
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ]);
+  const suites = suitesFor(new Folder(root, listed), { gates: {} });
+  const files = Object.entries(await filesToWrite(root, suites, flags)).map(([file, text]) => ({
     file,
     written: writeIfAbsent(path.join(root, file), text),
   }));
@@ -26,9 +35,15 @@ export async function init(flags: InitFlags): Promise<number> {
     ? stepsLeft(readTextIfAny(path.join(root, WORKFLOW_FILE)) ?? '')
     : ['Check the set-up with `autoresearch doctor`.', 'Run an issue with `autoresearch 21`.'];
 
-  if (flags.json) printJson({ kind, commands, files, next });
+  if (flags.json)
+    printJson({
+      ...pick(suites[0] as Suite, ['kind', 'commands']),
+      suites: suites.map((suite) => pick(suite, ['dir', 'kind', 'commands'])),
+      files,
+      next,
+    });
   else {
-    print(`${describeDetected(kind, commands)}\n`);
+    print(`${describeDetected(suites)}\n`);
     for (const { file, written } of files) print(written ? `Wrote ${file}` : `Kept  ${file}, which was there already`);
     print('\nNext');
     for (const [index, step] of next.entries()) print(`  ${index + 1}. ${step.replaceAll('\n', '\n     ')}`);
@@ -37,19 +52,24 @@ export async function init(flags: InitFlags): Promise<number> {
 }
 
 /** Where the project has one under its other name, that name is used: a second file would clash with it or hide it. */
-async function filesToWrite(root: string, commands: Commands, flags: InitFlags): Promise<Record<string, string>> {
+async function filesToWrite(root: string, suites: Suite[], flags: InitFlags): Promise<Record<string, string>> {
   const programs = ['.autoresearch/program.md', 'program.md'].filter((file) => fs.existsSync(path.join(root, file)));
   return {
-    [configFiles(root)[0] ?? '.autoresearch/config.yaml']: configText(commands),
+    [configFiles(root)[0] ?? '.autoresearch/config.yaml']: configText(suites),
     '.autoresearch/config.schema.json': `${JSON.stringify(configJsonSchema(), null, 2)}\n`,
     [programs[0] ?? '.autoresearch/program.md']: readBundled('program.md'),
     ...(flags.action ? { [WORKFLOW_FILE]: workflowText(await findOwnAddress(process.env)) } : {}),
   };
 }
 
-function configText({ setup, ...gates }: Commands): string {
-  const yaml = stringify({ setup, gates: { ...gates, test: gates.test ?? 'make test' } }, { lineWidth: 0 });
-  const values = { hasTests: Boolean(gates.test), commands: yaml.trimEnd().split('\n') };
+/** Written so that it means the same as detection does, once its # signs are removed. */
+function configText(suites: Suite[]): string {
+  const settings = suites.map(({ dir, kind, commands: { setup, ...gates } }) => ({ dir, kind, setup, gates }));
+  const { dir, setup, gates } = settings[0] as (typeof settings)[number];
+  const isPlain = suites.length === 1 && dir === '.';
+  const plain = { setup, gates: { ...gates, test: gates.test || 'make test' } };
+  const yaml = stringify(isPlain ? plain : { suites: settings }, { lineWidth: 0 });
+  const values = { hasTests: hasTests(suites), commands: yaml.trimEnd().split('\n') };
   return fillTemplate(readBundled('config/templates/config.yaml.mustache'), values);
 }
 
@@ -60,10 +80,13 @@ function writeIfAbsent(file: string, text: string): boolean {
   return true;
 }
 
-function describeDetected(kind: string | undefined, commands: Commands): string {
-  return [
-    kind ? `Detected a ${kind} project` : 'Detected no kind of project that autoresearch knows',
+function describeDetected(suites: Suite[]): string {
+  const lines = suites.flatMap(({ kind, dir, commands }) => [
+    kind
+      ? `Detected a ${kind} project${dir === '.' ? '' : ` in ${dir}`}`
+      : 'Detected no kind of project that autoresearch knows',
     ...Object.entries(pickBy(commands, Boolean)).map(([name, command]) => `  ${name.padEnd(5)}  ${command}`),
-    ...(commands.test ? [] : ['No test command was found, and nothing merges untested: set gates.test in the config.']),
-  ].join('\n');
+  ]);
+  const warning = 'No test command was found, and nothing merges untested: set gates.test in the config.';
+  return [...lines, ...(hasTests(suites) ? [] : [warning])].join('\n');
 }

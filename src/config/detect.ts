@@ -1,142 +1,95 @@
-// Finds a project's setup and gates from the files at its root.
-import fs from 'node:fs';
+// Finds a repository's suites from its tracked files.
 import path from 'node:path';
-import * as z from 'zod';
-import { Refusal } from '../support/errors.ts';
-import { readTextIfAny } from '../support/text.ts';
-import type { Settings } from './schema.ts';
+import { compact, escapeRegExp, uniq } from 'es-toolkit';
+import { type Commands, type Folder, isInside, type Kind, NOT_OURS } from './kinds/kind.ts';
+import { KINDS } from './kinds/kinds.ts';
+import { make } from './kinds/make.ts';
+import { node } from './kinds/node.ts';
+import type { KindName } from './schema.ts';
 
-export const GATES = ['build', 'lint', 'test'] as const;
-export type Gate = (typeof GATES)[number];
-/** An absent or empty command is not run. */
-export type Commands = Partial<Record<'setup' | Gate, string | undefined>>;
+export { packageScripts } from './kinds/node.ts';
 
-interface Files {
-  has(...names: string[]): boolean;
-  read(name: string): string;
+const MARKS_A_PROJECT =
+  /^(.+)\/(?:go\.mod|Cargo\.toml|package\.json|pyproject\.toml|setup\.py|pytest\.ini|requirements[^/]*\.txt|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|(?:GNUm|M|m)akefile|CMakeLists\.txt|Gemfile|[^/]+\.gemspec)$|^(.+)\/tests?\/[^/]+\.bats$/;
+/** A project in one of these is test data, or builds the manual. */
+const NOT_A_PROJECT = /(?:^|\/)(?:tests?|testing|specs?|e2e|docs?)\//i;
+
+export interface Detected {
+  kind: Kind;
+  folder: Folder;
+  commands: Commands;
 }
 
-const REQUIREMENTS = ['requirements.txt', 'requirements-dev.txt', 'requirements-test.txt'];
+/** The root's main project, if it has one, comes first. A project without tests is kept only to set up its members. */
+export function detect(root: Folder): Detected[] {
+  const all = projectsIn(root, []);
+  const dirs = uniq(compact(root.files.map((file) => MARKS_A_PROJECT.exec(file)?.slice(1).find(Boolean))));
+  for (const dir of dirs.sort().filter((name) => !NOT_OURS.test(`${name}/`) && !NOT_A_PROJECT.test(`${name}/`)))
+    all.push(...projectsIn(root.at(dir), all));
 
-const packageSchema = z.object({
-  packageManager: z.string().optional(),
-  scripts: z.record(z.string(), z.unknown()).default({}),
-});
-
-const DETECTORS: Record<string, (files: Files) => Commands | false> = {
-  Go: ({ has }) =>
-    has('go.mod') && { setup: 'go mod download', build: 'go build ./...', lint: 'go vet ./...', test: 'go test ./...' },
-  // What setup makes survives a reset, so making `target` here keeps builds incremental.
-  Rust: ({ has }) =>
-    has('Cargo.toml') && {
-      setup: 'cargo fetch && mkdir -p target',
-      build: 'cargo build --workspace',
-      test: 'cargo test --workspace',
-    },
-  Node: node,
-  Python: python,
-  Maven: ({ has }) => has('pom.xml') && { test: `${has('mvnw') ? './mvnw' : 'mvn'} --batch-mode verify` },
-  Gradle: ({ has }) =>
-    has('build.gradle', 'build.gradle.kts', 'settings.gradle', 'settings.gradle.kts') && {
-      test: `${has('gradlew') ? './gradlew' : 'gradle'} --no-daemon check`,
-    },
-  Make: make,
-};
-
-/** The first kind of project that has tests. Where only Make has them, it is set up as the other kind would be. */
-export function detect(dir: string): { kind?: string | undefined; commands: Commands } {
-  const files: Files = {
-    has: (...names) => names.some((name) => fs.existsSync(path.join(dir, name))),
-    read: (name) => readTextIfAny(path.join(dir, name)) ?? '',
-  };
-  const found = Object.entries(DETECTORS).flatMap(([kind, detector]) => {
-    const commands = detector(files);
-    return commands ? [{ kind, commands }] : [];
-  });
-  const chosen = found.find(({ commands }) => commands.test) ?? found[0];
-  return { kind: chosen?.kind, commands: { setup: found[0]?.commands.setup, ...chosen?.commands } };
-}
-
-/** The settings, and detection for whatever they leave out. */
-export function commandsFor(dir: string, { setup, gates }: Settings): Commands {
-  return { ...detect(dir).commands, ...gates, ...(setup === undefined ? {} : { setup }) };
-}
-
-export function requireTestCommand({ test }: Commands): void {
-  if (test) return;
-  throw new Refusal(
-    'No test command was found, and nothing merges untested.',
-    'Set gates.test in .autoresearch/config.yaml, for example:\n  gates:\n    test: make test',
+  const main = mainOf(all.filter(({ folder }) => folder === root));
+  const tested: Detected[] = [];
+  for (const project of all.map((one) => (one.folder === root && one.kind === main?.kind ? main : one)))
+    if (isTested(project) && !tested.some((other) => runsTestsOf(other, project))) tested.push(project);
+  if (tested.length === 0) return compact([main]);
+  // The members of a Node workspace have no setup of their own.
+  return uniq(
+    tested.flatMap((one) => compact([one.kind === node && !one.commands.setup && nearestAbove(one, all), one])),
   );
 }
 
-export function packageScripts(packageJson: string): Record<string, unknown> {
-  return readPackage(packageJson).scripts;
+/** The root's project, as it is set up and built for a test command from the settings. */
+export function detectAtRoot(root: Folder): Detected | undefined {
+  const projects = projectsIn(root, []).filter(({ kind }) => !kind.isAllOrNothing);
+  return mainOf(projects, ({ commands }) => Boolean(commands.test));
 }
 
-function readPackage(text: string): z.infer<typeof packageSchema> {
-  try {
-    return packageSchema.parse(JSON.parse(text));
-  } catch {
-    // The package manager will say what is wrong with it far better.
-    return { scripts: {} };
-  }
+/** The project of this kind in a folder, or the main one there. */
+export function detectIn(folder: Folder, root: Folder, kindName: KindName | undefined): Detected | undefined {
+  const around = detect(root).filter(
+    (other) => other.folder.dir !== folder.dir && isInside(other.folder.dir, folder.dir),
+  );
+  const projects = KINDS.filter(({ name }) => name === (kindName ?? name)).flatMap((kind) => {
+    const commands = kind.commandsIn(folder, nearestAbove({ kind, folder }, around)?.folder);
+    return commands ? { kind, folder, commands } : [];
+  });
+  return mainOf(projects);
 }
 
-function node({ has, read }: Files): Commands | false {
-  if (!has('package.json')) return false;
-  const { scripts, packageManager } = readPackage(read('package.json'));
-  const lockfiles = {
-    pnpm: ['pnpm-lock.yaml'],
-    yarn: ['yarn.lock'],
-    bun: ['bun.lock', 'bun.lockb'],
-    npm: ['package-lock.json', 'npm-shrinkwrap.json'],
-  };
-  const names = Object.keys(lockfiles) as (keyof typeof lockfiles)[];
-  const tool =
-    names.find((name) => packageManager?.startsWith(`${name}@`)) ??
-    names.find((name) => has(...lockfiles[name])) ??
-    'npm';
-  const locked = has(...lockfiles[tool]);
-  const frozen = tool === 'yarn' && has('.yarnrc.yml') ? '--immutable' : '--frozen-lockfile';
-  const npmSetup = locked ? 'npm ci' : 'npm install --no-package-lock';
-  const script = (name: string): string | undefined =>
-    // `npm init` writes a test script that only complains.
-    scripts[name] && !/no test specified/.test(String(scripts[name])) ? `${tool} run ${name}` : undefined;
-  return {
-    setup: tool === 'npm' ? npmSetup : `${tool} install${locked ? ` ${frozen}` : ''}`,
-    build: script('build'),
-    lint: script('lint'),
-    test: script('test'),
-  };
+/** The first kind that has tests. Where only Make has them, it is set up as the other kind would be. */
+function mainOf(projects: Detected[], hasTests: (project: Detected) => boolean = isTested): Detected | undefined {
+  const main = projects.find(hasTests) ?? projects.find(({ commands }) => commands.test) ?? projects[0];
+  if (main?.kind !== make) return main;
+  return { ...main, commands: { setup: projects[0]?.commands.setup, ...main.commands } };
 }
 
-function python({ has, read }: Files): Commands | false {
-  const requirements = REQUIREMENTS.filter((name) => has(name));
-  if (requirements.length === 0 && !has('pyproject.toml', 'setup.py', 'pytest.ini')) return false;
-  const pyproject = read('pyproject.toml');
-  if (has('uv.lock')) {
-    const runner = /name = "pytest"/.test(read('uv.lock')) ? 'python -m pytest' : '--with pytest python -m pytest';
-    return { setup: 'uv sync --locked --all-extras', test: `uv run --no-sync ${runner}` };
-  }
-  const installable = has('setup.py') || /^\[(?:project|build-system)\]/m.test(pyproject);
-  // pip only warns about an extra that the package lacks.
-  const packages = [
-    ...(installable ? ["-e '.[test,tests,dev]'"] : []),
-    ...requirements.map((name) => `-r ${name}`),
-    'pytest',
-  ];
-  return {
-    setup: `python3 -m venv .venv && .venv/bin/python -m pip install ${packages.join(' ')}`,
-    test: 'python3 -m pytest',
-  };
+/** Leaves out what belongs to a project further up. */
+function projectsIn(folder: Folder, known: Detected[]): Detected[] {
+  return KINDS.flatMap((kind) => {
+    const above = nearestAbove({ kind, folder }, known)?.folder;
+    const commands = kind.commandsIn(folder, above);
+    return commands && !(above && (kind.isPartOf?.(folder, above) ?? true)) ? { kind, folder, commands } : [];
+  });
 }
 
-function make({ read }: Files): Commands | false {
-  const makefile = read('GNUmakefile') || read('Makefile') || read('makefile');
-  const target = (...names: string[]): string | undefined => {
-    const name = names.find((candidate) => new RegExp(`^${candidate}\\s*:(?!=)`, 'm').test(makefile));
-    return name && `make ${name}`;
-  };
-  return makefile !== '' && { build: target('build'), lint: target('lint'), test: target('test', 'check') };
+function nearestAbove({ kind, folder }: Omit<Detected, 'commands'>, projects: Detected[]): Detected | undefined {
+  return projects.findLast(
+    (other) => other.kind === kind && other.folder !== folder && isInside(other.folder.dir, folder.dir),
+  );
+}
+
+function isTested({ kind, folder, commands }: Detected): boolean {
+  return Boolean(commands.test) && (kind.hasTests?.(folder) ?? true);
+}
+
+/** Whether one project's test script runs the other's tests. Beside another kind, a Makefile only wraps its commands. */
+function runsTestsOf(runner: Detected, { kind, folder }: Detected): boolean {
+  const script = runner.kind.testScript?.(runner.folder) ?? '';
+  if (runner.folder === folder) return kind === make || kind.runner.test(script);
+  if (!isInside(runner.folder.dir, folder.dir)) return false;
+  const dir = escapeRegExp(path.posix.relative(runner.folder.dir, folder.dir));
+  const entersIt = new RegExp(
+    String.raw`(?:\bcd|-C|--prefix|--cwd|--dir|--workspace|-w)[ =](?:\./)?${dir}/?(?:[ ;&].*)test`,
+  );
+  return kind === make || entersIt.test(script);
 }

@@ -1,7 +1,9 @@
 import { sum } from 'es-toolkit';
 import * as z from 'zod';
 import { optimizeSchema } from './optimize-schema.ts';
-import { command, deadline, duration, flag, list, number, text, wholeNumber } from './values.ts';
+import { command, deadline, duration, flag, folder, list, number, text, wholeNumber } from './values.ts';
+
+const KIND_NAMES = ['Go', 'Rust', 'Node', 'Python', 'Maven', 'Gradle', 'Make', 'CMake', 'Ruby', 'bats'] as const;
 
 const weight = number(z.number().min(0).multipleOf(0.01), 'a percentage');
 
@@ -10,6 +12,16 @@ const agentSchema = z.strictObject({
   command: text.optional().describe('The command line that starts this ACP agent.'),
   env: list.optional().describe('More environment variables for this agent alone.'),
   state: list.optional().describe('Folders that this agent alone may read and write in the sandbox.'),
+});
+
+const gatesSchema = z.strictObject({ build: command.optional(), lint: command.optional(), test: command.optional() });
+
+const suiteSchema = z.strictObject({
+  dir: folder.default('.').describe('The folder in which its commands run.'),
+  kind: z.enum(KIND_NAMES).optional().describe('Which kind to detect, where the folder holds several.'),
+  setup: command.optional().describe('Installs its dependencies. Detected when absent.'),
+  gates: gatesSchema.optional().describe('Its commands that must exit 0. Each is detected when absent.'),
+  paths: list.optional().describe("Globs for other suites' files that can affect it, where that cannot be seen."),
 });
 
 export const settingsSchema = z.strictObject({
@@ -30,9 +42,12 @@ export const settingsSchema = z.strictObject({
   maxRounds: wholeNumber(1).describe('Rounds before the work is handed to a person.'),
   stallRounds: wholeNumber(1).describe('Rounds without progress before the work is handed to a person.'),
   setup: command.optional().describe('Installs the dependencies. Detected when absent.'),
-  gates: z
-    .strictObject({ build: command.optional(), lint: command.optional(), test: command.optional() })
-    .describe('Commands that must exit 0. Each is detected when absent; false turns one off.'),
+  gates: gatesSchema.describe('Commands that must exit 0. Each is detected when absent; false turns one off.'),
+  suites: z
+    .array(suiteSchema, { error: 'expected a list, such as [{ dir: web }, { dir: api }]' })
+    .min(1, { error: 'expected at least one suite' })
+    .optional()
+    .describe('The projects in this repository, each with its own setup and gates. Detected when absent.'),
   allowRedBase: flag.describe('Start although the gates already fail on the base.'),
   copy: list.describe('Ignored files that tests need, such as .env. They are never committed.'),
   tests: z.strictObject({
@@ -88,4 +103,5 @@ export const settingsSchema = z.strictObject({
   logsDir: text.describe('Where runs are archived, relative to the repository.'),
 });
 
+export type KindName = (typeof KIND_NAMES)[number];
 export type Settings = z.infer<typeof settingsSchema>;

@@ -58,6 +58,7 @@ function passingScoreLayers({ PASSING_SCORE }: NodeJS.ProcessEnv): Layer[] {
 
 /** A key with nothing after it, as when its lines are commented out, sets nothing. */
 function overlay(below: unknown, above: unknown): unknown {
+  if (Array.isArray(above)) return above.map((item) => overlay(undefined, item));
   if (!isPlainObject(above)) return above ?? below;
   const merged: Tree = isPlainObject(below) ? { ...below } : {};
   for (const [key, value] of Object.entries(above)) {
@@ -80,8 +81,12 @@ function describe(issue: z.core.$ZodIssue, layers: Layer[]): string {
   return lines.join('\n');
 }
 
-function knownKeys([section]: PropertyKey[]): string[] {
-  const found = section ? settingsSchema.shape[section as keyof Settings] : settingsSchema;
-  const schema = found instanceof z.ZodRecord ? found.valueType : found;
+function knownKeys(keys: PropertyKey[]): string[] {
+  const step = (schema: z.core.$ZodType, key: PropertyKey): z.core.$ZodType => {
+    if (schema instanceof z.ZodRecord) return schema.valueType;
+    const inner = schema instanceof z.ZodArray ? schema.element : (schema as z.ZodObject).shape[String(key)];
+    return inner instanceof z.ZodOptional ? inner.unwrap() : inner;
+  };
+  const schema = keys.reduce(step, settingsSchema);
   return schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
 }

@@ -1,4 +1,5 @@
 // Kinds of value in settings. Each takes the text of a flag or variable as well as its YAML form.
+import path from 'node:path';
 import parseDuration from 'parse-duration';
 import * as z from 'zod';
 
@@ -30,6 +31,11 @@ export const deadline: z.ZodType<number> = duration.refine((value) => value !== 
 export const flag: z.ZodType<boolean> = z.union([z.boolean(), z.stringbool()], { error: 'expected true or false' });
 
 export const text: z.ZodType<string> = z.string({ error: 'expected text' }).trim().min(1, { error: 'expected text' });
+
+/** From the repository's root, which is `.`. */
+export const folder: z.ZodType<string> = text
+  .transform((dir) => path.posix.join('.', dir.replaceAll('\\', '/'), '.'))
+  .refine((dir) => !/^\.\.(?:\/|$)/.test(dir), { error: 'expected a folder inside the repository' });
 
 /** Commas inside braces belong to a glob. */
 export const list: z.ZodType<string[]> = z

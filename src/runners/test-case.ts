@@ -3,6 +3,8 @@ export interface TestCase {
   runner: string;
   /** Where it lives: a file relative to the checkout, or a package, class or crate target. Empty if unknown. */
   suite: string;
+  /** Where a repository has several projects, the name of the one whose test command ran it. */
+  project?: string;
   /** In full, with the enclosing groups or parent tests. Two tests may bear the same. */
   name: string;
   /** Relative to the checkout. */

@@ -3,8 +3,8 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import { agentFor } from '../agents/profiles.ts';
-import { requireTestCommand } from '../config/detect.ts';
 import type { Settings } from '../config/schema.ts';
+import { requireTestCommand } from '../config/suites.ts';
 import { contextFor } from '../pipeline/briefing.ts';
 import { issueText } from '../pipeline/issue-text.ts';
 import type { Session } from '../session/session.ts';
@@ -18,6 +18,7 @@ import { probesIn } from '../verify/probes.ts';
 import type { Result } from '../verify/result.ts';
 import { gatesIn, openDoubts, refusalIn } from '../verify/result.ts';
 import { askForVerdict } from '../verify/review.ts';
+import { settleSuites } from '../verify/survey.ts';
 import type { TestRecord } from '../verify/tests/records.ts';
 import type { Verdict } from '../verify/verdict.ts';
 import type { Candidate, Verifier } from '../verify/verifier.ts';
@@ -70,14 +71,18 @@ export async function judgeSubject(
 /** Runs the gates on the base. Lint that fails there could say nothing about the change, so it is left out. */
 async function examine(session: Session, { base, logDir }: Candidate): Promise<TestRecord> {
   const { workspace } = session;
-  await workspace.findCommands(base);
-  requireTestCommand(workspace.commands);
   await session.record({ type: 'waiting', what: `the gates on the base ${short(base)}` });
+  const allowances = await settleSuites(workspace, base, path.join(logDir, 'base'));
+  requireTestCommand(workspace.suites);
   const { gates, notes } = await runBaseline(workspace, base, path.join(logDir, 'base'));
-  for (const text of notes) await session.note(text);
-  if (failedGate(gates)?.name === 'lint') {
-    await session.note(`\`${workspace.commands.lint}\` fails on the base, so it is left out.`);
-    workspace.commands.lint = undefined;
+  for (const text of [...allowances, ...notes]) await session.note(text);
+  const failed = failedGate(gates);
+  if (failed?.name === 'lint') {
+    await session.note(`\`${failed.command}\` fails on the base, so lint is left out.`);
+    workspace.suites = workspace.suites.map((suite) => ({
+      ...suite,
+      commands: { ...suite.commands, lint: undefined },
+    }));
   }
   return recordOfBase(workspace, base, logDir);
 }

@@ -2,17 +2,18 @@
 
 import path from 'node:path';
 import { uniqBy } from 'es-toolkit';
-import { withheldNames } from '../exec/environment.ts';
-import { Fault, Refusal } from '../support/errors.ts';
+import type { TestCase } from '../runners/test-case.ts';
+import { Fault } from '../support/errors.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
-import { describeFailure, failedGate } from '../workspace/gate-result.ts';
+import { describeFailure, failedGate, testGateOf } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { isAmong, isNotAmong, keyOf } from './tests/names.ts';
+import { refusalFor } from './remedies.ts';
+import { failuresIn, isAmong, isNotAmong, isWholeSuite, keyOf } from './tests/names.ts';
 import type { TestRecord } from './tests/records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './tests/records.ts';
 import { mishapIn } from './tests/symptoms.ts';
 import type { Trial } from './tests/trial.ts';
-import { againDir, failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './tests/trial.ts';
+import { againDir, runTrial, WITHOUT_LINT } from './tests/trial.ts';
 
 const MOST_RERUNS = 2;
 
@@ -26,27 +27,27 @@ export async function runBaseline(
   logDir: string,
 ): Promise<{ gates: GateResult[]; cached: boolean; notes: string[] }> {
   const known = await loadRecord(workspace, base);
-  if (known && !failedGate(known.gates) && failuresIn(known).length === 0)
+  if (known && !failedGate(known.gates) && failuresIn(known).every((test) => isInToleratedSuite(workspace, test)))
     return { gates: [], cached: true, notes: notesOn(known) };
   const record = await examineBase(workspace, base, logDir);
   const { allowRedBase, tests } = workspace.project.settings;
   const failed = failedGate(record.gates);
-  const isOnlyTests = failed?.name === 'test' && !failed.timedOut && failuresIn(record).length > 0;
+  const failures = failuresIn(record);
+  const isOnlyTests =
+    failed?.name === 'test' && !failed.timedOut && failures.length > 0 && !failures.some(isWholeSuite);
   if (!failed || allowRedBase || (isOnlyTests && tests.baseFailures === 'tolerate'))
     return { gates: record.gates, cached: false, notes: notesOn(record) };
-  const withheld = withheldNames(workspace.project).sort();
-  const remedies = [
-    `Fix the project or the command; the full output is in ${logDir}.`,
-    isOnlyTests && 'If these tests may go on failing, set tests.baseFailures: tolerate.',
-    'If making it pass is the task, set allowRedBase: true.',
-    'If it needs an ignored file such as .env, list that under copy.',
-    withheld.length > 0 &&
-      `If it needs a withheld variable, list that under env.pass. Withheld: ${withheld.join(', ')}.`,
-  ];
-  throw new Refusal(
-    `The project fails before any change.\n${describeFailure(failed)}`,
-    remedies.filter(Boolean).join('\n'),
-  );
+  throw refusalFor(failed, { workspace, logDir, isOnlyTests });
+}
+
+/** Whether a test that fails on the base may go on failing. */
+export function isTolerated(workspace: Workspace, test: TestCase): boolean {
+  const mayAll = workspace.project.settings.tests.baseFailures === 'tolerate';
+  return !isWholeSuite(test) && (mayAll || isInToleratedSuite(workspace, test));
+}
+
+function isInToleratedSuite({ suites }: Workspace, { project }: TestCase): boolean {
+  return suites.some(({ name, isTolerated }) => name === project && isTolerated);
 }
 
 /** From the baseline, unless the base has moved since. `logDir` is the candidate's. */
@@ -93,5 +94,6 @@ function deservesRerun(trial: Trial): boolean {
 }
 
 function notesOn(record: TestRecord): string[] {
-  return testGateOf(record) && record.tests.length === 0 ? [NO_RESULTS] : [];
+  const unread = record.tests.filter(isWholeSuite).map(({ project }) => `${project}: ${NO_RESULTS}`);
+  return testGateOf(record) && record.tests.length === 0 ? [NO_RESULTS] : unread;
 }

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
-import { GATES } from '../config/detect.ts';
+import { GATES } from '../config/kinds/kind.ts';
 import type { Session } from '../session/session.ts';
 import { matcher } from '../support/globs.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
-import { failedGate } from '../workspace/gate-result.ts';
+import { failedGate, testGateOf } from '../workspace/gate-result.ts';
 import { recordOfBase } from './baseline.ts';
 import { recordOfChange, runGates } from './gates.ts';
 import { testFilesIn } from './lost-tests.ts';
@@ -13,7 +13,7 @@ import type { TestSideFile } from './test-side.ts';
 import { testSideIn, touchesExistingTests } from './test-side.ts';
 import { isAmong, listTests, withStatus } from './tests/names.ts';
 import { findLost, keptLines } from './tests/renames.ts';
-import { testGateOf, WITHOUT_LINT } from './tests/trial.ts';
+import { WITHOUT_LINT } from './tests/trial.ts';
 import type { Candidate, Found, Verifier } from './verifier.ts';
 
 const REMEDY = 'Make the existing tests pass as they were, or say in your reply why the issue requires changing them.';

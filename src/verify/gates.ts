@@ -1,20 +1,22 @@
 // The project's own build, lint and tests.
 
 import { difference } from 'es-toolkit';
-import { GATES, type Gate } from '../config/detect.ts';
-import type { Settings } from '../config/schema.ts';
+import { GATES, type Gate } from '../config/kinds/kind.ts';
+import { isSourceOf, type Suite } from '../config/suites.ts';
 import type { Revision } from '../git/change.ts';
+import { listSome } from '../support/text.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
-import { describeFailure, describeGates, failedGate } from '../workspace/gate-result.ts';
+import { describeFailure, describeGates, failedGate, testGateOf } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { recordOfBase } from './baseline.ts';
+import { isTolerated, recordOfBase } from './baseline.ts';
+import type { Doubt } from './result.ts';
 import type { Inquiry, Sighting } from './tests/blame.ts';
 import { assignBlame, THE_COMMAND } from './tests/blame.ts';
-import { isAmong, isNotAmong, labelOf, without, withStatus } from './tests/names.ts';
+import { failuresIn, isAmong, isNotAmong, labelOf, without, withStatus } from './tests/names.ts';
 import type { TestRecord } from './tests/records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './tests/records.ts';
 import type { Trial } from './tests/trial.ts';
-import { againDir, failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './tests/trial.ts';
+import { againDir, runTrial, WITHOUT_LINT } from './tests/trial.ts';
 import type { Candidate, Verifier } from './verifier.ts';
 
 const MOST_LISTED = 50;
@@ -30,9 +32,16 @@ export const gates: Verifier = {
     if (failed) return { ...found, outcome: 'gate_failed', reasons: [describeFailure(failed)] };
     const tolerated = failuresIn(record).map((test) => `Fails on the base too, and is tolerated: ${labelOf(test)}.`);
     const more = tolerated.length > MOST_LISTED ? [`So are ${tolerated.length - MOST_LISTED} more.`] : [];
-    return { ...found, details: [...tolerated.slice(0, MOST_LISTED), ...more] };
+    const doubts = session.workspace.suites.flatMap((suite) => doubtsAboutLeftOut(suite, candidate));
+    return { ...found, details: [...tolerated.slice(0, MOST_LISTED), ...more], doubts };
   },
 };
+
+function doubtsAboutLeftOut(suite: Suite, { change }: Candidate): Doubt[] {
+  const names = change.map((file) => file.path).filter((file) => suite.isLeftOut && isSourceOf(suite, file));
+  const text = `The change touches ${listSome(names, 5)}, but the suite ${suite.name} cannot run here, so its tests may be broken.`;
+  return names.length > 0 ? [{ text, key: 'acceptedUntested', names }] : [];
+}
 
 /** The gates on a change. The test gate fails only for what is the change's fault. */
 export async function runGates(
@@ -70,10 +79,10 @@ async function judge(
   const base = await recordOfBase(workspace, revision.base, logDir);
   const rewrittenBy = ({ rewritten }: Trial): string[] => difference(rewritten, base.rewritten);
   if (rewrittenBy(first).length > 0) {
-    const failure = `Running it rewrote or removed ${rewrittenBy(first).join(', ')}, so the committed tests are not what passed.`;
+    const failure = `Setup or the tests rewrote or removed ${rewrittenBy(first).join(', ')}, so the committed files are not what a fresh clone would test. Commit them as those commands leave them.`;
     return { ...asItWas, gate: { ...gate, status: 'failed', failure } };
   }
-  const sight = (trial: Trial): Sighting => sightingIn(trial, base, workspace.project.settings);
+  const sight = (trial: Trial): Sighting => sightingIn(trial, base, workspace);
   if (sight(first).failed.length === 0) return { ...asItWas, gate: { name, command, seconds, status: 'passed' } };
 
   let reruns = 0;
@@ -100,9 +109,9 @@ async function judge(
 }
 
 /** The base's failures may go on if the settings say so, or if the project's own command lets them pass. */
-function sightingIn(trial: Trial, base: TestRecord, { tests }: Settings): Sighting {
+function sightingIn(trial: Trial, base: TestRecord, workspace: Workspace): Sighting {
   const failed = failedGate(trial.gates);
-  const mayGoOn = !failed || tests.baseFailures === 'tolerate' ? failuresIn(base) : [];
+  const mayGoOn = failuresIn(base).filter((test) => !failed || isTolerated(workspace, test));
   const isUnexplained = failed && (failed.timedOut || failuresIn(trial).length === 0);
   return {
     failed: [...without(failuresIn(trial), mayGoOn), ...(isUnexplained ? [THE_COMMAND] : [])],

@@ -1,23 +1,26 @@
-import { requireTestCommand } from '../config/detect.ts';
+// What is tried out before the first paid turn of any loop.
+import { requireTestCommand } from '../config/suites.ts';
 import { Refusal } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { settleSuites } from './survey.ts';
 
-/** Finds how the project at `base` is tested, and tries out what would otherwise fail after a paid turn. Gives notes. */
+/** Finds how the project at `base` is tested, and whether we can commit. Gives what the user should know. */
 export async function preflight(
   workspace: Workspace,
   base: string,
-  _logDir: string,
+  logDir: string,
   { needsTests = true } = {},
 ): Promise<string[]> {
   const { store } = workspace;
-  await workspace.findCommands(base);
-  if (needsTests) requireTestCommand(workspace.commands);
-  if (store.user.signing.length === 0) return [];
-  await store.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
-    throw new Refusal(
-      `commit.gpgsign is on, but ${error.message}`,
-      'Unlock the key in an agent, so that signing asks no questions.',
-    );
-  });
-  return [];
+  if (store.user.signing.length > 0) {
+    await store.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
+      throw new Refusal(
+        `commit.gpgsign is on, but ${error.message}`,
+        'Unlock the key in an agent, so that signing asks no questions.',
+      );
+    });
+  }
+  const notes = await settleSuites(workspace, base, logDir);
+  if (needsTests) requireTestCommand(workspace.suites);
+  return notes;
 }

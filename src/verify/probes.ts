@@ -3,7 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { keyBy } from 'es-toolkit';
+import { isSourceOf } from '../config/suites.ts';
 import { saveRecord } from '../journal/layout.ts';
+import type { TestCase } from '../runners/test-case.ts';
 import type { Session } from '../session/session.ts';
 import { mask } from '../support/mask.ts';
 import { clip, firstLine, readText } from '../support/text.ts';
@@ -11,7 +13,7 @@ import { failedGate } from '../workspace/gate-result.ts';
 import { approves } from './decision.ts';
 import { recordOfChange } from './gates.ts';
 import type { Doubt } from './result.ts';
-import { describeFailures, isAmong, without, withStatus } from './tests/names.ts';
+import { describeFailures, isAmong, isWholeSuite, without, withStatus } from './tests/names.ts';
 import { patienceFor } from './tests/records.ts';
 import { cannotLoad } from './tests/symptoms.ts';
 import { runTrial, WITHOUT_LINT } from './tests/trial.ts';
@@ -107,11 +109,19 @@ async function runProbe({ workspace, settings }: Session, candidate: Candidate, 
   saveRecord(path.join(logDir, 'probe.txt'), probe.content);
   const record = await recordOfChange(workspace, candidate);
   const commit = await workspace.store.graft(candidate.commit, [{ path: probe.file }], () => ({ text: probe.content }));
-  const options = { gates: WITHOUT_LINT, timeout: patienceFor(record, settings, 30_000, 4) };
+  const options = {
+    gates: WITHOUT_LINT,
+    variationOf: candidate.commit,
+    timeout: patienceFor(record, settings, 30_000, 4),
+  };
   const trial = await runTrial(workspace, { base: candidate.base, commit }, logDir, options);
   const failed = failedGate(trial.gates);
   const isFresh = isAmong(without(trial.tests, record.tests));
-  const tests = trial.tests.filter((test) => isFresh(test) || test.file === probe.file);
+  const isInSuiteOf = ({ project }: TestCase): boolean =>
+    workspace.suites.some((suite) => suite.name === project && isSourceOf(suite, probe.file));
+  const tests = trial.tests.filter(
+    (test) => isFresh(test) || test.file === probe.file || (isWholeSuite(test) && isInSuiteOf(test)),
+  );
   const failures = withStatus(tests, 'failed');
   const detail = failures.length > 0 ? describeFailures(failures) : (failed?.failure ?? '');
   const as = (state: ProbeRun['state'], why: string = detail): ProbeRun => ({ ...probe, state, detail: why });

@@ -14,13 +14,21 @@ import { recordOfBase } from './baseline.ts';
 import { recordOfChange } from './gates.ts';
 import type { TestSideFile } from './test-side.ts';
 import { testCodeMatcher, testSideIn } from './test-side.ts';
-import { isAmong, isNotAmong, labelOf, listTests, without, withStatus } from './tests/names.ts';
+import {
+  failuresIn,
+  isAmong,
+  isLoadFailure,
+  isNotAmong,
+  labelOf,
+  listTests,
+  without,
+  withStatus,
+} from './tests/names.ts';
 import { tryOnOldCode } from './tests/old-code.ts';
 import type { TestRecord } from './tests/records.ts';
 import { gainsTests } from './tests/renames.ts';
 import { mishapIn } from './tests/symptoms.ts';
 import type { Trial } from './tests/trial.ts';
-import { failuresIn, isLoadFailure } from './tests/trial.ts';
 import type { Candidate, Verifier } from './verifier.ts';
 
 const REMEDY = 'Add a test that fails without the change and passes with it.';

@@ -2,8 +2,8 @@
 
 import path from 'node:path';
 import { isEqual } from 'es-toolkit';
-import type { Gate } from '../config/detect.ts';
-import { packageScripts } from '../config/detect.ts';
+import type { Gate } from '../config/kinds/kind.ts';
+import { packageScripts } from '../config/kinds/node.ts';
 import type { ChangedFile, Content } from '../git/change.ts';
 import { splitInlineTests } from '../mutation/inline-tests.ts';
 import type { Session } from '../session/session.ts';
@@ -17,7 +17,8 @@ const TEST_FILES: string[] = [
   // Deeper down, a folder named `fixtures` may hold the product's own data, as in Django.
   '{fixtures,**/test-fixtures,**/test-data}/**',
   '**/*.{test,spec,test-d}.*',
-  '**/*.{snap,golden}',
+  '**/*.{snap,golden,bats}',
+  '**/*_spec.rb',
   '**/{test,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}',
   '**/*_test.go',
   '**/{test_*,*_test,tests}.py',
@@ -30,11 +31,12 @@ const RUNNER_SETTINGS: string[] = [
   '**/{.mocharc*,.nycrc*,.c8rc*,.taprc,.npmrc,.yarnrc*,bunfig.toml}',
   '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,.coveragerc,sitecustomize.py}',
   '{pytest,unittest}{,.py}',
-  '{.cargo/config,.cargo/config.toml,.config/nextest.toml,.mvn,mvnw,gradlew}',
+  '**/{.cargo/config,.cargo/config.toml,.config/nextest.toml,.mvn,mvnw,gradlew}',
+  '**/{.rspec,Rakefile,CTestCustom.cmake}',
 ];
 
 /** Build files are code, unless a line that decides which tests run has changed. */
-const BUILD_FILE = /^(?:pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|setup\.cfg|vite\.config\.\w+)$/;
+const BUILD_FILE = /^(?:pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|setup\.cfg|CMakeLists\.txt|vite\.config\.\w+)$/;
 const SELECTS_TESTS =
   /skip|surefire|ignoreFailures|exclude|include|enabled|onlyIf|autotests|harness|addopts|testpaths|python_|\b(?:doc)?test\s*[={:]/i;
 const LINT_SETTINGS: string[] = [
@@ -56,13 +58,19 @@ const DOCTEST = /^[ \t]*>>>.*(?:\n[ \t]*(?!"""|''')\S.*)*/gm;
 /** The file that a command runs: `./check.sh`, `bash check.sh`, `node check.js`. */
 const SCRIPT = /(?:^|[;&|])\s*(?:(?:bash|sh|node|tsx|python3?)\s+)?(?:\.\/)?([\w./-]+)/g;
 
+interface SuiteCommand {
+  /** Where it runs. */
+  dir: string;
+  text: string;
+}
+
 export interface TestRules {
   files?: string[] | undefined;
   settings?: string[] | undefined;
   /** The test gate, and the package script that it may run. */
-  commands: string[];
+  commands: SuiteCommand[];
   /** Likewise for lint. */
-  lintCommands?: string[];
+  lintCommands?: SuiteCommand[];
 }
 
 export interface TestSideFile {
@@ -82,16 +90,21 @@ export async function testSideIn(
   { workspace, settings }: Session,
   { base, change }: Candidate,
 ): Promise<TestSideFile[]> {
-  const scripts = packageScripts(await workspace.store.read(base, 'package.json'));
-  const commandsOf = (gate: Gate): string[] => [workspace.commands[gate] ?? '', String(scripts[gate] ?? '')];
-  const rules = { ...settings.tests, commands: commandsOf('test'), lintCommands: commandsOf('lint') };
+  const commandsOf = async (gate: Gate): Promise<SuiteCommand[]> => {
+    const found = workspace.suites.map(async ({ dir, commands }) => {
+      const scripts = packageScripts(await workspace.store.read(base, path.posix.join(dir, 'package.json')));
+      return [commands[gate] ?? '', String(scripts[gate] ?? '')].map((text) => ({ dir, text }));
+    });
+    return (await Promise.all(found)).flat();
+  };
+  const rules = { ...settings.tests, commands: await commandsOf('test'), lintCommands: await commandsOf('lint') };
   const files = testSideOf(change, rules);
   const code = change.filter((file) => !files.some(({ path }) => path === file.path));
   return [...files, ...(await Promise.all(code.map(inlineTestsIn))).flat()];
 }
 
 export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFile[] {
-  const isTest = matcher(rules.files ?? TEST_FILES);
+  const isTest = testFileMatcher(rules.files);
   const isRunnerSetting = settingsMatcher(rules.settings ?? RUNNER_SETTINGS, rules.commands);
   const isLintSetting = settingsMatcher(LINT_SETTINGS, rules.lintCommands ?? []);
   return change.flatMap((file): TestSideFile[] => {
@@ -106,9 +119,13 @@ export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFil
   });
 }
 
+export function testFileMatcher(globs: string[] = TEST_FILES): Matcher {
+  return matcher(globs);
+}
+
 /** As opposed to snapshots and data, which some suites do write. */
-export function testCodeMatcher(globs: string[] = TEST_FILES): Matcher {
-  const isTest = matcher(globs);
+export function testCodeMatcher(globs?: string[]): Matcher {
+  const isTest = testFileMatcher(globs);
   return (file) => SOURCE_FILE.test(file) && isTest(file);
 }
 
@@ -146,9 +163,12 @@ function keepsEveryLine(before: string = '', after: string = ''): boolean {
 }
 
 /** The scripts that the commands run count as their settings. */
-function settingsMatcher(globs: string[], commands: string[]): Matcher {
-  const scripts = commands.flatMap((command) => [...command.matchAll(SCRIPT)].map((match) => match[1]));
-  if (scripts.includes('make')) scripts.push('Makefile', 'makefile', 'GNUmakefile');
+function settingsMatcher(globs: string[], commands: SuiteCommand[]): Matcher {
+  const scripts = commands.flatMap(({ dir, text }) =>
+    [...text.matchAll(SCRIPT)]
+      .flatMap(([, script = '']) => (script === 'make' ? ['Makefile', 'makefile', 'GNUmakefile'] : script))
+      .map((script) => path.posix.join(dir, script)),
+  );
   const isListed = matcher(globs);
   return (file) => isListed(file) || scripts.includes(file);
 }

@@ -3,6 +3,7 @@ import type * as z from 'zod';
 import type { ChangedFile, Revision } from '../git/change.ts';
 import { maskAgain, saveRecord } from '../journal/layout.ts';
 import type { Session } from '../session/session.ts';
+import { timeAwake } from '../support/clock.ts';
 import type { Probe } from './probes.ts';
 import type { Result } from './result.ts';
 import { refusalIn, resultSchema } from './result.ts';
@@ -38,9 +39,9 @@ export type Found = Omit<z.input<typeof resultSchema>, 'verifier' | 'seconds'>;
 export async function verify(session: Session, candidate: Candidate, verifiers: Verifier[]): Promise<Result[]> {
   const results: Result[] = [];
   for (const { name, run } of verifiers) {
-    const started = Date.now();
+    const started = timeAwake();
     const found = await run(session, candidate);
-    results.push(resultSchema.parse({ ...found, verifier: name, seconds: (Date.now() - started) / 1000 }));
+    results.push(resultSchema.parse({ ...found, verifier: name, seconds: (timeAwake() - started) / 1000 }));
     if (refusalIn(results)) break;
   }
   return results;

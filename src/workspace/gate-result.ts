@@ -1,9 +1,12 @@
+import { round, sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
 
 export const gateResultSchema = z.object({
   name: z.string(),
   command: prose,
+  /** Where there are several suites, the one that it ran for, or the first in which it failed. */
+  suite: z.string().optional(),
   /** `flaky` failed, then passed on the same tree. */
   status: z.enum(['passed', 'flaky', 'failed']),
   seconds: z.number(),
@@ -18,6 +21,26 @@ export type GateResult = z.infer<typeof gateResultSchema>;
 
 export function failedGate(gates: GateResult[]): GateResult | undefined {
   return gates.find((gate) => gate.status === 'failed');
+}
+
+export function testGateOf({ gates }: { gates: GateResult[] }): GateResult | undefined {
+  return gates.find(({ name }) => name === 'test');
+}
+
+/** One gate's results in several suites, as one. If any failed, it speaks only of those. */
+export function combine(results: GateResult[]): GateResult | undefined {
+  const failed = results.filter(({ status }) => status === 'failed');
+  const [first, ...others] = failed.length > 0 ? failed : results;
+  if (!first) return undefined;
+  const seconds = round(
+    sumBy(results, (result) => result.seconds),
+    3,
+  );
+  if (others.length === 0) return { ...first, seconds };
+  const command = [first, ...others].map((result) => `(${result.command})`).join(' && ');
+  if (failed.length === 0) return { name: first.name, command, status: 'passed', seconds };
+  const failure = failed.map((result) => `${result.suite}:\n${result.failure}`).join('\n\n');
+  return { ...first, command, seconds, failure, ...(failed.some(({ timedOut }) => timedOut) && { timedOut: true }) };
 }
 
 export function describeFailure({ name, command, failure, culprits }: GateResult): string {

@@ -1,9 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
+import { kebabCase } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
-import { type Commands, commandsFor, GATES } from '../config/detect.ts';
+import { quote } from 'shell-quote';
+import { type Commands, Folder } from '../config/kinds/kind.ts';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
+import { fromRoot, gateCommandsOf, hasTests, type Suite, suitesFor } from '../config/suites.ts';
 import { allowedEnvironment } from '../exec/environment.ts';
 import { Output } from '../exec/output.ts';
 import { type Exit, endProcessesUnder, type Invocation, runProcess } from '../exec/process.ts';
@@ -12,15 +15,16 @@ import type { Revision } from '../git/change.ts';
 import { Checkout } from '../git/checkout.ts';
 import { Origin, type Remote } from '../git/origin.ts';
 import { Store } from '../git/store.ts';
-import { copySubmodules } from '../git/submodules.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { Recording } from '../runners/recording.ts';
 import type { TestCase } from '../runners/test-case.ts';
+import { timeAwake } from '../support/clock.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
-import { digest, readText, readTextIfAny } from '../support/text.ts';
-import { dependenciesOf } from './dependencies.ts';
-import type { GateResult } from './gate-result.ts';
+import { removeTree } from '../support/remove.ts';
+import { readText, readTextIfAny } from '../support/text.ts';
+import { combine, type GateResult } from './gate-result.ts';
+import { type Freshness, install } from './installation.ts';
 
 export interface WorkspaceOptions {
   name: string;
@@ -50,8 +54,8 @@ export class Workspace {
   readonly home: Origin;
   readonly signal: AbortSignal;
   readonly sandbox: Sandbox | undefined;
-  /** Set once by `findCommands`. */
-  commands: Commands = {};
+  /** Set by `findCommands`, and then fitted to what can run on the base. */
+  suites: Suite[] = [];
   private readonly isBlind: boolean;
   private readonly checkouts = new Map<string, Checkout>();
 
@@ -75,8 +79,14 @@ export class Workspace {
     return new Workspace(dir, store, options);
   }
 
+  /** It is moved aside first, so that one that is half removed never passes for a whole one. */
   static async remove(project: Project, name: string): Promise<void> {
-    await fs.promises.rm(await Workspace.quiesce(project, name), { recursive: true, force: true });
+    const dir = await Workspace.quiesce(project, name);
+    const aside = path.join(project.stateDir, '.removed', name);
+    removeTree(aside);
+    fs.mkdirSync(path.dirname(aside), { recursive: true });
+    fs.renameSync(dir, aside);
+    removeTree(aside);
   }
 
   /** Ends what a killed run left running there. */
@@ -97,27 +107,30 @@ export class Workspace {
   /** From the base, so that neither a change nor the user's uncommitted files decide how it is tested. */
   async findCommands(base: string): Promise<void> {
     const gates = this.checkout('gates');
-    await this.reset(gates, { commit: base, base });
-    this.commands = commandsFor(gates.dir, this.project.settings);
+    const [files] = await Promise.all([this.store.files(base, []), this.reset(gates, { commit: base, base })]);
+    this.suites = suitesFor(new Folder(gates.dir, files), this.project.settings);
   }
 
-  /** Takes the commands that another workspace has found. */
+  /** Takes the suites that another workspace has found. */
   useCommandsOf(other: Workspace): void {
-    this.commands = other.commands;
+    this.suites = other.suites;
   }
 
   /** As a person would type them at the root. */
   get gateCommands(): string[] {
-    return GATES.flatMap((gate) => this.commands[gate] || []);
+    return gateCommandsOf(this.suites);
   }
 
   get hasTests(): boolean {
-    return Boolean(this.commands.test);
+    return hasTests(this.suites);
   }
 
-  /** Nothing if the project has no build. */
+  /** Builds every suite. Nothing if none has a build. */
   async build(checkout: Checkout, log: string): Promise<GateResult | undefined> {
-    return this.commands.build ? this.runGate(checkout, 'build', this.commands.build, log) : undefined;
+    const results: GateResult[] = [];
+    for (const suite of this.suites.filter(({ commands }) => commands.build))
+      results.push(await this.runGate(checkout, suite, 'build', log));
+    return combine(results);
   }
 
   async reset(checkout: Checkout, { commit, base }: Revision): Promise<void> {
@@ -125,34 +138,9 @@ export class Workspace {
     await checkout.reset(commit, base, await this.origin.git());
   }
 
-  /** Resets the checkout, and runs setup if its dependencies differ from last time. Gives setup's result if it ran. */
-  async prepare(checkout: Checkout, revision: Revision, logDir: string, { fresh = false } = {}): Promise<GateResult[]> {
-    const [{ entries, submodules }] = await Promise.all([
-      dependenciesOf(this.store.git, revision.commit),
-      this.reset(checkout, revision),
-    ]);
-    const { root, settings } = this.project;
-    const copies = settings.copy.map((file) => [file, fs.statSync(path.join(root, file)).mtimeMs]);
-    const fingerprint = digest(
-      JSON.stringify([
-        this.commands.setup,
-        copies,
-        entries,
-        ...(fresh ? [await this.store.treeOf(revision.commit)] : []),
-      ]),
-    );
-    if (checkout.installation?.fingerprint === fingerprint) return [];
-    checkout.installation = undefined;
-    checkout.remove(await checkout.untracked());
-    await copySubmodules(checkout, submodules, revision.base, this.store, await this.origin.git());
-    for (const file of settings.copy) checkout.copyIn(file, root);
-    const log = path.join(logDir, `setup-${path.basename(checkout.dir)}.log`);
-    const result = this.commands.setup ? await this.runGate(checkout, 'setup', this.commands.setup, log) : undefined;
-    const failed = result?.status === 'failed';
-    checkout.installation = { fingerprint: failed ? '' : fingerprint, made: await checkout.untracked(), submodules };
-    // Setup may have rewritten a tracked file, such as a lockfile.
-    if (result) await this.reset(checkout, revision);
-    return result ? [result] : [];
+  /** Resets the checkout, and runs each setup that is out of date. Gives the results of those that ran. */
+  prepare(checkout: Checkout, revision: Revision, logDir: string, freshness: Freshness = {}): Promise<GateResult[]> {
+    return install(this, checkout, revision, logDir, freshness);
   }
 
   /** Undoes what a command did to tracked files, and keeps what it built. */
@@ -160,41 +148,49 @@ export class Workspace {
     await checkout.revert(await this.origin.git());
   }
 
+  /** Where there are several suites, each one's log gets its name. */
   async runGate(
     checkout: Checkout,
-    name: string,
-    command: string,
+    suite: Suite,
+    name: keyof Commands,
     log: string,
     options: GateOptions = {},
   ): Promise<GateResult> {
     const { timeout = this.project.settings.timeouts.gate, recording } = options;
-    using output = new Output(log);
+    const isOneOfMany = this.suites.length > 1;
+    using output = new Output(isOneOfMany ? log.replace(/\.log$/, `-${kebabCase(suite.name)}.log`) : log);
     const from = (stream: 'stdout' | 'stderr') => (lines: string) =>
       output.write(recording?.read(lines, stream) ?? lines);
-    const started = Date.now();
-    const { code, timedOut } = await this.shell(checkout, command, timeout, from('stdout'), from('stderr'), recording);
-    const seconds = (Date.now() - started) / 1000;
-    if (code === 0 && !timedOut) return { name, command, status: 'passed', seconds };
+    const started = timeAwake();
+    const text = suite.commands[name] ?? '';
+    const { code, timedOut } = await this.shell(checkout, text, timeout, from('stdout'), from('stderr'), {
+      dir: suite.dir,
+      recording,
+    });
+    const ran = {
+      name,
+      command: fromRoot(suite, text),
+      seconds: (timeAwake() - started) / 1000,
+      ...(isOneOfMany && { suite: suite.name }),
+    };
+    if (code === 0 && !timedOut) return { ...ran, status: 'passed' };
     const ending = timedOut
       ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
       : `exit ${code ?? 'by signal'}`;
     const failure = `${output.failingPart()}\n(${ending})`.trim();
-    return { name, command, status: 'failed', seconds, failure, ...(timedOut && { timedOut }) };
+    return { ...ran, status: 'failed', failure, ...(timedOut && { timedOut }) };
   }
 
   /** Makes ready to read each test's result from the next run of the test command. */
-  recordTests(checkout: Checkout, only: TestCase[] | undefined): Recording {
+  recordTests(checkout: Checkout, { dir, commands }: Suite, only: TestCase[] | undefined): Recording {
     const scratchDir = resultsDirOf(checkout);
-    fs.rmSync(scratchDir, { recursive: true, force: true });
+    removeTree(scratchDir);
     fs.mkdirSync(scratchDir);
-    const reportGlobs = this.project.settings.tests.report ?? [];
-    return new Recording({
-      checkoutDir: checkout.dir,
-      scratchDir,
-      command: this.commands.test ?? '',
-      reportGlobs,
-      only,
-    });
+    const suiteDir = path.join(checkout.dir, dir);
+    // A change may have removed the folder, and the command then says so.
+    const checkoutDir = fs.existsSync(suiteDir) ? suiteDir : checkout.dir;
+    const reportGlobs = (this.project.settings.tests.report ?? []).map((glob) => path.posix.relative(dir, glob));
+    return new Recording({ checkoutDir, scratchDir, command: commands.test ?? '', reportGlobs, only });
   }
 
   /** Runs a project's command, with no model keys. */
@@ -204,11 +200,12 @@ export class Workspace {
     timeout: number,
     onStdout: Invocation['onStdout'],
     onStderr: Invocation['onStderr'],
-    recording?: Recording,
+    { dir = '.', recording }: { dir?: string; recording?: Recording | undefined } = {},
   ): Promise<Exit> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
-    const bash = ['bash', '-o', 'pipefail', '-c', recording?.command ?? command];
-    const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' });
+    const enter = dir === '.' ? '' : `cd -- ${quote([`./${dir}`])} || exit\n`;
+    const bash = ['bash', '-o', 'pipefail', '-c', enter + (recording?.command ?? command)];
+    const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' }, dir);
     const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, onStdout, onStderr };
     return this.run(checkout, invocation, { writable: recording ? [resultsDirOf(checkout)] : [] });
   }
@@ -248,11 +245,14 @@ function resultsDirOf(checkout: Checkout): string {
   return `${checkout.dir}.results`;
 }
 
-/** Puts the virtual environment that setup made on PATH, unless it is there. */
-function checkoutEnvironment(checkout: Checkout, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const venv = path.join(checkout.dir, '.venv/bin');
-  const isNeeded = checkout.installation?.made.includes('.venv/') && !env.PATH?.includes(venv);
-  return isNeeded ? { ...env, PATH: `${venv}${path.delimiter}${env.PATH}` } : env;
+/** Puts the virtual environment that setup made in `dir` on PATH, unless one of the checkout's is there. */
+function checkoutEnvironment(checkout: Checkout, env: NodeJS.ProcessEnv, dir: string = '.'): NodeJS.ProcessEnv {
+  const venv = path.posix.join(dir, '.venv/');
+  const hasOne = env.PATH?.split(path.delimiter).some(
+    (bin) => bin.startsWith(`${checkout.dir}/`) && bin.endsWith('/.venv/bin'),
+  );
+  if (hasOne || !checkout.installation?.made.includes(venv)) return env;
+  return { ...env, PATH: `${path.join(checkout.dir, venv, 'bin')}${path.delimiter}${env.PATH}` };
 }
 
 /** Also has the secrets in copied .env files masked. */

@@ -4,6 +4,7 @@ import { testSideOf, touchesExistingTests } from '../../src/verify/test-side.ts'
 import { added, changed } from './changes.ts';
 
 const sideOf = (file, rules = {}) => testSideOf([file], { commands: [], ...rules });
+const atRoot = (text) => [{ dir: '.', text }];
 const edit = (path) => changed(path, 'old', 'new');
 
 test.each([
@@ -35,9 +36,10 @@ test('a new test is ordinary, but a new file that steers the runner is not', () 
 });
 
 test('the script that the test command runs is a runner setting, and its arguments are not', () => {
-  expect(sideOf(edit('ci/check.sh'), { commands: ['npm run build && bash ./ci/check.sh'] })).toHaveLength(1);
-  expect(sideOf(edit('Makefile'), { commands: ['make test'] })).toHaveLength(1);
-  expect(sideOf(edit('lib/a.js'), { commands: ['eslint lib/a.js && node --test'] })).toEqual([]);
+  expect(sideOf(edit('ci/check.sh'), { commands: atRoot('npm run build && bash ./ci/check.sh') })).toHaveLength(1);
+  expect(sideOf(edit('web/check.sh'), { commands: [{ dir: 'web', text: './check.sh' }] })).toHaveLength(1);
+  expect(sideOf(edit('Makefile'), { commands: atRoot('make test') })).toHaveLength(1);
+  expect(sideOf(edit('lib/a.js'), { commands: atRoot('eslint lib/a.js && node --test') })).toEqual([]);
 });
 
 test('the globs can be replaced', () => {
@@ -71,7 +73,7 @@ test('a build file counts only when it changes which tests run', () => {
 test.each(['.eslintrc.json', 'web/tsconfig.build.json', '.golangci.yml', 'ruff.toml', '.prettierignore', 'lint.sh'])(
   'even a new %s is binding, and is kept out of the proof',
   (path) => {
-    const [file] = sideOf(added(path), { lintCommands: ['./lint.sh'] });
+    const [file] = sideOf(added(path), { lintCommands: atRoot('./lint.sh') });
     expect([touchesExistingTests(file), file.asInChange]).toEqual([true, undefined]);
   },
 );

@@ -45,7 +45,7 @@ export class MutantMemory {
       targets.map(({ source }) => source),
       others.map(({ path, after }) => [path, after?.blob]),
     ];
-    this.everything = digest(JSON.stringify([workspace.commands, parts]));
+    this.everything = digest(JSON.stringify([workspace.suites, parts]));
   }
 
   recall(target: Target): Fate | undefined {

@@ -1,25 +1,25 @@
 // Runs the tests on mutants, as few times as will do.
 
 import path from 'node:path';
-import { omit, once } from 'es-toolkit';
+import { omit, once, sumBy } from 'es-toolkit';
 import type { Mutant } from '../../mutation/mutants.ts';
 import { canSelect } from '../../runners/recording.ts';
 import type { TestCase } from '../../runners/test-case.ts';
 import type { Session } from '../../session/session.ts';
 import { Fault } from '../../support/errors.ts';
-import { describeFailure, failedGate } from '../../workspace/gate-result.ts';
+import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
 import { recordOfBase } from '../baseline.ts';
 import { recordOfChange } from '../gates.ts';
 import type { Target } from '../mutants.ts';
 import { testSideIn } from '../test-side.ts';
 import type { Candidate } from '../verifier.ts';
 import { MutantMemory } from './mutant-memory.ts';
-import { isAmong, isNotAmong, without, withStatus } from './names.ts';
+import { failuresIn, isAmong, isNotAmong, without, withStatus } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { patienceFor } from './records.ts';
 import { cannotLoad, PORT_TAKEN } from './symptoms.ts';
 import type { Trial } from './trial.ts';
-import { failuresIn, runTrial, testGateOf, WITHOUT_LINT } from './trial.ts';
+import { runTrial, WITHOUT_LINT } from './trial.ts';
 
 const MOST_MUTANTS = 4;
 /** Below this, running a few tests first saves less than checking that they pass alone costs. */
@@ -40,17 +40,22 @@ type Reaction = { state: 'caught'; catcher?: TestCase | undefined } | { state: '
 
 export async function tryMutants(session: Session, candidate: Candidate, targets: Target[]): Promise<Fate[]> {
   const { workspace, settings } = session;
-  const deadline = Date.now() + settings.timeouts.mutants;
   const record = await recordOfChange(workspace, candidate);
   const witnesses = withStatus(record.tests, 'passed').filter(isNotAmong(record.flaky));
   const timeout = patienceFor(record, settings, 15_000, 4);
   const testSide = await testSideIn(session, candidate);
   const memory = new MutantMemory(workspace, candidate, testSide, targets, witnesses);
   let runs = 0;
+  /** Time spent waiting for another run's gates does not count. */
+  let timeLeft = settings.timeouts.mutants;
 
-  const test = (commit: string, only?: TestCase[]): Promise<Trial> => {
+  const test = async (commit: string, only?: TestCase[]): Promise<Trial> => {
     const logDir = path.join(candidate.logDir, 'mutants', String(++runs));
-    return runTrial(workspace, { base: candidate.base, commit }, logDir, { gates: WITHOUT_LINT, only, timeout });
+    const variation = { variationOf: candidate.commit, isMeantToFail: commit !== candidate.commit };
+    const options = { ...variation, gates: WITHOUT_LINT, only, timeout };
+    const trial = await runTrial(workspace, { base: candidate.base, commit }, logDir, options);
+    timeLeft -= 1000 * sumBy(trial.gates, ({ seconds }) => seconds);
+    return trial;
   };
 
   /** The change's own tests, if they are worth running first and pass without the others. */
@@ -79,8 +84,7 @@ export async function tryMutants(session: Session, candidate: Candidate, targets
     const survivors: Fate['edits'] = [];
     for (const mutant of target.mutants) {
       if (survivors.length === MOST_MUTANTS) break;
-      if (Date.now() >= deadline)
-        return { target, state: survivors.length > 0 ? 'uncaught' : 'not_examined', edits: survivors };
+      if (timeLeft <= 0) return { target, state: survivors.length > 0 ? 'uncaught' : 'not_examined', edits: survivors };
       session.onActivity(`${target.file}:${mutant.line}, ${mutant.kind}`);
       const reaction = await reactTo(target.file, mutant);
       const edit = omit(mutant, ['apply']);

@@ -3,6 +3,11 @@ import { negate } from 'es-toolkit';
 import type { TestCase } from '../../runners/test-case.ts';
 import { clip, listSome, oneLine } from '../../support/text.ts';
 
+/** A file or package that cannot be loaded or compiled counts as one failed test by this name. */
+export const LOADING = '(loading or compiling)';
+/** Among several suites, one whose results cannot be read counts as one test by this name. */
+export const WHOLE_SUITE = '(the test command)';
+
 const MOST_MESSAGES = 10;
 const LONGEST_MESSAGE = 1000;
 
@@ -25,7 +30,7 @@ export function steadyName({ name }: TestCase): string {
 }
 
 export function keyOf(test: TestCase): string {
-  return `${test.suite}\0${steadyName(test)}`;
+  return `${test.project ?? ''}\0${test.suite}\0${steadyName(test)}`;
 }
 
 /** Those of `tests` that are left once each of `others` has cancelled one. Two tests may share a key. */
@@ -51,6 +56,18 @@ export function isNotAmong(tests: TestCase[]): (test: TestCase) => boolean {
 
 export function withStatus(tests: TestCase[], wanted: TestCase['status']): TestCase[] {
   return tests.filter(({ status }) => status === wanted);
+}
+
+export function failuresIn({ tests }: { tests: TestCase[] }): TestCase[] {
+  return withStatus(tests, 'failed');
+}
+
+export function isWholeSuite({ name }: TestCase): boolean {
+  return name === WHOLE_SUITE;
+}
+
+export function isLoadFailure({ name, status }: TestCase): boolean {
+  return name === LOADING && status === 'failed';
 }
 
 export function labelOf({ suite, name }: TestCase): string {

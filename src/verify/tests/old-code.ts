@@ -5,15 +5,15 @@ import type { Revision } from '../../git/change.ts';
 import type { TestCase } from '../../runners/test-case.ts';
 import { Fault } from '../../support/errors.ts';
 import type { GateResult } from '../../workspace/gate-result.ts';
-import { describeFailure, failedGate } from '../../workspace/gate-result.ts';
+import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { TestSideFile } from '../test-side.ts';
-import { isAmong, isNotAmong, without } from './names.ts';
+import { failuresIn, isAmong, isLoadFailure, isNotAmong, without } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { patienceFor } from './records.ts';
 import { cannotLoad, INTERFERENCE, mishapIn, PORT_TAKEN } from './symptoms.ts';
 import type { Trial } from './trial.ts';
-import { againDir, failuresIn, isLoadFailure, runTrial, testGateOf, WITHOUT_LINT } from './trial.ts';
+import { againDir, runTrial, WITHOUT_LINT } from './trial.ts';
 
 export interface OldCodeTest {
   workspace: Workspace;
@@ -33,7 +33,7 @@ export type OldCodeResult = { fails: true; tests: TestCase[] } | { fails: false;
 export async function tryOnOldCode(setting: OldCodeTest): Promise<OldCodeResult> {
   const { workspace, revision, base, change, logDir } = setting;
   const options = { gates: WITHOUT_LINT, timeout: patienceFor(change, workspace.project.settings, 60_000, 10) };
-  const trial = await runTrial(workspace, revision, logDir, options);
+  const trial = await runTrial(workspace, revision, logDir, { ...options, isMeantToFail: true });
   const isNamed = change.tests.length > 0;
   const suspects = suspectsIn(trial, setting);
   const isFailing = (run: Trial, tests: TestCase[]): boolean =>
@@ -45,7 +45,7 @@ export async function tryOnOldCode(setting: OldCodeTest): Promise<OldCodeResult>
 
   // It counts if it happens again, while the base by itself is as it was.
   const control = await runTrial(workspace, { ...revision, commit: revision.base }, path.join(logDir, 'base'), options);
-  const again = await runTrial(workspace, revision, againDir(logDir, 1), options);
+  const again = await runTrial(workspace, revision, againDir(logDir, 1), { ...options, isMeantToFail: true });
   const isControlSound = !mishapIn(control) && (isNamed || !failedGate(control.gates));
   if (!isControlSound && mishapIn(again) && !mishapIn(base)) {
     throw new Fault(

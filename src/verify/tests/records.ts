@@ -9,16 +9,16 @@ import { prose } from '../../journal/events.ts';
 import type { TestCase } from '../../runners/test-case.ts';
 import { digest } from '../../support/text.ts';
 import type { GateResult } from '../../workspace/gate-result.ts';
-import { gateResultSchema } from '../../workspace/gate-result.ts';
+import { gateResultSchema, testGateOf } from '../../workspace/gate-result.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { describeFailures, isAmong, listTests } from './names.ts';
-import { testGateOf } from './trial.ts';
+import { describeFailures, isAmong, isWholeSuite, listTests } from './names.ts';
 
 const MOST_KEPT = 200;
 
 export const testSchema = z.object({
   runner: z.string(),
   suite: z.string(),
+  project: z.string().optional(),
   name: z.string(),
   file: z.string().optional(),
   assertedIn: z.string().optional(),
@@ -54,9 +54,9 @@ export async function keepRecord(workspace: Workspace, commit: string, record: T
   if (names.length > MOST_KEPT) fs.rmSync(path.join(dir, maxBy(names, ageOf) as string), { force: true });
 }
 
-async function fileOf({ project, store, commands }: Workspace, commit: string): Promise<string> {
+async function fileOf({ project, store, suites }: Workspace, commit: string): Promise<string> {
   const { env, copy, sandbox, tests } = project.settings;
-  const key = JSON.stringify([await store.treeOf(commit), commands, env, copy, sandbox, tests.report]);
+  const key = JSON.stringify([await store.treeOf(commit), suites, env, copy, sandbox, tests.report]);
   return path.join(project.stateDir, 'tested', digest(key));
 }
 
@@ -71,7 +71,7 @@ export function asFlaky({ name, command, seconds }: GateResult, flaky: TestCase[
 
 /** Where tests are to blame, they take the place of the log. */
 export function asFailed(gate: GateResult, failing: TestCase[], remark: string = ''): GateResult {
-  if (failing.length === 0) return { ...gate, status: 'failed' };
+  if (failing.every(isWholeSuite)) return { ...gate, status: 'failed' };
   const ending = gate.timedOut ? gate.failure?.split('\n').at(-1) : '';
   const failure = [remark, describeFailures(failing), ending].filter(Boolean).join('\n\n');
   return { ...gate, status: 'failed', culprits: listTests(failing), failure };

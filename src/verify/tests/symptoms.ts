@@ -2,9 +2,8 @@
 
 import type { GateResult } from '../../workspace/gate-result.ts';
 import { failedGate } from '../../workspace/gate-result.ts';
-import { without } from './names.ts';
+import { failuresIn, isLoadFailure, without } from './names.ts';
 import type { Trial } from './trial.ts';
-import { failuresIn, isLoadFailure } from './trial.ts';
 
 export const PORT_TAKEN = /EADDRINUSE|address already in use/i;
 /** Another program's doing, most likely. */
@@ -13,7 +12,7 @@ export const INTERFERENCE = new RegExp(
   'i',
 );
 /** For a compiler or an interpreter that fails before any runner reports. */
-const LOAD_ERROR =
+export const LOAD_ERROR =
   /error TS\d+|:\d+(?::\d+)?: (?:fatal )?error|undefined reference|^(?:Syntax|Indentation|Import|ModuleNotFound)Error|Cannot find module/m;
 
 /** A failure that says more about the machine than about the code. */

@@ -1,0 +1,130 @@
+// Setup, and when it must run again. What it makes survives a reset, so it could outlast the files that it was made from.
+import fs from 'node:fs';
+import path from 'node:path';
+import { difference, isEqual, pickBy } from 'es-toolkit';
+import type { Suite } from '../config/suites.ts';
+import { isLockfile, type Revision } from '../git/change.ts';
+import type { Checkout, Installation } from '../git/checkout.ts';
+import { copySubmodules } from '../git/submodules.ts';
+import { digest } from '../support/text.ts';
+import { dependenciesOf } from './dependencies.ts';
+import type { GateResult } from './gate-result.ts';
+import type { Workspace } from './workspace.ts';
+
+/** Without `fresh`, setup runs again only when a manifest or a lockfile differs. */
+export interface Freshness {
+  /** It also runs again when any other file differs, since it may generate code from that file. */
+  fresh?: boolean;
+  /** The suites that the change cannot affect. For them, what was made from the base will do. */
+  spared?: Suite[];
+}
+
+/** In place of the tree, for a setup that has not succeeded. */
+const FAILED = '';
+
+type Shares = NonNullable<Installation['suites']>;
+
+interface Plan {
+  /** Of the setup commands, the copied files and the manifests. When it differs, everything is made anew. */
+  fingerprint: string;
+  submodules: string[];
+  isFromScratch: boolean;
+  /** The setups to run, each with the tree that its work will stand for. */
+  due: { suite: Suite; tree: string }[];
+}
+
+export async function install(
+  workspace: Workspace,
+  checkout: Checkout,
+  revision: Revision,
+  logDir: string,
+  freshness: Freshness,
+): Promise<GateResult[]> {
+  const [plan] = await Promise.all([
+    planFor(workspace, checkout, revision, freshness),
+    workspace.reset(checkout, revision),
+  ]);
+  const { fingerprint, submodules, isFromScratch, due } = plan;
+  if (!isFromScratch && due.length === 0) return [];
+  const earlier = isFromScratch ? {} : (checkout.installation?.suites ?? {});
+  const isDue = (name: string): boolean => due.some(({ suite }) => suite.name === name);
+  // If we are killed from here on, the next start makes everything anew.
+  checkout.installation = undefined;
+  if (isFromScratch) await startFromScratch(workspace, checkout, revision, submodules);
+  else checkout.remove(Object.entries(earlier).flatMap(([name, { made }]) => (isDue(name) ? made : [])));
+
+  const shares: Shares = pickBy(earlier, (_, name) => !isDue(String(name))) as Shares;
+  const results: GateResult[] = [];
+  let made = await checkout.untracked();
+  for (const { suite, tree } of due) {
+    const result = await workspace.runGate(
+      checkout,
+      suite,
+      'setup',
+      path.join(logDir, `setup-${path.basename(checkout.dir)}.log`),
+    );
+    const [now, modified] = await Promise.all([checkout.untracked(), checkout.modified([])]);
+    const rewrote = modified.filter((file) => !isLockfile(file));
+    shares[suite.name] = { tree: result.status === 'passed' ? tree : FAILED, made: difference(now, made), rewrote };
+    results.push(result);
+    made = now;
+  }
+  checkout.installation = { fingerprint, made, submodules, suites: shares };
+  if (results.length > 0) await workspace.reset(checkout, revision);
+  return results;
+}
+
+/** Whether a fresh setup of this revision would have nothing to do. */
+export async function isSetUpFor(
+  workspace: Workspace,
+  checkout: Checkout,
+  revision: Revision,
+  spared: Suite[],
+): Promise<boolean> {
+  const { isFromScratch, due } = await planFor(workspace, checkout, revision, { fresh: true, spared });
+  return !isFromScratch && due.length === 0;
+}
+
+/** The tracked files, lockfiles aside, that setup did not leave as they were committed. */
+export function rewrittenBySetup({ installation }: Checkout): string[] {
+  return Object.values(installation?.suites ?? {}).flatMap(({ rewrote }) => rewrote);
+}
+
+async function planFor(
+  { store, suites, project }: Workspace,
+  { installation }: Checkout,
+  { base, commit }: Revision,
+  { fresh = false, spared = [] }: Freshness,
+): Promise<Plan> {
+  const { entries, submodules } = await dependenciesOf(store.git, commit);
+  const withSetup = suites.filter(({ commands }) => commands.setup);
+  const copies = project.settings.copy.map((file) => [file, fs.statSync(path.join(project.root, file)).mtimeMs]);
+  const fingerprint = digest(
+    JSON.stringify([withSetup.map(({ name, commands }) => [name, commands.setup]), copies, entries]),
+  );
+  const isFromScratch = installation?.fingerprint !== fingerprint;
+  // Detection saw only the base's manifests, and a change may add an install script.
+  const keepsManifests = async (): Promise<boolean> =>
+    isEqual(entries, (await dependenciesOf(store.git, base)).entries);
+
+  const due: Plan['due'] = [];
+  for (const suite of withSetup) {
+    const madeFrom = isFromScratch ? FAILED : (installation?.suites?.[suite.name]?.tree ?? FAILED);
+    const tree = await store.treeOf(spared.includes(suite) ? base : commit);
+    const isStale = fresh && madeFrom !== tree && !(suite.setupOnlyFetches && (await keepsManifests()));
+    if (madeFrom === FAILED || isStale) due.push({ suite, tree });
+  }
+  return { fingerprint, submodules, isFromScratch, due };
+}
+
+async function startFromScratch(
+  workspace: Workspace,
+  checkout: Checkout,
+  { base }: Revision,
+  submodules: string[],
+): Promise<void> {
+  const { root, settings } = workspace.project;
+  checkout.remove(await checkout.untracked());
+  await copySubmodules(checkout, submodules, base, workspace.store, await workspace.origin.git());
+  for (const file of settings.copy) checkout.copyIn(file, root);
+}
