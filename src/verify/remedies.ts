@@ -72,23 +72,27 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
     ];
   if (name === 'lint') return [`Fix what it reports, or set gates.lint: false to go without it.`];
 
+  const withheld = withheldNames(workspace.project).sort();
+  const named = withheld.filter((variable) => variable.length > 3 && failure.includes(variable));
   const hints = [
     NO_NETWORK.test(failure) && 'It could not reach the network. Run again when it can.',
     READ_ONLY.test(failure) &&
       workspace.sandbox &&
       'It writes outside the checkout. List that folder under sandboxWritable.',
     WRONG_VERSION.test(failure) && 'It wants another version of its language. Put that one first on PATH.',
-    ...needsOf(failure, workspace),
+    named.length > 0 &&
+      `It names ${listSome(named, MOST_VARIABLES)}, which we withhold. List what it needs under env.pass.`,
   ].filter((hint) => typeof hint === 'string');
-  if (name === 'setup')
-    return [...hints, `Set ${setting} to the command that installs the dependencies, or to false for none.`];
-  return [
-    ...hints,
-    isOnlyTests
-      ? 'Fix these tests. If they may go on failing, set tests.baseFailures: tolerate.'
-      : `Fix the project, or ${otherwise}.`,
-    'If making it pass is the task, set allowRedBase: true.',
-  ];
+  const usual =
+    name === 'setup'
+      ? [`Set ${setting} to the command that installs the dependencies, or to false for none.`]
+      : [
+          isOnlyTests
+            ? 'Fix these tests. If they may go on failing, set tests.baseFailures: tolerate.'
+            : `Fix the project, or ${otherwise}.`,
+          'If making it pass is the task, set allowRedBase: true.',
+        ];
+  return [...hints, ...usual, ...(hints.length > 0 ? [] : whatItMayLack(withheld))];
 }
 
 /** Such as `setup:` or `gates.test`. */
@@ -98,21 +102,17 @@ function settingFor(gate: string, suite: Suite | undefined, { suites, project }:
   return isMain ? key : `${key} for ${suite.dir} under suites:`;
 }
 
-/** What the user's own shell and checkout have, and ours lack. Variables that the output names are the likeliest. */
-function needsOf(failure: string, { project }: Workspace): string[] {
-  const withheld = withheldNames(project).sort();
-  const named = withheld.filter((variable) => variable.length > 3 && failure.includes(variable));
-  if (named.length > 0)
-    return [`It names ${listSome(named, MOST_VARIABLES)}, which we withhold. List what it needs under env.pass.`];
-  const variables =
-    withheld.length > 0
-      ? ` If it needs a variable, list that under env.pass. Withheld: ${listSome(withheld, MOST_VARIABLES)}.`
-      : '';
-  return [`If it needs an ignored file such as .env, list that under copy.${variables}`];
+/** What the user's own checkout and shell have, and ours lack. */
+function whatItMayLack(withheld: string[]): string[] {
+  const variables = `If it needs a withheld variable, list that under env.pass. Withheld: ${listSome(withheld, MOST_VARIABLES)}.`;
+  return [
+    'If it needs an ignored file such as .env, list that under copy.',
+    ...(withheld.length > 0 ? [variables] : []),
+  ];
 }
 
 /** The lines around the first sign of trouble, and the last, which says how the command ended. */
-export function excerptOf(failure: string): string {
+function excerptOf(failure: string): string {
   const lines = failure
     .split('\n')
     .filter((line) => line.trim())

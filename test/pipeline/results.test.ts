@@ -219,7 +219,7 @@ describe('proof', () => {
 describe('failures on the base', () => {
   test('stop the run, with their names and the setting', async () => {
     const { outcome, world } = await play(solve(), { files: OFFLINE });
-    expect(outcome).toMatch(/"reaches the server"[\s\S]*no network[\s\S]*tests.baseFailures: tolerate/);
+    expect(outcome).toMatch(/"reaches the server"[\s\S]*tests.baseFailures: tolerate[\s\S]*no network/);
     expect(world.calls).toEqual([]);
   });
 

@@ -6,6 +6,7 @@ import type { Mutant } from '../../mutation/mutants.ts';
 import { canSelect } from '../../runners/recording.ts';
 import type { TestCase } from '../../runners/test-case.ts';
 import type { Session } from '../../session/session.ts';
+import { timeAwake } from '../../support/clock.ts';
 import { Fault } from '../../support/errors.ts';
 import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
 import { recordOfBase } from '../baseline.ts';
@@ -40,21 +41,22 @@ type Reaction = { state: 'caught'; catcher?: TestCase | undefined } | { state: '
 
 export async function tryMutants(session: Session, candidate: Candidate, targets: Target[]): Promise<Fate[]> {
   const { workspace, settings } = session;
+  let deadline = timeAwake() + settings.timeouts.mutants;
   const record = await recordOfChange(workspace, candidate);
   const witnesses = withStatus(record.tests, 'passed').filter(isNotAmong(record.flaky));
   const timeout = patienceFor(record, settings, 15_000, 4);
   const testSide = await testSideIn(session, candidate);
   const memory = new MutantMemory(workspace, candidate, testSide, targets, witnesses);
   let runs = 0;
-  /** Time spent waiting for another run's gates does not count. */
-  let timeLeft = settings.timeouts.mutants;
 
   const test = async (commit: string, only?: TestCase[]): Promise<Trial> => {
     const logDir = path.join(candidate.logDir, 'mutants', String(++runs));
     const variation = { variationOf: candidate.commit, isMeantToFail: commit !== candidate.commit };
     const options = { ...variation, gates: WITHOUT_LINT, only, timeout };
+    const started = timeAwake();
     const trial = await runTrial(workspace, { base: candidate.base, commit }, logDir, options);
-    timeLeft -= 1000 * sumBy(trial.gates, ({ seconds }) => seconds);
+    // Waiting for another run's gates must not leave a function unexamined.
+    deadline += timeAwake() - started - 1000 * sumBy(trial.gates, ({ seconds }) => seconds);
     return trial;
   };
 
@@ -84,7 +86,8 @@ export async function tryMutants(session: Session, candidate: Candidate, targets
     const survivors: Fate['edits'] = [];
     for (const mutant of target.mutants) {
       if (survivors.length === MOST_MUTANTS) break;
-      if (timeLeft <= 0) return { target, state: survivors.length > 0 ? 'uncaught' : 'not_examined', edits: survivors };
+      if (timeAwake() >= deadline)
+        return { target, state: survivors.length > 0 ? 'uncaught' : 'not_examined', edits: survivors };
       session.onActivity(`${target.file}:${mutant.line}, ${mutant.kind}`);
       const reaction = await reactTo(target.file, mutant);
       const edit = omit(mutant, ['apply']);
