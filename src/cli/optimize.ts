@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { attempt } from 'es-toolkit';
 import { campaignDir } from '../journal/layout.ts';
 import { describeSpending, totalByAgent } from '../journal/spending.ts';
 import { describeEnding } from '../journal/story.ts';
@@ -6,13 +7,17 @@ import type { CampaignOptions } from '../optimize/campaign.ts';
 import { readCampaign } from '../optimize/journal.ts';
 import { type CampaignResult, runCampaign } from '../optimize/loop.ts';
 import { type CampaignFlags, chooseName, layersOf } from '../optimize/objective.ts';
-import { keepsOf } from '../optimize/state.ts';
+import { experimentsOf, keepsOf } from '../optimize/state.ts';
+import { talliesOf } from '../optimize/strategy.ts';
 import { submissionOf } from '../optimize/submission.ts';
 import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
+import { TALLY_COLUMNS, TRAITS, tallyRows } from '../optimize/views/tallies.ts';
 import { runIssue } from '../pipeline/loop.ts';
+import { measurementOf } from '../pipeline/measurement.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
 import { type RunFlags, resultAsJson, watchRun } from './run.ts';
+import { table } from './table.ts';
 import { print, printJson } from './terminal.ts';
 
 type OptimizeFlags = RunFlags &
@@ -23,8 +28,9 @@ export async function optimize(goal: string | undefined, flags: OptimizeFlags): 
   const project = projectFrom(flags, layersOf(campaignFlags));
   const signal = interruption();
   const options = { project, flags: campaignFlags, signal, restart: flags.restart };
-  const result = (flags.submit && finishedBefore(options)) || (await watchCampaign(options, flags));
-  const isDue = flags.submit && result.outcome === 'finished';
+  const earlier = flags.submit && finishedBefore(options);
+  const result = earlier || (await watchCampaign(options, flags));
+  const isDue = earlier || (flags.submit && result.outcome === 'finished');
   const submission = isDue ? await submissionOf(project, result.campaign, result.archiveDir) : undefined;
   if (!submission) {
     const code = reportCampaign(result, flags);
@@ -34,7 +40,9 @@ export async function optimize(goal: string | undefined, flags: OptimizeFlags): 
   if (!flags.json) print(`${summarize(result)}\n`);
   const run = { project, signal, merge: flags.merge, say: flags.say, ...submission };
   const submitted = await (flags.json ? runIssue(run) : watchRun(run, flags));
-  if (flags.json) printJson({ ...campaignAsJson(result), submitted: resultAsJson(submitted) });
+  const measured = measurementOf({ journal: { dir: submitted.archiveDir }, state: submitted.state });
+  if (flags.json) printJson({ ...campaignAsJson(result), submitted: { ...resultAsJson(submitted), measured } });
+  else if (measured.length > 0) print(`\n${measured.join('\n')}`);
   return EXIT_CODES[submitted.outcome];
 }
 
@@ -61,16 +69,21 @@ export function reportCampaign(result: CampaignResult, flags: Flags): number {
 
 /** `--submit` on a finished campaign, with no word on what to optimize, sends it as it is. */
 function finishedBefore({ project, flags, restart }: CampaignOptions): CampaignResult | undefined {
-  const { harness, metric, direction, iterations, time } = flags;
-  if (restart || (harness ?? metric ?? direction ?? iterations ?? time) !== undefined) return undefined;
+  const { harness, holdout, hide, metric, direction, iterations, time } = flags;
+  if (restart || (harness ?? holdout ?? hide ?? metric ?? direction ?? iterations ?? time) !== undefined)
+    return undefined;
   const archiveDir = campaignDir(project.logsDir, chooseName(project, flags));
-  const campaign = readCampaign(archiveDir);
-  return campaign.ending?.outcome === 'finished' ? { ...campaign.ending, campaign, archiveDir } : undefined;
+  // If it is damaged, running it says so.
+  const [, campaign] = attempt(() => readCampaign(archiveDir));
+  const isOver = campaign?.ending?.outcome === 'finished' || campaign?.ending?.isIdle;
+  return campaign?.ending && isOver ? { ...campaign.ending, campaign, archiveDir } : undefined;
 }
 
 function summarize({ outcome, note, campaign, archiveDir }: CampaignResult): string {
   const segment = outcome === 'refused' ? undefined : campaign.segments.at(-1);
+  const tallies = TRAITS.map(([trait, heading]) => [[heading, ...TALLY_COLUMNS], ...tallyRows(campaign, trait)]);
   const parts = [
+    ...tallies.filter((rows) => segment && rows.length > 1).map(table),
     describeSpending(campaign.spending).join('\n'),
     outcome === 'finished' ? note : describeEnding({ outcome, note }),
     segment &&
@@ -88,8 +101,14 @@ function campaignAsJson({ outcome, note, campaign, archiveDir }: CampaignResult)
     metric: segment?.baseline.metricName,
     baseline: segment?.baseline.measured.metric,
     best: segment?.best.measured.metric,
+    holdout: segment?.baseline.holdout && {
+      baseline: segment.baseline.holdout.measured.metric,
+      best: segment.best.holdout,
+    },
     experiments: segment?.experiments.length,
     kept: segment && keepsOf(segment).length,
+    kinds: talliesOf(experimentsOf(campaign), 'kind'),
+    agents: talliesOf(experimentsOf(campaign), 'agent'),
     branch: campaign.opened?.branch,
     commit: segment?.best.commit,
     spending: totalByAgent(campaign.spending),

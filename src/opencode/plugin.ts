@@ -87,7 +87,8 @@ function allowWorkingDirectories(config: Config, directory: string): void {
   const [, project] = attempt(() => openProject(directory, process.env));
   const rules = config.permission?.external_directory;
   if (!project || typeof rules === 'string') return;
-  const allowed = { [`${project.stateDir}/optimize-*/optimizer/*`]: 'allow' };
+  const folders = ['optimizer', 'blind/optimizer'].map((folder) => `${project.stateDir}/optimize-*/${folder}/*`);
+  const allowed = Object.fromEntries(folders.map((folder) => [folder, 'allow']));
   config.permission = { ...config.permission, external_directory: { ...rules, ...allowed } };
 }
 

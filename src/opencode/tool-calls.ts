@@ -1,19 +1,21 @@
 // The tools' work. Each call opens the journal, takes one of the engine's steps, and leaves nothing in memory.
+import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import { renderPrompt } from '../agents/prompt.ts';
 import { openProject } from '../config/project.ts';
 import { briefing } from '../optimize/briefing.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from '../optimize/campaign.ts';
-import type { Outcome } from '../optimize/events.ts';
-import { type CampaignJournal, lockCampaign } from '../optimize/journal.ts';
+import type { Assignment, Outcome } from '../optimize/events.ts';
+import { type CampaignJournal, loadCampaign, lockCampaign } from '../optimize/journal.ts';
 import { finish } from '../optimize/loop.ts';
-import { describeLimit, next } from '../optimize/next.ts';
+import { endingAt, type Move, next } from '../optimize/next.ts';
 import { saveNotes } from '../optimize/notes.ts';
 import { chooseName, layersOf } from '../optimize/objective.ts';
 import { start } from '../optimize/start.ts';
-import { agentCheckout, descriptionIn, draft, prepare, propose } from '../optimize/steps/experiment.ts';
-import { assess, conclude } from '../optimize/steps/judge.ts';
-import { describeSegment } from '../optimize/views/story.ts';
+import type { Pending } from '../optimize/state.ts';
+import { agentCheckout, assignExperiment, descriptionIn, prepare, propose } from '../optimize/steps/experiment.ts';
+import { JUDGING } from '../optimize/steps/judge.ts';
+import { describeGain } from '../optimize/views/story.ts';
 import { runToEnding } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';
 import { firstLine } from '../support/text.ts';
@@ -33,7 +35,7 @@ export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: Abort
   const project = openProject(call.directory, env, layersOf(flags));
   const name = chooseName(project, { ...flags, name: flags.name ?? (flags.goal ? undefined : call.name) });
   using journal = lockCampaign(project.logsDir, name);
-  await journal.load();
+  await loadCampaign(journal);
   try {
     const options = { project, flags, signal };
     const campaign = await (call.tool === 'init_experiment' ? start(options, journal) : reopen(options, journal, call));
@@ -50,15 +52,22 @@ export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: Abort
 /** Refuses a call that is out of turn before anything is recorded, so that it ends nothing. */
 async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool, name }: Call): Promise<Campaign> {
   const { opened, segments, ending, pending } = journal.state;
+  const isMeasured = pending.some(({ outcome }) => outcome);
   const wasCutOff = ending?.outcome === 'interrupted' || ending?.outcome === 'aborted';
-  if (!opened || segments.length === 0 || (ending && !wasCutOff) || !name)
+  if (
+    !opened ||
+    segments.length === 0 ||
+    (ending && !wasCutOff) ||
+    !name ||
+    pending.some(({ agent }) => agent !== AGENT)
+  )
     throw new Refusal('No campaign is under way in this session.', 'Call init_experiment first.');
   // Measuring again until the noise is kind would undo the statistics.
-  if (tool === 'run_experiment' && pending?.outcome)
+  if (tool === 'run_experiment' && isMeasured)
     throw new Refusal('This experiment is measured already.', 'Call log_experiment before the next one.');
-  if (tool === 'log_experiment' && !pending?.outcome)
+  if (tool === 'log_experiment' && !isMeasured)
     throw new Refusal('Nothing is measured yet.', 'Call run_experiment first.');
-  const campaign = await openCampaign(options, journal, opened.plan);
+  const campaign = await openCampaign(options, journal, opened.plan, { keepsEdits: true });
   if (tool === 'run_experiment' && !agentCheckout(campaign).installation)
     throw new Refusal('The working directory is gone.', 'Call init_experiment.');
   if (wasCutOff) await journal.record({ ...opened, lostPending: false });
@@ -67,15 +76,15 @@ async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool
 }
 
 async function init(campaign: Campaign): Promise<string> {
-  const move = next(campaign.state, campaign.objective, Date.now());
-  if ('step' in move && move.step !== 'conclude') await prepare(campaign);
-  return `The campaign ${campaign.name} is open: ${describeSegment(segmentOf(campaign))}.`;
+  await judge(campaign);
+  await prepareNext(campaign);
+  return `The campaign ${campaign.name} is open: ${describeGain(segmentOf(campaign))}.`;
 }
 
 async function run(campaign: Campaign, call: Call): Promise<string> {
   const { description = '' } = argumentsOf(call, 'run_experiment');
-  await propose(campaign, description, { agent: AGENT, commit: await draft(campaign) });
-  await assess(campaign);
+  await propose(campaign, await assignmentOf(campaign), agentCheckout(campaign), description);
+  await judge(campaign);
   const { status, reason } = outcomeOf(campaign);
   return `The verdict is ${status}. ${reason}`;
 }
@@ -87,8 +96,9 @@ async function log(campaign: Campaign, call: Call): Promise<string> {
   const outcome: Outcome = isWaived
     ? { ...measured, status, reason: `The agent waived a gain: ${measured.reason}` }
     : measured;
-  await conclude(campaign, { outcome, ...(description !== undefined && { description: descriptionIn(description) }) });
-  await prepare(campaign);
+  const amended = { outcome, ...(description !== undefined && { description: descriptionIn(description) }) };
+  await JUDGING.conclude(campaign, { ...(campaign.state.pending[0] as Pending), ...amended });
+  await prepareNext(campaign);
   if (outcome.status === 'keep') return `Kept. ${outcome.reason}`;
   const refusal = status === 'keep' ? 'The keep is refused. ' : '';
   return `${refusal}Logged as ${outcome.status} and rolled back. ${firstLine(outcome.reason)}`;
@@ -100,25 +110,57 @@ async function updateNotes(campaign: Campaign, call: Call): Promise<string> {
   return 'The notes are saved.';
 }
 
+/** Up to the verdict on this agent's experiment, which it logs itself. Those left by the command line are concluded. */
+async function judge(campaign: Campaign): Promise<void> {
+  for (let move = nextMove(campaign); 'pending' in move; move = nextMove(campaign)) {
+    if (move.step === 'conclude' && move.pending.agent === AGENT) return;
+    await JUDGING[move.step](campaign, move.pending);
+  }
+}
+
+async function prepareNext(campaign: Campaign): Promise<void> {
+  const move = nextMove(campaign);
+  if ('turns' in move) await prepare(campaign, await assignExperiment(campaign, [AGENT], []), agentCheckout(campaign));
+}
+
+/** The experiment that the agent is on. An earlier version of the plugin may have begun it, and assigned none. */
+async function assignmentOf(campaign: Campaign): Promise<Assignment> {
+  const { pending, assigned } = campaign.state;
+  const known = [...pending, ...assigned.toReversed()].find(({ agent }) => agent === AGENT);
+  return known ? pick(known, ['iteration', 'agent', 'kind']) : assignExperiment(campaign, [AGENT], []);
+}
+
+/** Each call is a process of its own, so the time counts from the journal's last start. */
+function nextMove({ state, limits }: Campaign): Move {
+  return next(state, limits, Date.now() - Date.parse(state.opened?.at ?? ''));
+}
+
 async function replyWith(campaign: Campaign, text: string, mayEnd: boolean): Promise<Reply> {
-  const { name, state, objective, journal, workspace } = campaign;
-  const move = next(state, objective, Date.now());
+  const { name, state, limits, journal, workspace } = campaign;
+  const move = nextMove(campaign);
   if (mayEnd && 'end' in move) {
-    const limit = { outcome: 'finished', note: describeLimit(move.end, objective) } as const;
+    const limit = endingAt(move.end, state, limits);
     const ending = await runToEnding(journal, workspace.signal, () => finish(campaign, limit));
-    const result = `${describeSegment(segmentOf(campaign))}, on the branch ${state.opened?.branch}`;
+    const holdout = campaign.objective.holdout
+      ? `. \`autoresearch logs ${journal.name}\` shows them the holdout's figures`
+      : '';
+    const result = `${describeGain(segmentOf(campaign))}, on the branch ${state.opened?.branch}${holdout}`;
     return { name, isOver: true, text: `${text}\n${ending.note}\nStop, and tell the user: ${result}.` };
   }
   const directory = agentCheckout(campaign).dir;
-  const todo = state.pending?.outcome
+  const todo = state.pending[0]?.outcome
     ? 'call log_experiment'
     : `edit the files in ${directory}, then call run_experiment`;
-  const loop = renderPrompt('opencode-loop', { ...briefing(campaign), directory, next: todo });
+  const loop = renderPrompt('opencode-loop', {
+    ...briefing(campaign, await assignmentOf(campaign)),
+    directory,
+    next: todo,
+  });
   return { name, state: loop, text: `${text}\nNext: ${todo}.` };
 }
 
 function outcomeOf({ state }: Campaign): Outcome {
-  return state.pending?.outcome as Outcome;
+  return state.pending[0]?.outcome as Outcome;
 }
 
 function argumentsOf<Name extends ToolName>({ args }: Call, tool: Name): Arguments<Name> {

@@ -14,10 +14,15 @@ export const TOOLS = {
         .string()
         .optional()
         .describe('The command that prints the metric. Default: score.sh or autoresearch.sh.'),
+      holdout: z
+        .string()
+        .optional()
+        .describe('Only if the user names one: a second command for the same metric. Never run or read it yourself.'),
       metric: z.string().optional().describe('Which metric to improve, if the harness prints several.'),
       direction: z.enum(['lower', 'higher']).optional().describe('Which way is better. Required for a new campaign.'),
       scope: globs.optional().describe('Globs for the files that may change. Required for a new campaign.'),
       offLimits: globs.optional().describe('Globs for files inside the scope that may not.'),
+      hide: globs.optional().describe('Globs for files that the user wants kept from you. Never read them.'),
       constraints: z.array(z.string()).optional().describe('Limits on other metrics, such as "memory <= 1.2x".'),
       evidence: z.enum(['long', 'default', 'short', 'single']).optional().describe('Only if the user asks for it.'),
       iterations: z.number().optional().describe('Stop after this many experiments.'),

@@ -4,10 +4,11 @@ import prettyMs from 'pretty-ms';
 import { Refusal } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { runBaseline } from '../verify/baseline.ts';
-import { type Campaign, withHarness } from './campaign.ts';
-import type { Baseline } from './events.ts';
-import type { HarnessFile } from './harness.ts';
-import { Crash, HarnessRunner } from './harness-runner.ts';
+import type { Campaign } from './campaign.ts';
+import type { Baseline, Calibration } from './events.ts';
+import { type HarnessFile, type HarnessFiles, withHarness } from './harness.ts';
+import { Crash, type Harness, HarnessRunner } from './harness-runner.ts';
+import { saveHoldoutCrash } from './measure.ts';
 import { BASELINE_RUNS, basisOf } from './metric/compare.ts';
 import type { Reading } from './metric/reader.ts';
 import { metricOf, summarize, unitsOf } from './metric/readings.ts';
@@ -17,49 +18,60 @@ const SLOW_HARNESS = 60_000;
 export async function measureBaseline(
   campaign: Campaign,
   commit: string,
-  harnessFiles: HarnessFile[],
+  files: HarnessFiles,
 ): Promise<Omit<Baseline, 'fingerprint'>> {
   const { workspace, objective, journal, state } = campaign;
   const logDir = path.join(journal.dir, `baseline-${state.segments.length + 1}`);
-  await noteUncommitted(campaign, harnessFiles);
+  const allFiles = [...files.harness, ...files.holdout];
+  await noteUncommitted(campaign, allFiles);
   await campaign.record({ type: 'waiting', what: 'the gates on the baseline' });
   for (const text of (await runBaseline(workspace, commit, logDir)).notes) await campaign.note(text);
-  await campaign.record({ type: 'waiting', what: 'the harness on the baseline' });
-  const revision = await withHarness(campaign, commit, harnessFiles);
-  const revisions = { best: revision, candidate: revision };
-  const wanted = { name: objective.metric };
-  const runner = new HarnessRunner(workspace, { command: objective.harness, wanted, revisions, logDir });
-  try {
-    const first = await runner.read('best');
-    await noteFirstRun(campaign, first, runner.duration);
-    const readings = [first];
-    while (readings.length < BASELINE_RUNS[objective.evidence]) readings.push(await runner.read('best'));
-    const units = unitsOf(first);
-    return {
-      type: 'baselined',
-      commit,
-      harnessFiles,
-      units,
-      runs: runner.runs,
-      metricName: first.name,
-      form: first.form,
-      direction: objective.direction,
-      measured: summarize(readings, units),
-      confidence: { basis: basisOf(readings.map((reading) => metricOf(reading, units))) },
-    };
-  } catch (error) {
-    if (!(error instanceof Crash)) throw error;
-    throw new Refusal(
-      `There is no baseline. ${error.message}`,
-      `\`${objective.harness}\` must exit 0 and print a line such as METRIC ${objective.metric ?? 'time_ms'}=12.5, on a clean checkout.
+
+  const revision = await withHarness(workspace.store, commit, allFiles);
+  const runner = new HarnessRunner(workspace, { revisions: { best: revision, candidate: revision }, logDir });
+  const calibrateOrRefuse = async (role: Harness['role'], command: string, name?: string): Promise<Calibration> => {
+    try {
+      return { ...(await calibrate(campaign, runner, { role, command, wanted: { name } })), harnessFiles: files[role] };
+    } catch (error) {
+      if (!(error instanceof Crash)) throw error;
+      // In OpenCode, it is the agent that reads this.
+      const cause =
+        role === 'holdout' ? `The holdout gave no number; ${saveHoldoutCrash(logDir, error)} says why.` : error.message;
+      throw new Refusal(
+        `There is no baseline. ${cause}`,
+        `\`${command}\` must exit 0 and print a line such as METRIC ${name ?? 'time_ms'}=12.5, on a clean checkout.
 Commit the files that it calls. List an ignored file that it needs under copy, and a variable under env.pass.`,
-    );
-  }
+      );
+    }
+  };
+  const harness = await calibrateOrRefuse('harness', objective.harness, objective.metric);
+  const isNamed = harness.form !== 'last_line' && harness.form !== 'lone_number';
+  const holdout = objective.holdout
+    ? await calibrateOrRefuse('holdout', objective.holdout, isNamed ? harness.metricName : objective.metric)
+    : undefined;
+  return { type: 'baselined', commit, direction: objective.direction, ...harness, holdout, runs: runner.runs };
+}
+
+async function calibrate(campaign: Campaign, runner: HarnessRunner, harness: Harness): Promise<Calibration> {
+  await campaign.record({ type: 'waiting', what: `the ${harness.role} on the baseline` });
+  const first = await runner.read('best', harness);
+  await noteFirstRun(campaign, harness, first, runner.duration);
+  const readings = [first];
+  while (readings.length < BASELINE_RUNS[campaign.objective.evidence])
+    readings.push(await runner.read('best', harness));
+  const units = unitsOf(first);
+  return {
+    metricName: first.name,
+    form: first.form,
+    units,
+    measured: summarize(readings, units),
+    confidence: { basis: basisOf(readings.map((reading) => metricOf(reading, units))) },
+  };
 }
 
 async function noteUncommitted(campaign: Campaign, harness: HarnessFile[]): Promise<void> {
   const git = campaign.workspace.store.user.git.with({ GIT_OPTIONAL_LOCKS: '0' });
-  const entries = await git.list(['status', '--porcelain', '-z', '--no-renames']);
+  const entries = await git.list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
   const files = entries
     .map((entry) => entry.slice('XY '.length))
     .filter((file) => !file.startsWith('.autoresearch/') && !harness.some(({ path }) => path === file));
@@ -67,8 +79,9 @@ async function noteUncommitted(campaign: Campaign, harness: HarnessFile[]): Prom
   if (files.length > 0) await campaign.note(text);
 }
 
-async function noteFirstRun(campaign: Campaign, { name, isRepeated }: Reading, duration: number): Promise<void> {
-  if (isRepeated) await campaign.note(`The harness prints ${name} more than once; the last counts.`);
+async function noteFirstRun(campaign: Campaign, { role }: Harness, first: Reading, duration: number): Promise<void> {
+  if (first.isRepeated) await campaign.note(`The ${role} prints ${first.name} more than once; the last counts.`);
   const text = `One run of the harness takes ${prettyMs(duration)}, and a noisy metric needs about 11 for each experiment. --evidence short or single is cheaper, and less sure.`;
-  if (duration > SLOW_HARNESS && campaign.objective.evidence === 'default') await campaign.note(text);
+  if (role === 'harness' && duration > SLOW_HARNESS && campaign.objective.evidence === 'default')
+    await campaign.note(text);
 }

@@ -8,8 +8,10 @@ export async function chooseBranch({ state, name, workspace }: Campaign): Promis
   if (state.opened && state.segments.length > 0) return state.opened.branch;
   const now = new Date();
   const day = now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();
+  // Git cannot have a branch and a folder of branches by one name.
+  const separator = (await workspace.home.head('autoresearch')) ? '-' : '/';
   for (let number = 1; ; number += 1) {
-    const branch = `autoresearch/${name}-${day}${number > 1 ? `-${number}` : ''}`;
+    const branch = `autoresearch${separator}${name}-${day}${number > 1 ? `-${number}` : ''}`;
     if (!(await workspace.home.head(branch))) return branch;
   }
 }

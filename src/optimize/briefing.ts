@@ -3,6 +3,7 @@ import { takeRightWhile } from 'es-toolkit';
 import { fenced } from '../support/markdown.ts';
 import { clip, firstLine, oneLine } from '../support/text.ts';
 import { type Campaign, segmentOf } from './campaign.ts';
+import type { Assignment } from './events.ts';
 import type { Experiment } from './state.ts';
 import { describeSecondary, formatMetric } from './views/figures.ts';
 
@@ -11,7 +12,7 @@ const EARLIER_KEEPS = 10;
 const LONGEST_GOAL = 20_000;
 
 /** The values of config/prompts/campaign.md. */
-export function briefing(campaign: Campaign): object {
+export function briefing(campaign: Campaign, { iteration, kind }: Assignment, others: Assignment[] = []): object {
   const { objective, state, settings, workspace, rules } = campaign;
   const { baseline, best, experiments } = segmentOf(campaign);
   const earlierKeeps = experiments.slice(0, -RECENT).filter(({ status }) => status === 'keep');
@@ -20,7 +21,11 @@ export function briefing(campaign: Campaign): object {
   const sinceKeep = takeRightWhile(experiments, ({ status }) => status !== 'keep').length;
   const block = (text: string = ''): string => text && fenced(text);
   return {
-    iteration: state.iterations + 1,
+    iteration,
+    kind: kind ?? '',
+    others: block(others.map(describeAssignment).join('\n')),
+    hasHoldout: objective.holdout !== undefined,
+    hasHidden: (objective.hide ?? []).length > 0,
     program: rules.program,
     goal: clip(objective.goal, LONGEST_GOAL),
     harness: objective.harness,
@@ -42,6 +47,10 @@ export function briefing(campaign: Campaign): object {
   };
 }
 
-function describeExperiment({ iteration, status, description, reason }: Experiment): string {
-  return `${iteration}. ${status}: ${description}\n   ${firstLine(reason, 300)}`;
+function describeAssignment({ iteration, agent, kind = 'any kind of idea' }: Assignment): string {
+  return `${iteration}. ${agent}: ${kind}`;
+}
+
+function describeExperiment({ iteration, status, isThin, description, reason }: Experiment): string {
+  return `${iteration}. ${status}${isThin ? ' (thin evidence)' : ''}: ${description}\n   ${firstLine(reason, 300)}`;
 }

@@ -1,9 +1,10 @@
 import { Budget } from '../agents/budget.ts';
-import type { Revision } from '../git/change.ts';
 import { openSession, readSurroundings, type Session, type SessionOptions } from '../session/session.ts';
+import { AgentView } from './agent-view.ts';
 import type { CampaignEvent, Objective } from './events.ts';
 import type { HarnessFile } from './harness.ts';
 import type { CampaignJournal, CampaignListener } from './journal.ts';
+import type { Limits } from './next.ts';
 import type { CampaignFlags } from './objective.ts';
 import type { CampaignState, Segment } from './state.ts';
 
@@ -16,6 +17,8 @@ export interface CampaignOptions extends SessionOptions {
 export interface Campaign extends Session {
   readonly name: string;
   readonly objective: Objective;
+  readonly limits: Limits;
+  readonly view: AgentView;
   readonly journal: CampaignJournal;
   readonly state: CampaignState;
   /** What the user should know of this machine. */
@@ -23,18 +26,23 @@ export interface Campaign extends Session {
   record(event: CampaignEvent): Promise<void>;
 }
 
+/** `keepsEdits` is for an agent that is in the middle of its work, as between two of OpenCode's tool calls. */
 export async function openCampaign(
   options: CampaignOptions,
   journal: CampaignJournal,
   objective: Objective,
+  { keepsEdits = false } = {},
 ): Promise<Campaign> {
-  const limits = options.project.settings.budget;
-  const budget = new Budget({ ...limits, time: objective.time ?? limits.time });
+  const { settings } = options.project;
+  const budget = new Budget({ ...settings.budget, time: objective.time ?? settings.budget.time });
   const surroundings = await readSurroundings(options.project);
+  const session = await openSession({ ...options, budget }, surroundings, journal);
   return {
-    ...(await openSession({ ...options, budget }, surroundings, journal)),
+    ...session,
     name: journal.name.slice('optimize-'.length),
     objective,
+    limits: { ...objective, maxIdle: settings.optimize.maxIdle },
+    view: await AgentView.open(session.workspace, objective, !keepsEdits),
     journal,
     state: journal.state,
     notes: surroundings.notes,
@@ -46,12 +54,8 @@ export function segmentOf({ state }: Campaign): Segment {
   return state.segments.at(-1) as Segment;
 }
 
-/** The commit with the segment's harness laid over it. A harness that the user has not committed stays off the branch. */
-export async function withHarness(
-  campaign: Campaign,
-  commit: string,
-  files: HarnessFile[] = segmentOf(campaign).baseline.harnessFiles ?? [],
-): Promise<Revision> {
-  const laid = await campaign.workspace.store.graft(commit, files, (file) => file);
-  return { commit: laid, base: commit };
+/** The files of the harness and of the holdout, as they were at the baseline. */
+export function measuringFilesOf(campaign: Campaign): HarnessFile[] {
+  const { harnessFiles = [], holdout } = segmentOf(campaign).baseline;
+  return [...harnessFiles, ...(holdout?.harnessFiles ?? [])];
 }

@@ -5,13 +5,16 @@ import { event, prose, STOPS, spentSchema, turnEventSchema } from '../journal/ev
 export const objectiveSchema = z.object({
   goal: prose,
   harness: z.string(),
+  holdout: z.string().optional(),
   /** Absent where the harness prints only one. */
   metric: z.string().optional(),
   direction: z.enum(['lower', 'higher']),
   scope: z.array(z.string()),
   offLimits: z.array(z.string()),
+  hide: z.array(z.string()).optional(),
   constraints: z.array(z.string()),
   evidence: z.enum(['long', 'default', 'short', 'single']),
+  jobs: z.number().optional(),
   iterations: z.number().optional(),
   /** In milliseconds, from this start. */
   time: z.number().optional(),
@@ -34,7 +37,34 @@ const measuredSchema = z.object({
   hints: z.array(prose),
 });
 
-const proposalSchema = z.object({ iteration: z.number(), agent: z.string(), commit: z.string(), description: prose });
+/** What the baseline showed of a harness. Later runs must print their metrics in the same form and units. */
+const calibrationSchema = z.object({
+  metricName: z.string(),
+  form: z.enum(['metric_line', 'json', 'summary', 'last_line', 'lone_number']).optional(),
+  units: z.record(z.string(), z.string()).optional(),
+  /** The harness's files as the user's checkout had them, committed or not. */
+  harnessFiles: z.array(z.object({ path: z.string(), mode: z.string(), blob: z.string() })).optional(),
+  measured: measuredSchema,
+  confidence: confidenceSchema,
+});
+
+const assignmentSchema = z.object({
+  iteration: z.number(),
+  agent: z.string(),
+  /** The kind of idea that it is asked for. */
+  kind: z.string().optional(),
+});
+
+const proposalSchema = z.object({
+  ...assignmentSchema.shape,
+  commit: z.string(),
+  /** The best commit when the turn began. In format 1, that is still the best. */
+  base: z.string().optional(),
+  description: prose,
+});
+
+/** Format 1 had one experiment under way at a time, and did not name it. */
+const pendingIteration = z.number().optional();
 
 const outcomeSchema = z.object({
   status: z.enum(['keep', 'discard', 'crash', 'checks_failed', 'out_of_scope', 'no_change']),
@@ -44,13 +74,19 @@ const outcomeSchema = z.object({
   /** The best commit's metric in the same comparison. */
   against: z.number().optional(),
   confidence: confidenceSchema.optional(),
-  /** Runs of the harness. */
+  /** The holdout's side of a gain. Agents are never shown it. */
+  holdout: z.object({ metric: z.number(), against: z.number(), confidence: confidenceSchema }).optional(),
+  /** It was dropped without being shown to be bad. */
+  isThin: z.boolean().optional(),
+  /** Runs of the harness and the holdout. */
   runs: z.number(),
 });
 
 const endingSchema = z.object({
   outcome: z.enum(['finished', ...STOPS]),
   note: prose,
+  /** The agents stopped changing files. What was kept is ready to submit. */
+  isIdle: z.boolean().optional(),
 });
 
 export const campaignEventSchema = z.discriminatedUnion('type', [
@@ -62,30 +98,32 @@ export const campaignEventSchema = z.discriminatedUnion('type', [
     plan: objectiveSchema,
     /** The part of the objective that came from flags, which later starts need not repeat. */
     given: objectiveSchema.partial().optional(),
-    /** The experiment that was under way went with its workspace. */
+    /** The experiments that were under way went with their workspace. */
     lostPending: z.boolean().optional(),
   }),
   /** Starts a segment. Metrics compare only within one. */
   event('baselined', {
     commit: z.string(),
-    /** Changes with the harness, the metric or the direction. */
+    /** Changes with the harness, the holdout, the metric or the direction. */
     fingerprint: z.string(),
-    metricName: z.string(),
     direction: objectiveSchema.shape.direction,
-    /** How the harness printed its metrics. Later runs must print them the same way. */
-    form: z.enum(['metric_line', 'json', 'summary', 'last_line', 'lone_number']).optional(),
-    units: z.record(z.string(), z.string()).optional(),
-    /** The harness's files as the user's checkout had them, committed or not. */
-    harnessFiles: z.array(z.object({ path: z.string(), mode: z.string(), blob: z.string() })).optional(),
-    measured: measuredSchema,
-    confidence: confidenceSchema,
+    ...calibrationSchema.shape,
+    holdout: calibrationSchema.optional(),
     runs: z.number(),
   }),
+  event('assigned', assignmentSchema.shape),
   event('proposed', { ...proposalSchema.shape, spent: spentSchema.optional() }),
-  /** In OpenCode, the agent sees the outcome before it is judged. */
-  event('assessed', { outcome: outcomeSchema }),
+  /** It passed the guards and the gates, and awaits its measurement. */
+  event('screened', { iteration: z.number() }),
+  /** In OpenCode, the agent sees the outcome before it is judged. `rebased` is the change on a later best than its own. */
+  event('assessed', { iteration: pendingIteration, outcome: outcomeSchema, rebased: z.string().optional() }),
   /** `commit` is the one on the branch, for a keep. */
-  event('judged', { ...outcomeSchema.shape, commit: z.string().optional(), description: prose.optional() }),
+  event('judged', {
+    iteration: pendingIteration,
+    ...outcomeSchema.shape,
+    commit: z.string().optional(),
+    description: prose.optional(),
+  }),
   event('notes_saved', { text: prose }),
   event('ended', endingSchema.shape),
 ]);
@@ -93,6 +131,8 @@ export const campaignEventSchema = z.discriminatedUnion('type', [
 export type Objective = z.infer<typeof objectiveSchema>;
 export type SavedFlags = NonNullable<Extract<CampaignEvent, { type: 'opened' }>['given']>;
 export type Baseline = Extract<CampaignEvent, { type: 'baselined' }>;
+export type Calibration = z.infer<typeof calibrationSchema>;
+export type Assignment = z.infer<typeof assignmentSchema>;
 export type Confidence = z.infer<typeof confidenceSchema>;
 export type Measured = z.infer<typeof measuredSchema>;
 export type Proposal = z.infer<typeof proposalSchema>;

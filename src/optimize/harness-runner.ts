@@ -7,6 +7,8 @@ import prettyMs from 'pretty-ms';
 import { Output } from '../exec/output.ts';
 import type { Revision } from '../git/change.ts';
 import type { Checkout, Installation } from '../git/checkout.ts';
+import { timeAwake } from '../support/clock.ts';
+import { removeTree } from '../support/remove.ts';
 import { describeFailure, failedGate } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Side } from './metric/compare.ts';
@@ -15,9 +17,14 @@ import { MetricReader, type Reading, type Wanted } from './metric/reader.ts';
 /** The harness gave no number to believe. The message's first line stands alone. */
 export class Crash extends Error {}
 
-interface Measurement {
+/** A command that prints the metric. */
+export interface Harness {
+  role: 'harness' | 'holdout';
   command: string;
   wanted: Wanted;
+}
+
+interface Measurement {
   revisions: Record<Side, Revision>;
   logDir: string;
 }
@@ -40,11 +47,11 @@ export class HarnessRunner {
     private readonly measurement: Measurement,
   ) {}
 
-  async read(side: Side): Promise<Reading> {
+  async read(side: Side, harness: Harness): Promise<Reading> {
     const place = path.join(this.workspace.dir, 'rig');
     const [parked, other] = [`${place}-${side}`, `${place}-${side === 'best' ? 'candidate' : 'best'}`];
     // Whatever a killed run left there is in no known state.
-    fs.rmSync(place, { recursive: true, force: true });
+    removeTree(place);
     if (fs.existsSync(parked)) fs.renameSync(parked, place);
     else if (fs.existsSync(other))
       fs.cpSync(other, place, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
@@ -54,7 +61,7 @@ export class HarnessRunner {
       const built = this.built.get(side);
       if (built) await this.restore(checkout, built);
       else this.built.set(side, await this.build(checkout, side));
-      return await this.run(checkout, side);
+      return await this.run(checkout, side, harness);
     } finally {
       fs.renameSync(place, parked);
     }
@@ -65,7 +72,7 @@ export class HarnessRunner {
     const { revisions, logDir } = this.measurement;
     const revision = revisions[side];
     const result =
-      failedGate(await workspace.prepare(checkout, revision, logDir)) ??
+      failedGate(await workspace.prepare(checkout, revision, logDir, { fresh: true })) ??
       (await workspace.build(checkout, path.join(logDir, `build-${side}.log`)));
     if (result?.status === 'failed') throw new Crash(describeFailure(result));
     // A build may also rewrite tracked files.
@@ -86,21 +93,21 @@ export class HarnessRunner {
     }
   }
 
-  private async run(checkout: Checkout, side: Side): Promise<Reading> {
-    const { command, wanted, logDir } = this.measurement;
+  private async run(checkout: Checkout, side: Side, { role, command, wanted }: Harness): Promise<Reading> {
+    const { logDir } = this.measurement;
     const { workspace } = this;
     const { harnessTimeout } = workspace.project.settings.optimize;
-    using output = new Output(path.join(logDir, `harness-${side}.log`));
+    using output = new Output(path.join(logDir, `${role}-${side}.log`));
     const reader = new MetricReader(wanted);
     const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
       output.write(lines);
       reader.write(lines, stream);
     };
-    const started = Date.now();
+    const started = timeAwake();
     const { code, timedOut } = await workspace.shell(checkout, command, harnessTimeout, from('stdout'), from('stderr'));
-    this.duration = Date.now() - started;
+    this.duration = timeAwake() - started;
     this.runs += 1;
-    const crash = (problem: string): Crash => new Crash(`The harness ${problem}.\n${output.failingPart()}`.trim());
+    const crash = (problem: string): Crash => new Crash(`The ${role} ${problem}.\n${output.failingPart()}`.trim());
     if (timedOut) throw crash(`timed out after ${prettyMs(harnessTimeout)} (optimize.harnessTimeout)`);
     if (code !== 0) throw crash(code === undefined ? 'was killed by a signal' : `exited with ${code}`);
     const reading = reader.read();

@@ -4,13 +4,15 @@ import path from 'node:path';
 import { uniq } from 'es-toolkit';
 import { parse } from 'shell-quote';
 import { packageScripts } from '../config/detect.ts';
-import { SYMLINK } from '../git/change.ts';
+import { type Revision, SYMLINK } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import { Refusal } from '../support/errors.ts';
 import { readTextIfAny } from '../support/text.ts';
-import type { Baseline } from './events.ts';
+import type { Calibration, Objective } from './events.ts';
 
-export type HarnessFile = NonNullable<Baseline['harnessFiles']>[number];
+export type HarnessFile = NonNullable<Calibration['harnessFiles']>[number];
+
+export type HarnessFiles = Record<'harness' | 'holdout', HarnessFile[]>;
 
 /** Beside a score.sh, an autoresearch.sh is usually the loop that called it. */
 const USUAL_NAMES = ['score.sh', 'autoresearch.sh', '.auto/measure.sh'];
@@ -32,8 +34,19 @@ export function findHarness(root: string): string {
   );
 }
 
+export async function storeHarnesses(
+  store: Store,
+  root: string,
+  { harness, holdout }: Objective,
+): Promise<HarnessFiles> {
+  return {
+    harness: await storeHarness(store, root, harness),
+    holdout: holdout ? await storeHarness(store, root, holdout) : [],
+  };
+}
+
 /** Stores the files that the command runs. Those that it only reads, as in `wc -c app.js`, are what is measured. */
-export async function storeHarness(store: Store, root: string, command: string): Promise<HarnessFile[]> {
+async function storeHarness(store: Store, root: string, command: string): Promise<HarnessFile[]> {
   const named = filesRunBy(command, root, root, []);
   const files = uniq([...named, ...named.map((file) => fs.realpathSync(file))]).filter((file) => isIn(root, file));
   const stored = files.sort().map(async (file): Promise<HarnessFile> => {
@@ -44,6 +57,11 @@ export async function storeHarness(store: Store, root: string, command: string):
     return { path: path.relative(root, file), mode: isLink ? SYMLINK : isExecutable(file) ? '100755' : '100644', blob };
   });
   return Promise.all(stored);
+}
+
+/** The commit with these files laid over it. A harness that the user has not committed stays off the branch. */
+export async function withHarness(store: Store, commit: string, files: HarnessFile[]): Promise<Revision> {
+  return { commit: await store.graft(commit, files, (file) => file), base: commit };
 }
 
 /** `scripts` are the package scripts on the way here, which may call each other. */

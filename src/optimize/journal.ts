@@ -1,4 +1,6 @@
+import fs from 'node:fs';
 import path from 'node:path';
+import { attempt } from 'es-toolkit';
 import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
 import { campaignDir, journalFile, saveRecord } from '../journal/layout.ts';
 import { readJournal } from '../journal/lines.ts';
@@ -11,7 +13,8 @@ export type CampaignJournal = Journal<CampaignEvent, CampaignState>;
 export type CampaignListener = Listener<CampaignEvent, CampaignState>;
 
 export const CAMPAIGN_JOURNAL: JournalKind<CampaignEvent, CampaignState> = {
-  version: 1,
+  /** Format 2 may have several experiments under way. The events of format 1 are read as they are. */
+  version: 2,
   schema: campaignEventSchema,
   fold: foldCampaign,
   apply: applyToCampaign,
@@ -27,6 +30,34 @@ export function lockCampaign(logsDir: string, name: string, listener?: CampaignL
   return new Journal(CAMPAIGN_JOURNAL, campaignDir(logsDir, name), busy, listener);
 }
 
+export async function loadCampaign(journal: CampaignJournal, restart?: boolean): Promise<void> {
+  try {
+    await journal.load({ restart });
+  } catch (error) {
+    // The fold trusts the order of events, and trips where one is missing.
+    if (!(error instanceof TypeError)) throw error;
+    throw new Refusal(
+      `${journalFile(journal.dir)} is damaged: its events do not fit together.`,
+      'Repair it, or run again with --restart.',
+    );
+  }
+}
+
 export function readCampaign(archiveDir: string): CampaignState {
   return foldCampaign(readJournal(journalFile(archiveDir), CAMPAIGN_JOURNAL));
+}
+
+/** How a campaign was started, from the lines that can be read. So a damaged one can be told apart, and restarted. */
+export function readStarts(archiveDir: string): Pick<CampaignState, 'opened' | 'given' | 'updatedAt'> {
+  const [, text] = attempt(() => fs.readFileSync(journalFile(archiveDir), 'utf8'));
+  const state = foldCampaign([]);
+  for (const line of (text ?? '').split('\n')) {
+    attempt(() => {
+      const data = JSON.parse(line);
+      if (typeof data.at === 'string') state.updatedAt = data.at;
+      if (data.type === 'opened' || data.type === 'ended')
+        applyToCampaign(state, { ...campaignEventSchema.parse(data), at: data.at });
+    });
+  }
+  return state;
 }

@@ -1,29 +1,23 @@
 // The keep-or-discard loop.
 import { requireAgents } from '../agents/profiles.ts';
-import { GO_ON, runToEnding, type StepResult } from '../session/ending.ts';
+import { runToEnding } from '../session/ending.ts';
 import { watchForStop } from '../session/stop.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import { saveBranch } from './branch.ts';
 import type { Campaign, CampaignOptions } from './campaign.ts';
+import { Crew } from './crew.ts';
 import type { CampaignEnding } from './events.ts';
-import { lockCampaign } from './journal.ts';
-import { type CampaignStep, describeLimit, next } from './next.ts';
+import { loadCampaign, lockCampaign } from './journal.ts';
+import { endingAt, next } from './next.ts';
 import { chooseName } from './objective.ts';
 import { start } from './start.ts';
 import type { CampaignState } from './state.ts';
-import { experiment } from './steps/experiment.ts';
-import { assess, conclude } from './steps/judge.ts';
+import { JUDGING } from './steps/judge.ts';
 
 export interface CampaignResult extends CampaignEnding {
   campaign: CampaignState;
   archiveDir: string;
 }
-
-const STEPS: Record<CampaignStep, (campaign: Campaign) => Promise<StepResult<CampaignEnding>>> = {
-  experiment,
-  assess,
-  conclude,
-};
 
 /** Experiments until a limit is reached. Whatever ends it, running it again carries on from the journal. */
 export async function runCampaign(options: CampaignOptions): Promise<CampaignResult> {
@@ -32,7 +26,7 @@ export async function runCampaign(options: CampaignOptions): Promise<CampaignRes
   using journal = lockCampaign(project.logsDir, chooseName(project, flags), options.onEvent);
   using stoppable = watchForStop(journal, options.signal);
   const { signal } = stoppable;
-  await journal.load({ restart });
+  await loadCampaign(journal, restart);
   const ending = await runToEnding(journal, signal, async () => {
     const campaign = await start({ ...options, signal }, journal);
     return finish(campaign, await play(campaign));
@@ -41,12 +35,21 @@ export async function runCampaign(options: CampaignOptions): Promise<CampaignRes
 }
 
 async function play(campaign: Campaign): Promise<CampaignEnding> {
-  const { state, objective } = campaign;
-  for (;;) {
-    const move = next(state, objective, Date.now());
-    if ('end' in move) return { outcome: 'finished', note: describeLimit(move.end, objective) };
-    const result = await STEPS[move.step](campaign);
-    if (result !== GO_ON) return result;
+  const { state, limits, budget } = campaign;
+  const crew = new Crew(campaign);
+  try {
+    for (;;) {
+      campaign.workspace.signal.throwIfAborted();
+      const move = next(state, limits, budget.limits.time - budget.timeLeft, crew.atWork);
+      if ('pending' in move) await JUDGING[move.step](campaign, move.pending);
+      else if (crew.halted && crew.atWork === 0) return (await crew.halted) as CampaignEnding;
+      else if ('end' in move) return endingAt(move.end, state, limits);
+      else if (move.step === 'experiment' && !crew.halted) await crew.start(move.turns);
+      else await crew.anyOver();
+    }
+  } finally {
+    // They are paid for, so they are recorded whatever has gone wrong here.
+    await crew.allOver();
   }
 }
 

@@ -7,9 +7,8 @@ import { campaignDir } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
 import { type Objective, objectiveSchema, type SavedFlags } from './events.ts';
 import { findHarness } from './harness.ts';
-import { readCampaign } from './journal.ts';
+import { readStarts } from './journal.ts';
 import { parseConstraint } from './metric/constraints.ts';
-import type { CampaignState } from './state.ts';
 
 const SETTINGS = objectiveSchema.omit({ goal: true }).keyof().options;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_-]{0,59}$/u;
@@ -37,21 +36,23 @@ export function chooseName({ logsDir }: Project, { name, goal }: CampaignFlags):
   if (name) return name;
   const names = (fs.existsSync(logsDir) ? fs.readdirSync(logsDir) : []).map((dir) => /^optimize-(.*)/.exec(dir)?.[1]);
   const campaigns = names
-    .flatMap((known) => (known && NAME.test(known) ? readCampaign(campaignDir(logsDir, known)) : []))
-    .filter(({ given, opened }) => given.length > 0 && (!goal || opened?.plan.goal === goal));
+    .flatMap((known) => (known && NAME.test(known) ? { ...readStarts(campaignDir(logsDir, known)), known } : []))
+    // Events without a start are those of a damaged campaign, which must not be passed over for an older one.
+    .filter(({ given, opened, updatedAt }) => (opened ? given.length > 0 : updatedAt))
+    .filter(({ opened }) => !goal || opened?.plan.goal === goal);
   const latest = maxBy(campaigns, ({ updatedAt = '' }) => Date.parse(updatedAt));
   const words = goal?.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ['metric'];
-  return latest?.opened?.name ?? [...words.join('-')].slice(0, LONGEST_SLUG).join('').replace(/-$/, '');
+  return latest?.known ?? [...words.join('-')].slice(0, LONGEST_SLUG).join('').replace(/-$/, '');
 }
 
 /** `project` must have been opened with the layers of these flags. */
 export function chooseObjective(
   { root, settings }: Project,
   flags: CampaignFlags,
-  campaign: CampaignState,
+  earlier: SavedFlags | undefined,
 ): { objective: Objective; given: SavedFlags } {
   const typed = pickBy(settings.optimize, (_, key) => flags[key as keyof CampaignFlags] !== undefined);
-  const given: SavedFlags = { ...campaign.given.at(-1), ...typed, ...(flags.goal ? { goal: flags.goal } : {}) };
+  const given: SavedFlags = { ...earlier, ...typed, ...(flags.goal ? { goal: flags.goal } : {}) };
   const wanted = { time: settings.budget.time, ...settings.optimize, ...given };
   const { harness = findHarness(root), metric, direction, scope, constraints } = wanted;
   if (scope.length === 0 || !direction) {

@@ -1,8 +1,9 @@
+import { compact } from 'es-toolkit';
 import { Refusal } from '../support/errors.ts';
 import { type Matcher, matcher } from '../support/globs.ts';
 import type { Verifier } from '../verify/verifier.ts';
 import type { Objective } from './events.ts';
-import type { HarnessFile } from './harness.ts';
+import type { HarnessFile, HarnessFiles } from './harness.ts';
 
 export function withinScope(objective: Objective, harness: HarnessFile[]): Verifier {
   const objections = scopeRule(objective, harness);
@@ -16,26 +17,33 @@ export function withinScope(objective: Objective, harness: HarnessFile[]): Verif
 }
 
 /** Says why an experiment may not change a file. */
-function scopeRule({ scope, offLimits }: Objective, harness: HarnessFile[]): (file: string) => string[] {
-  const isInScope = scopeMatcher(scope);
+export function scopeRule(objective: Objective, harness: HarnessFile[]): (file: string) => string[] {
+  const [isInScope, prohibitions] = [scopeMatcher(objective.scope), limitsRule(objective, harness)];
+  return (file) =>
+    isInScope(file) || prohibitions(file).length > 0 ? prohibitions(file) : [`${file} is outside the scope.`];
+}
+
+/** Says why no agent may change a file, whatever the scope. */
+export function limitsRule({ offLimits, hide = [] }: Objective, harness: HarnessFile[]): (file: string) => string[] {
   // Case is ignored because macOS ignores it.
-  const isOffLimits = matcher(offLimits, { nocase: true });
+  const isOffLimits = matcher([...offLimits, ...hide], { nocase: true });
   const isHarness: Matcher = (file) => harness.some(({ path }) => path.toLowerCase() === file.toLowerCase());
   return (file) => {
     if (isHarness(file)) return [`${file} is the harness.`];
-    if (isOffLimits(file)) return [`${file} is off limits.`];
-    return isInScope(file) ? [] : [`${file} is outside the scope.`];
+    return isOffLimits(file) ? [`${file} is off limits.`] : [];
   };
 }
 
 /** Refuses a scope that cannot be meant, and gives a warning for each glob that matches none of `files`. */
 export function checkScope(objective: Objective, harness: HarnessFile[], files: string[]): string[] {
-  const unmatched = [...objective.scope, ...objective.offLimits].filter((glob) => !files.some(scopeMatcher([glob])));
+  const unmatched = [...objective.scope, ...objective.offLimits, ...(objective.hide ?? [])].filter(
+    (glob) => !files.some(scopeMatcher([glob])),
+  );
   const sentence = unmatched.find((glob) => /^[^*/]* [^*/]*$/.test(glob));
   if (sentence) {
     throw new Refusal(
       `"${sentence}" was taken for a glob, and matches no file.`,
-      'If it is the goal, put it first: --scope and --off-limits take every word that follows them.',
+      'If it is the goal, put it first: --scope, --off-limits and --hide take every word that follows them.',
     );
   }
   const objections = scopeRule(objective, harness);
@@ -47,6 +55,26 @@ export function checkScope(objective: Objective, harness: HarnessFile[], files: 
     );
   }
   return unmatched.map((glob) => `${glob} matches no committed file. Globs start at the repository's root.`);
+}
+
+/** Warnings of what agents can still read. */
+export function checkHiding(
+  { hide = [], holdout }: Objective,
+  files: HarnessFiles,
+  committed: string[],
+  hasSandbox: boolean,
+): string[] {
+  const isHidden = matcher(hide);
+  const inSight = files.holdout
+    .map(({ path }) => path)
+    .filter((file) => committed.includes(file) && !isHidden(file) && !files.harness.some(({ path }) => path === file));
+  return compact([
+    inSight.length > 0 &&
+      `Agents can read and run the holdout's ${inSight.join(', ')}. Name it and its data under --hide.`,
+    !hasSandbox &&
+      (hide.length > 0 || holdout) &&
+      "Without the sandbox, an agent that looks outside its working directory can find hidden files and the holdout's numbers.",
+  ]);
 }
 
 function scopeMatcher(globs: string[]): Matcher {

@@ -6,30 +6,37 @@ import { preflight } from '../verify/preflight.ts';
 import { measureBaseline } from './baseline.ts';
 import { chooseBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from './campaign.ts';
-import type { Baseline } from './events.ts';
-import { type HarnessFile, storeHarness } from './harness.ts';
-import { CAMPAIGN_JOURNAL, type CampaignJournal } from './journal.ts';
+import type { Baseline, Objective } from './events.ts';
+import { type HarnessFile, type HarnessFiles, storeHarnesses } from './harness.ts';
+import { CAMPAIGN_JOURNAL, type CampaignJournal, readStarts } from './journal.ts';
 import { parseConstraint } from './metric/constraints.ts';
 import { chooseObjective } from './objective.ts';
-import { checkScope } from './scope.ts';
+import { checkHiding, checkScope } from './scope.ts';
 
 /** Opens the campaign, new or not, and leaves it with a baseline that fits the objective. */
 export async function start(options: CampaignOptions, journal: CampaignJournal): Promise<Campaign> {
-  const { objective, given } = chooseObjective(options.project, options.flags, journal.state);
+  const { objective, given } = chooseObjective(options.project, options.flags, readStarts(journal.dir).given.at(-1));
   if (options.restart) await startAfresh(options.project, journal);
   const campaign = await openCampaign(options, journal, objective);
   const { name, workspace, state } = campaign;
   const head = await fetchHead(campaign);
-  const harness = await storeHarness(workspace.store, options.project.root, objective.harness);
-  const warnings = checkScope(objective, harness, await workspace.store.files(head, []));
+  const files = await storeHarnesses(workspace.store, options.project.root, objective);
+  const harness = [...files.harness, ...files.holdout];
+  const committed = await workspace.store.files(head, []);
+  const warnings = [
+    ...checkScope(objective, harness, [...committed, ...harness.map((file) => file.path), ...campaign.settings.copy]),
+    ...checkHiding(objective, files, committed, workspace.sandbox !== undefined),
+  ];
   const branch = await chooseBranch(campaign);
-  const lostPending = state.pending && !(await workspace.store.has(state.pending.commit));
+  const lostPending = (await Promise.all(state.pending.map(({ commit }) => workspace.store.has(commit)))).includes(
+    false,
+  );
   const format = CAMPAIGN_JOURNAL.version;
   await campaign.record({ type: 'opened', format, name, branch, plan: objective, given, lostPending });
   for (const text of [...campaign.notes, ...warnings]) await campaign.note(text);
 
   const segment = state.segments.at(-1);
-  const fingerprint = digest(JSON.stringify([objective.harness, harness, objective.direction]));
+  const fingerprint = fingerprintOf(objective, files);
   const work = segment ? await latestWork(campaign, segment) : head;
   const isSameMetric = (objective.metric ?? segment?.baseline.metricName) === segment?.baseline.metricName;
   const isSameHarness = segment?.baseline.fingerprint === fingerprint;
@@ -39,7 +46,7 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   } else {
     const commit = segment && !isSameHarness ? await bringInHead(campaign, work, head, harness) : work;
     await checkProject(campaign, commit);
-    const baseline = await measureBaseline(campaign, commit, harness);
+    const baseline = await measureBaseline(campaign, commit, files);
     checkConstraints(campaign, baseline);
     await campaign.record({ ...baseline, fingerprint });
     if (segmentOf(campaign).best.measured.metric === 0)
@@ -47,6 +54,10 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   }
   await saveBranch(campaign);
   return campaign;
+}
+
+function fingerprintOf({ harness, holdout, direction }: Objective, files: HarnessFiles): string {
+  return digest(JSON.stringify([harness, files.harness, direction, ...(holdout ? [holdout, files.holdout] : [])]));
 }
 
 /** A campaign merges nothing by itself, so it may go without tests if the user says so, or if it began without. */

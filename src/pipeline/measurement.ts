@@ -5,6 +5,8 @@ import type { OkOrReason } from '../support/errors.ts';
 import { readTextIfAny, short } from '../support/text.ts';
 import { positionOf, type Run } from './run.ts';
 
+type Archived = Pick<Run, 'state'> & { journal: { dir: string } };
+
 /** Work on an issue claims no gain, and has nothing to measure. */
 export async function measureProposal(run: Run): Promise<OkOrReason> {
   const { proposal } = run.options;
@@ -17,10 +19,10 @@ export async function measureProposal(run: Run): Promise<OkOrReason> {
 }
 
 /** What was measured on the work as it stands, a sentence to a line. Empty for work that was not measured. */
-export function measurementOf(run: Run): string[] {
+export function measurementOf(run: Archived): string[] {
   return (readTextIfAny(fileOf(run)) ?? '').split('\n').filter(Boolean);
 }
 
-function fileOf(run: Run): string {
-  return path.join(run.journal.dir, `measured-${short(positionOf(run).work)}`, 'measurement.txt');
+function fileOf({ journal, state }: Archived): string {
+  return path.join(journal.dir, `measured-${short(state.position?.work ?? '')}`, 'measurement.txt');
 }

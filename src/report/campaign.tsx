@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { type CampaignState, keepsOf, type Segment } from '../optimize/state.ts';
+import { type CampaignState, experimentsOf, keepsOf, type Segment } from '../optimize/state.ts';
 import { describeChange, formatMetric } from '../optimize/views/figures.ts';
+import { TALLY_COLUMNS, TRAITS, tallyRows } from '../optimize/views/tallies.ts';
 import { firstLine, oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
 import { Badge, Figures, LeftOut, shown, Table } from './parts.tsx';
@@ -9,18 +10,22 @@ const MOST_SEGMENTS = 5;
 const MOST_EXPERIMENTS = 1000;
 
 export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
-  const { opened, segments, iterations, spending } = campaign;
+  const { opened, segments, spending } = campaign;
   const kept = segments.flatMap(keepsOf);
   const latestFirst = segments.slice(-MOST_SEGMENTS).reverse();
   return (
     <>
-      <Figures figures={Object.entries({ Experiments: iterations, Kept: kept.length })} spending={spending} />
+      <Figures
+        figures={Object.entries({ Experiments: experimentsOf(campaign).length, Kept: kept.length })}
+        spending={spending}
+      />
       {opened && (
         <p class="remark">
           Measured by <code>{shown(opened.plan.harness)}</code>. Kept experiments are commits on{' '}
           <code>{opened.branch}</code>.
         </p>
       )}
+      <Tallies campaign={campaign} />
       {latestFirst.map((segment) => (
         <Experiments segment={segment} />
       ))}
@@ -29,38 +34,67 @@ export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
   );
 }
 
+function Tallies({ campaign }: { campaign: CampaignState }): VNode | null {
+  const numbers = TALLY_COLUMNS.map((column) => `>${column}`);
+  const tables = TRAITS.flatMap(([trait, heading]) => {
+    const rows = tallyRows(campaign, trait).map((cells) => cells.map((cell) => shown(oneLine(cell, 100))));
+    return rows.length > 0 ? <Table label={`Record by ${trait}`} columns={[heading, ...numbers]} rows={rows} /> : [];
+  });
+  return tables.length > 0 ? (
+    <section>
+      <h2>What has paid</h2>
+      {tables}
+    </section>
+  ) : null;
+}
+
 function Experiments({ segment: { baseline, experiments, best } }: { segment: Segment }): VNode {
   const [name, start] = [shown(baseline.metricName, 200), baseline.measured.metric];
   const latest = experiments.slice(-MOST_EXPERIMENTS);
   const earlierKeep = experiments.slice(0, -MOST_EXPERIMENTS).findLast(({ status }) => status === 'keep');
   const origin: Point = {
-    x: (latest[0]?.iteration ?? 1) - 1,
+    x: Math.min(...latest.map(({ iteration }) => iteration), latest[0]?.iteration ?? 1) - 1,
     y: earlierKeep?.measured?.metric ?? start,
     isMarked: false,
     title: 'The starting point',
   };
-  const points = latest.map(({ iteration, measured, status, description }) => ({
-    x: iteration,
+  // In the order of judging, which with several agents at once is not always that of the numbers.
+  const points = latest.map(({ iteration, measured, status, description }, index) => ({
+    x: origin.x + 1 + index,
     y: measured?.metric,
     isMarked: status === 'keep',
     title: `${iteration}, ${status}: ${shown(oneLine(description, 100))}`,
   }));
-  const rows = latest.toReversed().map(({ iteration, status, measured, agent, description, reason }) => [
+  const rows = latest.toReversed().map(({ iteration, status, measured, holdout, agent, kind, description, reason }) => [
     iteration,
     <Badge word={status} />,
     measured && formatMetric(measured.metric),
+    ...(baseline.holdout ? [holdout && formatMetric(holdout.metric)] : []),
     <span class="wide">
       {shown(oneLine(description, 300))}
       <br />
       <span class="remark">{shown(firstLine(reason, 300))}</span>
     </span>,
+    kind && shown(oneLine(kind, 100)),
     agent,
   ]);
+  const columns = [
+    'No.',
+    'Status',
+    '>Metric',
+    ...(baseline.holdout ? ['>Holdout'] : []),
+    'Experiment',
+    'Kind',
+    'Agent',
+  ];
   return (
     <section>
       <h2>
         {name}: {describeChange(start, best.measured.metric)} <span class="remark">{baseline.direction} is better</span>
       </h2>
+      {baseline.holdout && best.holdout !== undefined && (
+        <p class="remark">On the holdout: {describeChange(baseline.holdout.measured.metric, best.holdout)}</p>
+      )}
       <Chart
         label={`${name} over the experiments, with keeps marked. The table below has the values.`}
         points={[origin, ...points]}
@@ -68,7 +102,7 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
         rule={{ y: start, label: `baseline ${formatMetric(start)}` }}
         legend={{ marked: 'kept', plain: 'not kept', missing: 'not measured' }}
       />
-      <Table label="Experiments" columns={['No.', 'Status', '>Metric', 'Experiment', 'Agent']} rows={rows} />
+      <Table label="Experiments" columns={columns} rows={rows} />
       <LeftOut of={experiments} limit={MOST_EXPERIMENTS} noun="experiments" />
     </section>
   );

@@ -1,10 +1,21 @@
 // A world whose metric is the number in cost.txt.
+import { execa } from 'execa';
 import { openProject } from '../../src/config/project.ts';
 import { runCampaign } from '../../src/optimize/loop.ts';
 import { layersOf } from '../../src/optimize/objective.ts';
 import { createWorld } from '../support/world.ts';
 
 export const FLAGS = { goal: 'Lower the cost.', name: 't', direction: 'lower', scope: ['cost.txt', 'lib'] };
+
+/** A holdout whose metric is the number in lib/fit, and the flags that use it and hide it. */
+export const SECRET = { 'secret/holdout.sh': 'cat lib/fit # PRIVATE', 'secret/answers': 'PRIVATE', 'lib/fit': '77700' };
+export const HIDING = { holdout: 'bash secret/holdout.sh', hide: ['secret'] };
+
+/** The name and content of every file in a checkout, and of every object that its git can read. */
+export async function seenIn(dir) {
+  const files = 'find . -name .git -prune -o -type f -print -exec cat {} +';
+  return (await execa('sh', ['-ec', `${files}; git cat-file --batch-all-objects --batch`], { cwd: dir })).stdout;
+}
 
 /** An optimizer's step. */
 export const set = (cost, files = {}, more = {}) => ({

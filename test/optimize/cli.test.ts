@@ -50,12 +50,20 @@ test('--submit takes the result through review to a pull request that holds the 
   expect(world.github.pulls[0].body).not.toContain('Closes');
 });
 
-test('--submit on a finished campaign with no origin merges locally, with no more experiments', async () => {
-  const world = await createCampaign();
-  await world.optimize([set(80)]);
+test('agents that change nothing stop a campaign, and --submit then merges it locally with no more experiments', async () => {
+  const world = await createCampaign({ config: { optimize: { maxIdle: 2 } } });
+  expect((await world.optimize([set(80), {}], { iterations: 9 })).outcome).toBe('needs_human');
+  expect(world.statuses()).toEqual(['baseline', 'keep', 'no_change', 'no_change']);
   world.script({ reviewer: [approve({ changesBehavior: false })] });
   const { stdout } = await world.cli('optimize', '--submit', '--json');
-  expect(JSON.parse(stdout)).toMatchObject({ best: 80, submitted: { outcome: 'merged' } });
+  expect(JSON.parse(stdout)).toMatchObject({
+    best: 80,
+    kinds: [{ name: 'algorithm', tried: 1, kept: 1 }, { kept: 0 }, { kept: 0 }],
+    submitted: {
+      outcome: 'merged',
+      measured: [expect.stringContaining('100 → 80'), 'Experiment 1: Set the cost to 80.'],
+    },
+  });
   expect(world.read('cost.txt')).toBe('80\n');
   expect(world.git('log', '-1', '--format=%b')).toContain('100 → 80');
 });
@@ -63,6 +71,7 @@ test('--submit on a finished campaign with no origin merges locally, with no mor
 test.each([
   [['optimize', '--direction', 'down'], /--direction.*"down"/],
   [['optimize', '--time', '8'], /--time.*with a unit/],
+  [['optimize', '-j', '0'], /--jobs.*1 or more/],
   [['demo', 'optimise'], /no demo named "optimise"/],
 ])('%j is a usage error', async (args, message) => {
   const world = await createCampaign();

@@ -13,14 +13,20 @@ test("gains become commits, everything else is rolled back, and the user's check
   const { outcome } = await world.optimize(steps);
 
   expect(outcome).toBe('finished');
-  expect(world.table().map((row) => [row.status, row.metric, row.confidence, row.agent])).toEqual([
+  expect(world.table().map((row) => [row.status, row.metric, row.confidence, row.kind])).toEqual([
     ['baseline', '100', 'exact', ''],
-    ['keep', '80', 'exact', 'codex'],
-    ['discard', '90', 'exact', 'claude'],
-    ['checks_failed', '', '', 'codex'],
-    ['no_change', '', '', 'claude'],
-    ['keep', '70', 'exact', 'codex'],
+    ['keep', '80', 'exact', 'algorithm'],
+    ['discard', '90', 'exact', 'data layout'],
+    ['checks_failed', '', '', 'caching'],
+    ['no_change', '', '', 'parameters'],
+    ['keep', '70', 'exact', 'removing work'],
   ]);
+  expect(
+    world
+      .table()
+      .slice(1, 3)
+      .map((row) => row.agent),
+  ).toEqual(['codex', 'claude']);
   expect(world.git('log', '--format=%s', `trunk..${world.branch()}`)).toBe('Set the cost to 70.\nSet the cost to 80.');
   expect(world.git('diff', '--name-only', 'trunk', world.branch())).toBe('cost.txt');
   expect(world.git('rev-parse', world.branch())).toBe(world.table().at(-1).commit);
@@ -31,6 +37,7 @@ test("gains become commits, everything else is rolled back, and the user's check
     'baseline is 100',
     'so far is 80',
     'No gain: score 80 → 90',
+    'of this kind: **caching**',
     'hint=unroll 80',
     'hint=unroll 90',
   ])
@@ -86,12 +93,16 @@ test('nothing that an agent or the harness leaves behind reaches a later run', a
   expect(world.table().map((row) => `${row.status} ${row.metric}`)).toEqual(['baseline 100', 'discard 100', 'keep 90']);
 });
 
-test('neither the path of a checkout nor what setup happened to make is a gain', async () => {
-  const harness = '{ pwd; cat ignored-seed; } | cksum | cut -d" " -f1';
-  const world = await createCampaign({ harness, config: { setup: 'echo $RANDOM$RANDOM > ignored-seed' } });
-  await world.optimize([set(1)]);
-  const [baseline, experiment] = world.table();
-  expect([experiment.status, experiment.metric]).toEqual(['discard', baseline.metric]);
+test("each side is measured on what setup makes of its own files, and a checkout's path is no gain", async () => {
+  const harness = 'echo $(( $(cat ignored-made) + $(pwd | cksum | cut -d" " -f1) ))';
+  const world = await createCampaign({ harness, config: { setup: 'cp cost.txt ignored-made' } });
+  await world.optimize([set(100, { 'lib/a.js': '' }), set(90)]);
+  const rows = world.table();
+  expect(rows.map(({ status, metric }) => `${status} ${metric - rows[0].metric}`)).toEqual([
+    'baseline 0',
+    'discard 0',
+    'keep -10',
+  ]);
 });
 
 testWith('bwrap')('each side is measured on its own build, in the sandbox too', async () => {

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
+import { omit } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { readCampaign } from '../../src/optimize/journal.ts';
+import { chooseName } from '../../src/optimize/objective.ts';
 import { renderExperiments } from '../../src/optimize/views/results.ts';
 import { explain } from '../../src/support/errors.ts';
 import { createCampaign, set } from './campaign.ts';
 
+const JOURNAL = '.autoresearch/logs/optimize-t/events.jsonl';
 const refusalOf = (run) => run.then(({ outcome, note }) => (outcome === 'refused' ? note : outcome), explain);
 
 test.each([
@@ -26,6 +29,13 @@ test.each([
     {},
     /exited with 127[\s\S]*helper.sh[\s\S]*Commit the files/,
   ],
+  [
+    'a holdout that fails',
+    {},
+    { holdout: 'echo 4242; false' },
+    /^There is no baseline. The holdout gave no number; .*holdout-crash.log says why.\n/,
+  ],
+  ['a scope that is all hidden', {}, { hide: ['cost.txt', 'lib'] }, /leaves nothing to change/],
   ['red gates', { 'lib/broken': '' }, {}, /fails before any change/],
 ])('%s is refused before any turn', async (_, files, flags, message) => {
   const world = await createCampaign({ files });
@@ -66,9 +76,9 @@ test('a harness that is not committed works, is off limits, and stays off the br
 test('a start with no flags carries on, on the same branch on a later day; --restart takes a new one', async () => {
   const world = await createCampaign();
   await world.optimize([set(90)]);
-  const [today, journal] = [world.branch(), '.autoresearch/logs/optimize-t/events.jsonl'];
+  const today = world.branch();
   world.git('branch', '--move', today, 'autoresearch/t-20200101');
-  world.write({ [journal]: world.read(journal).replaceAll(today, 'autoresearch/t-20200101') });
+  world.write({ [JOURNAL]: world.read(JOURNAL).replaceAll(today, 'autoresearch/t-20200101') });
 
   expect((await world.resume([set(80)])).note).toMatch(/Raise --iterations/);
   await world.resume([set(80)], { iterations: '2' });
@@ -104,7 +114,7 @@ test("a branch that is checked out is not moved, and a person's commit on it is 
   expect(['cost.txt', 'mine.txt'].map((file) => world.git('show', `${branch}:${file}`))).toEqual(['80', 'mine']);
 });
 
-test('an archive of format 1 opens', () => {
+test('an archive of format 1 opens, and its table keeps its columns', () => {
   const campaign = readCampaign('test/fixtures/optimize-v1');
   expect(campaign.segments[0].experiments.map(({ status }) => status)).toEqual([
     'checks_failed',
@@ -113,7 +123,48 @@ test('an archive of format 1 opens', () => {
     'out_of_scope',
     'keep',
   ]);
-  expect(renderExperiments(campaign)).toBe(fs.readFileSync('test/fixtures/optimize-v1/results.tsv', 'utf8'));
+  const withoutNewColumns = renderExperiments(campaign).replace(/\t(?:kind\tholdout|\t)$/gm, '');
+  expect(withoutNewColumns).toBe(fs.readFileSync('test/fixtures/optimize-v1/results.tsv', 'utf8'));
+});
+
+test.each([
+  ['turn_started', 1],
+  ['proposed', 0],
+  ['assessed', 0],
+])('a campaign of format 1 that was cut off after %s resumes with %d more turns', async (last, turns) => {
+  const world = await createCampaign();
+  const stop = new AbortController();
+  const onEvent = ({ type }) => {
+    if (type !== last) return;
+    stop.abort();
+    stop.signal.throwIfAborted();
+  };
+  await world.optimize([set(80)], {}, { signal: stop.signal, onEvent });
+  const lines = world.log('optimize-t/events.jsonl').trim().split('\n').slice(0, -1);
+  const events = lines.map((line) => JSON.parse(line)).filter(({ type }) => !['assigned', 'screened'].includes(type));
+  const asFormat1 = (event) => ({
+    ...omit(event, ['kind', 'base', ...(event.type === 'assessed' ? ['iteration'] : [])]),
+    ...(event.format && { format: 1, plan: omit(event.plan, ['jobs', 'hide']) }),
+  });
+  world.write({ [JOURNAL]: events.map((event) => `${JSON.stringify(asFormat1(event))}\n`).join('') });
+  world.calls.length = 0;
+
+  expect((await world.resume([set(80)])).outcome).toBe('finished');
+  expect([world.calls.length, ...world.statuses()]).toEqual([turns, 'baseline', 'keep']);
+  expect(world.git('show', `${world.branch()}:cost.txt`)).toBe('80');
+});
+
+test.each([
+  ['a line that is no event', (text) => `${text}{"type":\n`],
+  ['an event that is missing', (text) => text.replace(/.*"proposed".*\n/, '')],
+])('a campaign with %s blocks no other, says so, and restarts with its flags', async (_, damage) => {
+  const world = await createCampaign();
+  await world.optimize([set(90)], { evidence: 'single' });
+  world.write({ [JOURNAL]: damage(world.read(JOURNAL)), '.autoresearch/logs/optimize-stray': '' });
+  expect(await refusalOf(world.resume([]))).toMatch(/events.jsonl\S* is damaged[\s\S]*--restart/);
+  expect(chooseName(world.project(), { goal: 'Another goal' })).toBe('another-goal');
+  expect((await world.resume([set(95)], {}, { restart: true })).outcome).toBe('finished');
+  expect(world.table().map((row) => row.metric)).toEqual(['100', '95']);
 });
 
 test('a campaign needs a test command, unless the settings turn it off', async () => {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { takeStep } from '../../src/opencode/tool-calls.ts';
 import { writeFiles } from '../support/world.ts';
-import { createCampaign, FLAGS } from './campaign.ts';
+import { createCampaign, FLAGS, HIDING, SECRET, seenIn } from './campaign.ts';
 
 test('a new session resumes at a measured experiment, and only what was measured is kept', async () => {
   const world = await createCampaign();
@@ -26,6 +26,34 @@ test('a new session resumes at a measured experiment, and only what was measured
   });
   await step('log_experiment', { status: 'keep', description: 'Set 80.' }, 't');
   expect(world.git('show', `${world.branch()}:cost.txt`)).toBe('80');
+});
+
+test('the working directory lacks hidden files, and no reply holds a number of the holdout', async () => {
+  const world = await createCampaign({ files: SECRET, config: { setup: 'touch ignored-made' } });
+  const replies = [];
+  const step = async (tool, args) => {
+    replies.push(
+      await takeStep({ tool, args, name: 't', directory: world.root }, world.env, new AbortController().signal),
+    );
+    return replies.at(-1).text;
+  };
+  const opening = await step('init_experiment', { ...FLAGS, ...HIDING, iterations: 2, evidence: 'single' });
+  const dir = /edit the files in (.+), then/.exec(opening)[1];
+  expect(await seenIn(dir)).not.toContain('PRIVATE');
+  writeFiles(dir, { 'cost.txt': '50', 'lib/fit': '88800' });
+  expect(await step('run_experiment', {})).toContain('The verdict is discard. Overfitted');
+  await step('log_experiment', { status: 'keep' });
+  writeFiles(dir, { 'cost.txt': '90', 'lib/fit': '66600' });
+  await step('run_experiment', {});
+  expect(await step('log_experiment', { status: 'keep' })).toContain('`autoresearch logs optimize-t` shows them');
+
+  expect(JSON.stringify(replies)).not.toMatch(/77700|88800|66600/);
+  expect(world.table().map((row) => `${row.status} ${row.kind}`)).toEqual([
+    'baseline ',
+    'discard algorithm',
+    'keep data layout',
+  ]);
+  expect(world.git('diff', '--name-only', 'trunk', world.branch())).toBe('cost.txt\nlib/fit');
 });
 
 test('an interrupted call is on record, and the next one carries on with the same edits', async () => {

@@ -19,9 +19,12 @@ const PRESETS: Record<Exclude<Objective['evidence'], 'single'>, Preset> = {
   short: { mostPairs: 7, keepAt: 2.3, giveUpAt: [0.3, 2] },
 };
 
+/** Missing a loss costs more than finding one that is not there, so it takes less to show one, and is sought longer. */
+const SEEKING_LOSS: Preset = { mostPairs: 20, keepAt: 2.5, giveUpAt: [-0.7, 2] };
+
 export const BASELINE_RUNS: Record<Objective['evidence'], number> = { long: 5, default: 5, short: 3, single: 1 };
 
-interface Trial extends Pick<Objective, 'direction' | 'evidence'> {
+export interface Trial extends Pick<Objective, 'direction' | 'evidence'> {
   /** One run of the harness. */
   read(side: Side): Promise<number>;
   /** The best's metric, as last measured. */
@@ -33,7 +36,8 @@ interface Trial extends Pick<Objective, 'direction' | 'evidence'> {
 }
 
 export interface Comparison {
-  isBetter: boolean;
+  /** What was sought, a gain or a loss, is there beyond the noise. */
+  isShown: boolean;
   confidence: Confidence;
 }
 
@@ -46,11 +50,25 @@ export function beats(direction: Objective['direction'], value: number, other: n
   return direction === 'lower' ? value < other : value > other;
 }
 
-export async function compare(trial: Trial): Promise<Comparison> {
-  const { direction, evidence, read, best } = trial;
-  if (evidence === 'single')
-    return { isBetter: beats(direction, await read('candidate'), best), confidence: { basis: 'single' } };
-  return (trial.isNoisy ? undefined : await compareExactly(trial)) ?? compareInPairs(trial, PRESETS[evidence]);
+export function seekGain(trial: Trial): Promise<Comparison> {
+  return trial.evidence === 'single' ? compareOnce(trial) : compare(trial, PRESETS[trial.evidence]);
+}
+
+/** What a holdout is asked. Its z keeps the usual sign: below 0 is against the candidate. */
+export async function seekLoss(trial: Trial): Promise<Comparison> {
+  const reversed: Trial = { ...trial, direction: trial.direction === 'lower' ? 'higher' : 'lower' };
+  const { isShown, confidence } = await (trial.evidence === 'single'
+    ? compareOnce(reversed)
+    : compare(reversed, SEEKING_LOSS));
+  return { isShown, confidence: { ...confidence, z: confidence.z && -confidence.z } };
+}
+
+async function compareOnce({ direction, read, best }: Trial): Promise<Comparison> {
+  return { isShown: beats(direction, await read('candidate'), best), confidence: { basis: 'single' } };
+}
+
+async function compare(trial: Trial, preset: Preset): Promise<Comparison> {
+  return (trial.isNoisy ? undefined : await compareExactly(trial)) ?? compareInPairs(trial, preset);
 }
 
 /** Gives nothing if a reading fails to repeat. */
@@ -62,7 +80,7 @@ async function compareExactly({ direction, read, best }: Trial): Promise<Compari
   for (const side of candidate === best ? [] : repeats) {
     if ((await read(side)) !== expected[side]) return undefined;
   }
-  return { isBetter, confidence: { basis: 'exact' } };
+  return { isShown: isBetter, confidence: { basis: 'exact' } };
 }
 
 /** No earlier reading is used: the best's may have been lucky, and the machine may have drifted since. */
@@ -73,9 +91,9 @@ async function compareInPairs(trial: Trial, preset: Preset): Promise<Comparison>
     const order: Side[] = coins.readUInt8(pairs) % 2 ? ['best', 'candidate'] : ['candidate', 'best'];
     for (const side of order) readings[side].push(await trial.read(side));
     const z = rankStatistic(trial.direction, readings);
-    const isBetter = z >= preset.keepAt;
-    if (isBetter || isHopeless(z, pairs, preset))
-      return { isBetter, confidence: { basis: 'pairs', pairs, z, short: trial.evidence === 'short' || undefined } };
+    const isShown = z >= preset.keepAt;
+    if (isShown || isHopeless(z, pairs, preset))
+      return { isShown, confidence: { basis: 'pairs', pairs, z, short: preset === PRESETS.short || undefined } };
   }
 }
 

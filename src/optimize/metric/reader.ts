@@ -2,10 +2,10 @@
 import { stripVTControlCharacters } from 'node:util';
 import { attempt, isPlainObject } from 'es-toolkit';
 import { oneLine } from '../../support/text.ts';
-import type { Baseline } from '../events.ts';
+import type { Calibration } from '../events.ts';
 import { parseQuantity, type Quantity } from './quantity.ts';
 
-type Form = NonNullable<Baseline['form']>;
+type Form = NonNullable<Calibration['form']>;
 
 /** With `form`, a stray number in the log cannot stand in for a metric that is missing. */
 export interface Wanted {

@@ -1,8 +1,9 @@
 // From a proposal to a keep or a discard.
+import path from 'node:path';
+import type { Revision } from '../../git/change.ts';
 import { experimentDir } from '../../journal/layout.ts';
-import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { defuse } from '../../support/markdown.ts';
-import { clip, firstLine, oneLine } from '../../support/text.ts';
+import { clip, firstLine, listSome, oneLine } from '../../support/text.ts';
 import { gates } from '../../verify/gates.ts';
 import { guards } from '../../verify/guards.ts';
 import { lostTests } from '../../verify/lost-tests.ts';
@@ -10,32 +11,81 @@ import { novelty } from '../../verify/novelty.ts';
 import type { Result } from '../../verify/result.ts';
 import { archiveChange, verify } from '../../verify/verifier.ts';
 import { saveBranch } from '../branch.ts';
-import { type Campaign, segmentOf } from '../campaign.ts';
-import type { CampaignEnding, Outcome, Proposal } from '../events.ts';
+import { type Campaign, measuringFilesOf, segmentOf } from '../campaign.ts';
+import type { Outcome } from '../events.ts';
 import { measure } from '../measure.ts';
+import type { JudgingStep } from '../next.ts';
+import { saveNotes } from '../notes.ts';
 import { withinScope } from '../scope.ts';
+import type { Pending } from '../state.ts';
 
 const LONGEST_REASON = 4000;
+const MOST_CONFLICTS_NAMED = 5;
 
-/** The verifiers and then the harness, as far as the proposal gets. */
-export async function assess(campaign: Campaign): Promise<StepResult<CampaignEnding>> {
-  const proposal = campaign.state.pending as Proposal;
-  const { baseline, best } = segmentOf(campaign);
-  const revision = { base: best.commit, commit: proposal.commit };
-  const candidate = {
-    ...revision,
-    label: `experiment ${proposal.iteration}`,
-    change: await campaign.workspace.store.change(revision),
-    logDir: experimentDir(campaign.journal.dir, proposal.iteration),
-  };
+export const JUDGING: Record<JudgingStep, (campaign: Campaign, pending: Pending) => Promise<void>> = {
+  screen,
+  assess,
+  conclude,
+};
+
+/** The verifiers, on the commit that the agent started from. Other agents may still be at work. */
+async function screen(campaign: Campaign, pending: Pending): Promise<void> {
+  const refusal = await refusalOf(campaign, pending, pending, logDirOf(campaign, pending));
+  await (refusal
+    ? recordOutcome(campaign, pending, refusal)
+    : campaign.record({ type: 'screened', iteration: pending.iteration }));
+}
+
+/** Measures the change on top of the latest best, and against it. So two gains that are a loss together never both stay. */
+async function assess(campaign: Campaign, pending: Pending): Promise<void> {
+  const { store } = campaign.workspace;
+  const best = segmentOf(campaign).best.commit;
+  if (pending.base === best)
+    return recordOutcome(campaign, pending, await measureOnBest(campaign, pending, pending.commit));
+
+  const { commit, conflicts } = await store.merge(best, pending.commit, 'Work in progress');
+  if (conflicts.length > 0) return dropConflicting(campaign, pending, conflicts);
+  if ((await store.treeOf(commit)) === (await store.treeOf(best))) {
+    const reason = 'The same change was kept meanwhile, from another experiment.';
+    return recordOutcome(campaign, pending, { status: 'discard', reason, runs: 0 });
+  }
+  const measured = await measureOnBest(campaign, pending, commit);
+  // Most are discarded, so the gates wait for a gain before they run a second time.
+  const logDir = path.join(logDirOf(campaign, pending), 'rebased');
+  const refusal = measured.status === 'keep' && (await refusalOf(campaign, pending, { base: best, commit }, logDir));
+  const outcome = refusal ? { ...refusal, runs: measured.runs } : measured;
+  const reason = outcome.status === 'keep' ? outcome.reason : `On top of what was kept meanwhile: ${outcome.reason}`;
+  await recordOutcome(campaign, pending, { ...outcome, reason }, commit);
+}
+
+/** A keep becomes a commit on the branch, with its measurement in the message. */
+async function conclude(campaign: Campaign, pending: Pending): Promise<void> {
+  const { store } = campaign.workspace;
+  const { description, iteration, agent, rebased = pending.commit } = pending;
+  const outcome = pending.outcome as Outcome;
+  const message = defuse(`${description}\n\n${outcome.reason}\nExperiment ${iteration}, by ${agent}.`);
+  const commit =
+    outcome.status === 'keep'
+      ? await store.commit(await store.treeOf(rebased), [segmentOf(campaign).best.commit], message)
+      : undefined;
+  await campaign.record({ type: 'judged', iteration, ...outcome, description, commit });
+  if (commit) await saveBranch(campaign);
+}
+
+async function refusalOf(
+  campaign: Campaign,
+  { iteration }: Pending,
+  { base, commit }: Revision,
+  logDir: string,
+): Promise<Outcome | undefined> {
+  const change = await campaign.workspace.store.change({ base, commit });
+  const candidate = { base, commit, label: `experiment ${iteration}`, change, logDir };
   await archiveChange(campaign, candidate);
-  const verifiers = [novelty, withinScope(campaign.objective, baseline.harnessFiles ?? []), guards, gates, lostTests];
+  const verifiers = [novelty, withinScope(campaign.objective, measuringFilesOf(campaign)), guards, gates, lostTests];
   const results = await verify(campaign, candidate, verifiers);
   // No reviewer is there to accept a doubt.
   const refusal = results.find(({ outcome, doubts }) => outcome !== 'passed' || doubts.length > 0);
-  const outcome = refusal ? outcomeOf(refusal) : await measure(campaign, proposal);
-  await campaign.record({ type: 'assessed', outcome: { ...outcome, reason: clip(outcome.reason, LONGEST_REASON) } });
-  return GO_ON;
+  return refusal && outcomeOf(refusal);
 }
 
 function outcomeOf({ outcome, reasons, doubts }: Result): Outcome {
@@ -48,20 +98,31 @@ function outcomeOf({ outcome, reasons, doubts }: Result): Outcome {
   };
 }
 
-/** What the user's own agent may change, in OpenCode. */
-type Amendments = { outcome?: Outcome; description?: string };
+async function measureOnBest(campaign: Campaign, pending: Pending, candidate: string): Promise<Outcome> {
+  const segment = segmentOf(campaign);
+  await campaign.record({ type: 'waiting', what: `the harness on experiment ${pending.iteration}` });
+  return measure(campaign, {
+    objective: campaign.objective,
+    segment,
+    commits: { best: segment.best.commit, candidate },
+    files: measuringFilesOf(campaign),
+    logDir: logDirOf(campaign, pending),
+    seed: `${campaign.name} ${pending.iteration}`,
+  });
+}
 
-/** A keep becomes a commit on the branch, with its measurement in the message. */
-export async function conclude(campaign: Campaign, amendments: Amendments = {}): Promise<StepResult<CampaignEnding>> {
-  const { store } = campaign.workspace;
-  const pending = campaign.state.pending as Proposal & { outcome: Outcome };
-  const { outcome, description, iteration, agent } = { ...pending, ...amendments };
-  const message = defuse(`${description}\n\n${outcome.reason}\nExperiment ${iteration}, by ${agent}.`);
-  const commit =
-    outcome.status === 'keep'
-      ? await store.commit(await store.treeOf(pending.commit), [segmentOf(campaign).best.commit], message)
-      : undefined;
-  await campaign.record({ type: 'judged', ...outcome, description, commit });
-  if (commit) await saveBranch(campaign);
-  return GO_ON;
+async function dropConflicting(campaign: Campaign, pending: Pending, conflicts: string[]): Promise<void> {
+  const reason = `Not measured: it conflicts with what was kept meanwhile, in ${listSome(conflicts, MOST_CONFLICTS_NAMED)}.`;
+  await recordOutcome(campaign, pending, { status: 'discard', reason, isThin: true, runs: 0 });
+  const idea = `- Never measured, because experiment ${pending.iteration} met a conflict: ${pending.description}`;
+  await saveNotes(campaign, `${campaign.state.notes}\n${idea}`);
+}
+
+function recordOutcome(campaign: Campaign, { iteration }: Pending, outcome: Outcome, rebased?: string): Promise<void> {
+  const clipped = { ...outcome, reason: clip(outcome.reason, LONGEST_REASON) };
+  return campaign.record({ type: 'assessed', iteration, outcome: clipped, rebased });
+}
+
+function logDirOf({ journal }: Campaign, { iteration }: Pending): string {
+  return experimentDir(journal.dir, iteration);
 }

@@ -8,7 +8,7 @@ import type { CampaignState } from '../state.ts';
 import { describeConfidence, describeSecondary } from './figures.ts';
 
 const HEADER =
-  'iteration commit metric status description confidence against runs secondary reason segment agent tokens cost_usd timestamp';
+  'iteration commit metric status description confidence against runs secondary reason segment agent tokens cost_usd timestamp kind holdout';
 
 export function renderExperiments({ segments, spending }: CampaignState): string {
   const spentOn = groupBy(spending, (spent) => spent.round);
@@ -23,13 +23,21 @@ export function renderExperiments({ segments, spending }: CampaignState): string
     });
     const description = `${baseline.metricName}, ${baseline.direction} is better`;
     return [
-      { ...common(baseline), iteration: 0, commit: baseline.commit, status: 'baseline', description },
+      {
+        ...common(baseline),
+        iteration: 0,
+        commit: baseline.commit,
+        status: 'baseline',
+        description,
+        holdout: baseline.holdout?.measured.metric,
+      },
       ...experiments.map((experiment): Row => {
         const { tokens, usd } = total(spentOn[experiment.iteration] ?? []);
         // No other experiment's commit reaches the user's repository.
         const commit = experiment.status === 'keep' ? experiment.commit : undefined;
-        const told = pick(experiment, ['iteration', 'status', 'description', 'against', 'agent']);
-        return { ...common(experiment), ...told, commit, reason: firstLine(experiment.reason), tokens, cost_usd: usd };
+        const told = pick(experiment, ['iteration', 'status', 'description', 'against', 'agent', 'kind']);
+        const [reason, holdout] = [firstLine(experiment.reason), experiment.holdout?.metric];
+        return { ...common(experiment), ...told, commit, reason, holdout, tokens, cost_usd: usd };
       }),
     ];
   });
