@@ -1,47 +1,14 @@
-// How often the comparison in src/optimize/compare.ts is wrong, under synthetic noise: npx tsx bench/noise.ts [campaigns]
+// How often the comparison in src/optimize/metric/compare.ts is wrong, under synthetic noise: npx tsx bench/noise.ts [campaigns]
 // It exits 1 if the default preset misses a target.
 import { markdownTable } from 'markdown-table';
 import type { Objective } from '../src/optimize/events.ts';
-import { BASELINE_RUNS, basisOf, compare, type Side } from '../src/optimize/metric/compare.ts';
+import { BASELINE_RUNS, basisOf, type Side, seekGain } from '../src/optimize/metric/compare.ts';
+import { NOISES, type Noise, SIGMA, seeded } from './simulation.ts';
 
 const CAMPAIGNS = Number(process.argv[2] ?? 2000);
 const CANDIDATES = 30;
-/** The spread of one run, as a share of its time. Changes are 1, 3 or 5 times this. */
-const SIGMA = 0.02;
+/** Changes are this many sigmas. */
 const SIZES = [1, 3, 5];
-const DRIFT = { spread: 0.05, memory: 100 };
-
-type Random = () => number;
-/** Makes one campaign's harness, which turns a true cost into a reading. */
-type Noise = (random: Random) => (cost: number) => number;
-
-function seeded(seed: number): Random {
-  let state = seed;
-  return () => {
-    state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
-    // The low bits of such a generator repeat soon, so the high ones are mixed in.
-    return ((Math.imul(state ^ (state >>> 16), 0x45d9f3b) >>> 0) + 0.5) / 2 ** 32;
-  };
-}
-
-const normal = (random: Random): number => Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random());
-const plain: Noise = (random) => (cost) => cost * Math.exp(SIGMA * normal(random));
-
-const NOISES: Record<string, Noise> = {
-  none: () => (cost) => cost,
-  plain,
-  // One run in ten is slowed by a heavy-tailed factor, with a median of 23%.
-  outliers: (random) => (cost) => plain(random)(cost) * (random() < 0.1 ? 1 + 0.23 * Math.exp(normal(random)) : 1),
-  drift: (random) => {
-    const kept = Math.exp(-1 / DRIFT.memory);
-    let level = DRIFT.spread * normal(random);
-    return (cost) => {
-      level = kept * level + DRIFT.spread * Math.sqrt(1 - kept ** 2) * normal(random);
-      return plain(random)(cost) * Math.exp(level);
-    };
-  },
-  'coarse timer': (random) => (cost) => Math.round(Math.log(plain(random)(cost)) / 0.05),
-};
 
 interface Figures {
   /** The percentage kept of the candidates with this gain, in sigmas. `loss` is all regressions. */
@@ -71,7 +38,14 @@ async function simulate(noise: Noise, evidence: Objective['evidence']): Promise<
       costs.candidate = costs.best * Math.exp(-gain * SIGMA);
       const read = async (side: Side): Promise<number> => run(side);
       const seed = `${campaign} ${candidate}`;
-      const { isBetter, confidence } = await compare({ direction: 'lower', evidence, read, best, isNoisy, seed });
+      const { isShown: isBetter, confidence } = await seekGain({
+        direction: 'lower',
+        evidence,
+        read,
+        best,
+        isNoisy,
+        seed,
+      });
       isNoisy ||= confidence.basis === 'pairs';
       if (isBetter) [costs.best, best] = [costs.candidate, last.candidate];
       const key = gain < 0 ? 'loss' : gain;
