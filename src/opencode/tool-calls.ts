@@ -1,4 +1,5 @@
 // The tools' work. Each call opens the journal, takes one of the engine's steps, and leaves nothing in memory.
+import path from 'node:path';
 import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import { renderPrompt } from '../agents/prompt.ts';
@@ -19,6 +20,7 @@ import { describeGain } from '../optimize/views/story.ts';
 import { runToEnding } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';
 import { firstLine } from '../support/text.ts';
+import { settleSuites } from '../verify/survey.ts';
 import { type Arguments, type Call, type Reply, TOOLS, type ToolName } from './tools.ts';
 
 const AGENT = 'opencode';
@@ -71,7 +73,7 @@ async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool
   if (tool === 'run_experiment' && !agentCheckout(campaign).installation)
     throw new Refusal('The working directory is gone.', 'Call init_experiment.');
   if (wasCutOff) await journal.record({ ...opened, lostPending: false });
-  await campaign.workspace.findCommands(segmentOf(campaign).baseline.commit);
+  await settleSuites(campaign.workspace, segmentOf(campaign).baseline.commit, path.join(journal.dir, 'baseline'));
   return campaign;
 }
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
 import { parse } from 'shell-quote';
-import { packageScripts } from '../config/detect.ts';
+import { packageScripts } from '../config/kinds/node.ts';
 import { type Revision, SYMLINK } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import { Refusal } from '../support/errors.ts';
