@@ -1,19 +1,20 @@
 import prettyMs from 'pretty-ms';
 import type { Settings } from '../config/schema.ts';
 import { formatUsd, type Spent, total, totalByAgent } from '../journal/spending.ts';
+import { timeAwake } from '../support/clock.ts';
 import type { OkOrReason } from '../support/errors.ts';
 
 const MEASURES = { usd: 'cost', tokens: 'tokens' };
 
-/** Dollars and tokens count over a run's whole life, restarts included. Time counts from this start. */
+/** Dollars and tokens count over a run's whole life, restarts included. Time counts from this start, while awake. */
 export class Budget {
   readonly spending: Spent[] = [];
-  private readonly started: number = Date.now();
+  private readonly started: number = timeAwake();
 
   constructor(readonly limits: Settings['budget']) {}
 
   get timeLeft(): number {
-    return this.limits.time - (Date.now() - this.started);
+    return this.limits.time - (timeAwake() - this.started);
   }
 
   /** The reason says which limit is reached, and how to go on. */

@@ -1,5 +1,6 @@
 // What every command starts from: its flags, the project and a signal for Ctrl-C.
 import { setMaxListeners } from 'node:events';
+import { isatty } from 'node:tty';
 import { openProject, type Project } from '../config/project.ts';
 import type { Layer } from '../config/settings.ts';
 import type { Ending } from '../pipeline/events.ts';
@@ -35,6 +36,9 @@ export function projectFrom(flags: Flags, more: Layer[] = []): Project {
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => controller.abort());
+  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => controller.abort());
+  // Node undoes nohup's request to ignore the signal. What is left of it is that nothing is written to the terminal.
+  const isWatched = isatty(1) || isatty(2);
+  process.on('SIGHUP', () => isWatched && controller.abort());
   return controller.signal;
 }

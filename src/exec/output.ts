@@ -1,7 +1,6 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { mask } from '../support/mask.ts';
+import { CappedFile } from './capped-file.ts';
 
 const SHOWN_WHOLE = 12_000;
 const FAILURES_SHOWN = 8000;
@@ -12,7 +11,7 @@ const FAILURE = /\bnot ok\b|\bFAIL|\bpanic|Traceback|Error\b|\berror\b[:[ ]|\bER
 
 /** A command's output: streamed to a file, masked, with only its failing part kept in memory. */
 export class Output implements Disposable {
-  private readonly descriptor: number;
+  private readonly file: CappedFile;
   private length = 0;
   private tail = '';
   private failures = '';
@@ -20,13 +19,12 @@ export class Output implements Disposable {
   private owed = 0;
 
   constructor(file: string) {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    this.descriptor = fs.openSync(file, 'w');
+    this.file = new CappedFile(file);
   }
 
   write(lines: string): void {
     const text = mask(lines);
-    fs.writeSync(this.descriptor, text);
+    this.file.write(text);
     this.length += text.length;
     this.tail = (text.length < SHOWN_WHOLE ? this.tail + text : text).slice(-SHOWN_WHOLE);
     this.collectFailures(text);
@@ -40,7 +38,7 @@ export class Output implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    fs.closeSync(this.descriptor);
+    this.file[Symbol.dispose]();
   }
 
   private collectFailures(text: string): void {

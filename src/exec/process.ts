@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { attempt } from 'es-toolkit';
+import { attempt, noop } from 'es-toolkit';
 import { execa } from 'execa';
+import { waitAwake } from '../support/clock.ts';
 import { openPipes } from './pipe.ts';
 
 /** Every process that we start inherits this variable, which finds it again even after it left its process group. */
@@ -14,6 +15,7 @@ export interface Invocation {
   cwd: string;
   env: NodeJS.ProcessEnv;
   input?: string;
+  /** Only time awake counts. */
   timeout: number;
   signal: AbortSignal;
   /** Each is given whole lines, one or many at a time. */
@@ -27,7 +29,7 @@ export interface Exit {
   timedOut: boolean;
 }
 
-/** When this settles, nothing that the command started is still running. Throws only when interrupted. */
+/** When this settles, nothing that the command started is still running. Throws when interrupted, or if a reader did. */
 export async function runProcess(invocation: Invocation): Promise<Exit> {
   const { command, cwd, env, input, timeout, signal } = invocation;
   const [file = '', ...args] = command;
@@ -43,11 +45,11 @@ export async function runProcess(invocation: Invocation): Promise<Exit> {
     detached: true,
     reject: false,
   });
-  for (const { descriptor } of pipes) fs.closeSync(descriptor);
   const timers = new AbortController();
-  const after = (delay: number): Promise<unknown> => sleep(delay, 'late', { signal: timers.signal }).catch(() => {});
-  const interrupted = signal.aborted || once(signal, 'abort', { signal: timers.signal }).catch(() => {});
-  const exited = Promise.race([child, once(child, 'exit').catch(() => {})]);
+  const after = (delay: number): Promise<unknown> =>
+    waitAwake(delay, { signal: timers.signal }).then(() => 'late', noop);
+  const interrupted = signal.aborted || once(signal, 'abort', { signal: timers.signal }).catch(noop);
+  const exited = Promise.race([child, once(child, 'exit').catch(noop)]);
 
   const timedOut = (await Promise.race([exited, interrupted, after(timeout)])) === 'late';
   if (child.pid && child.exitCode === null) {
@@ -55,11 +57,10 @@ export async function runProcess(invocation: Invocation): Promise<Exit> {
     await Promise.race([exited, after(GRACE)]);
   }
   if (child.pid) kill(-child.pid, 'SIGKILL');
-  await endProcessesUnder(cwd);
-  // A daemon that hid from us may still hold the pipes open.
-  await Promise.race([Promise.allSettled(pipes.map((pipe) => pipe.drained)), after(GRACE)]);
   timers.abort();
-  await Promise.all(pipes.map((pipe) => pipe.close()));
+  await endProcessesUnder(cwd);
+  for (const pipe of pipes) pipe.close();
+  for (const { failure } of pipes) if (failure) throw failure;
   signal.throwIfAborted();
   return { code: child.exitCode ?? undefined, timedOut };
 }
@@ -76,7 +77,7 @@ export async function endProcessesUnder(dir: string): Promise<void> {
 
 async function marked(mark: string): Promise<number[]> {
   if (process.platform !== 'linux') {
-    const { stdout } = await execa('ps', ['-Eww', '-axo', 'pid=,command='], { lines: true });
+    const { stdout } = await execa('ps', ['-Eww', '-axo', 'pid=,command='], { lines: true, detached: true });
     return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
   }
   const pids = fs.readdirSync('/proc').map(Number);

@@ -46,10 +46,10 @@ function roundsPlayed({ rounds, roundsAtHandOff }: RunState): number {
   return rounds.length - roundsAtHandOff;
 }
 
-/** Whether the last round's tree was judged before. */
+/** Whether the last round's tree was judged before, on the same base: on another it is another change. */
 export function repeatsItself({ rounds, roundsAtRerun }: RunState): boolean {
-  const trees = rounds.slice(roundsAtRerun).map(({ tree }) => tree);
-  return trees.slice(0, -1).includes(trees.at(-1) as string);
+  const changes = rounds.slice(roundsAtRerun).map(({ base, tree }) => `${base} ${tree}`);
+  return changes.slice(0, -1).includes(changes.at(-1) as string);
 }
 
 function roundsWithoutProgress({ rounds, roundsAtFeedback }: RunState): number {

@@ -65,6 +65,12 @@ test.each([
   expect(after([...events, { type: 'ended', outcome: 'interrupted' }], settings)).toEqual({ end });
 });
 
+test('the same tree on another base is another change', () => {
+  const moved = { ...sentBack('base'), position: { base: 'later', work: 'conflicts', parents: ['later'] } };
+  expect(after([...PASSED, moved, scored(8, 'a')])).toEqual({ step: 'implement' });
+  expect(after([...PASSED, moved, scored(8, 'a'), scored(8, 'a')])).toEqual({ end: 'same_tree' });
+});
+
 test('the last round is seen through to its merge', () => {
   expect(after(PASSED.slice(0, 2), { maxRounds: 1 })).toEqual({ step: 'review' });
   expect(after(PASSED, { maxRounds: 1 })).toEqual({ step: 'submit' });
