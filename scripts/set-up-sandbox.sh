@@ -9,8 +9,8 @@ if ! command -v bwrap >/dev/null; then
   sudo apt-get install -qq --yes bubblewrap
 fi
 
-# Ubuntu 24.04 denies user namespaces to programs without an AppArmor profile. A profile for bwrap would not cover
-# the sandbox that Codex starts inside ours.
+# Ubuntu 24.04 denies user namespaces to programs without an AppArmor profile. 26.04 has one for bwrap. It forbids
+# a second sandbox inside the first, and we start none.
 if ! bwrap --unshare-user --ro-bind / / true 2>/dev/null; then
   sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
 fi

@@ -11,17 +11,27 @@ type Env = NodeJS.ProcessEnv;
 const CACHES: Record<string, (env: Env) => string[]> = {
   sh: (env) => [env.XDG_CACHE_HOME || '~/.cache'],
   npm: (env) => [env.npm_config_cache || env.NPM_CONFIG_CACHE || '~/.npm'],
-  pnpm: (env) => [`${env.PNPM_HOME || `${dataHome(env)}/pnpm`}/store`],
+  corepack: (env) => [env.COREPACK_HOME ?? ''],
+  // The last two hold the version that packageManager pins. By Node, since Corepack and npx run it from outside PATH.
+  node: (env) =>
+    ['store', '.tools', 'package-manager-store'].map(
+      (folder) => `${env.PNPM_HOME || `${dataHome(env)}/pnpm`}/${folder}`,
+    ),
   yarn: (env) => [env.YARN_CACHE_FOLDER || '~/.yarn/berry'],
   bun: (env) => [`${env.BUN_INSTALL || '~/.bun'}/install/cache`],
   go: (env) => [`${env.GOPATH?.split(path.delimiter)[0] || '~/go'}/pkg`, env.GOMODCACHE ?? '', env.GOCACHE ?? ''],
   uv: (env) => [env.UV_PYTHON_INSTALL_DIR || `${dataHome(env)}/uv/python`, env.UV_CACHE_DIR ?? ''],
+  python3: (env) => [env.PIP_CACHE_DIR ?? '', env.POETRY_CACHE_DIR ?? ''],
+  bundle: (env) => [env.BUNDLE_USER_CACHE || `${env.BUNDLE_USER_HOME || '~/.bundle'}/cache`, env.GEM_SPEC_CACHE ?? ''],
+  cmake: (env) => [env.CPM_SOURCE_CACHE ?? ''],
+  ccache: (env) => [env.CCACHE_DIR ?? ''],
   cargo: (env) => ['registry', 'git'].map((folder) => `${env.CARGO_HOME || '~/.cargo'}/${folder}`),
   // Gradle writes all over its folder, and cannot be held to less.
   java: (env) => ['~/.m2/repository', '~/.m2/wrapper', env.GRADLE_USER_HOME || '~/.gradle'],
 };
 
-const CREDENTIALS = '.ssh .gnupg .netrc .git-credentials .git-credential-cache .aws .azure .kube'.split(' ');
+const CREDENTIALS =
+  '.ssh .gnupg .netrc .git-credentials .git-credential-cache .aws .azure .kube .gem/credentials'.split(' ');
 const CREDENTIALS_IN_CONFIG = ['gh', 'hub', 'tea', 'gcloud', 'git/credentials'];
 const LOGINS = ['~/.codex', '~/.claude', '~/.claude.json'];
 const LOGIN_VARIABLES = ['CODEX_HOME', 'CLAUDE_CONFIG_DIR'];
@@ -51,6 +61,7 @@ export function secretPaths(project: Project): string[] {
     ...CREDENTIALS_IN_CONFIG.map((file) => `${configHome(env)}/${file}`),
     `${env.XDG_CACHE_HOME || '~/.cache'}/git/credential`,
     `${dataHome(env)}/keyrings`,
+    `${dataHome(env)}/gem/credentials`,
     ...SOCKETS,
     /^unix:\/\/(.+)/.exec(env.DOCKER_HOST ?? '')?.[1],
     ...CREDENTIAL_VARIABLES.map((name) => env[name]),

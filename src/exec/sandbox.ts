@@ -3,13 +3,13 @@ import path from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
+import { deadlineIn } from '../support/clock.ts';
 import { type OkOrReason, Refusal } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
 import { oneLine } from '../support/text.ts';
 import { openCaches, secretPaths } from './sandbox-paths.ts';
+import { standInForRoot } from './sandbox-user.ts';
 
-/** Codex's own sandbox starts inside ours only for a user other than root. */
-const STAND_IN_FOR_ROOT = '1000';
 /** Not /tmp itself: Codex drops its helper programs when its home lies in TMPDIR. */
 const PRIVATE_TMPDIR = ['--dir', '/tmp/sandbox', '--setenv', 'TMPDIR', '/tmp/sandbox'];
 const ISOLATION = ['--unshare-user', '--unshare-pid', '--unshare-ipc', '--die-with-parent', '--cap-drop', 'ALL'];
@@ -29,12 +29,14 @@ type Rule = 'hidden' | 'readable' | 'writable';
 
 export class Sandbox {
   private readonly caches: string[];
+  private readonly user: string[];
 
   private constructor(
     private readonly bwrap: string,
     private readonly project: Project,
   ) {
     this.caches = openCaches(project);
+    this.user = process.getuid?.() === 0 ? standInForRoot(project) : [];
   }
 
   /** The sandbox, or for `auto` the reason that there is none. */
@@ -58,7 +60,6 @@ export class Sandbox {
     return [
       this.bwrap,
       ...ISOLATION,
-      ...(process.getuid?.() === 0 ? ['--uid', STAND_IN_FOR_ROOT, '--gid', STAND_IN_FOR_ROOT] : []),
       ...READ_ONLY_MACHINE,
       ...mounts([
         ['readable', [homeOf(env), ...programs.filter(isOutsideCaches), ...paths.readable]],
@@ -67,6 +68,7 @@ export class Sandbox {
         ['readable', access.readable ?? []],
         ['writable', [...access.writable, ...settings.sandboxWritable.map((file) => resolvePath(root, env, file))]],
       ]),
+      ...this.user,
       ...PRIVATE_TMPDIR,
       '--',
       ...command,
@@ -75,7 +77,7 @@ export class Sandbox {
 
   private async tryToStart(): Promise<OkOrReason> {
     const [file = '', ...args] = this.wrap(['/bin/sh', '-c', ':'], { writable: [] }, { readable: [], secret: [] });
-    const { failed, stderr } = await execa(file, args, { cwd: '/', reject: false, timeout: 30_000 });
+    const { failed, stderr } = await execa(file, args, { cwd: '/', reject: false, cancelSignal: deadlineIn(30_000) });
     return failed ? { ok: false, reason: `bubblewrap cannot start: ${oneLine(stderr)}` } : { ok: true };
   }
 }

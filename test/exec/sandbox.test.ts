@@ -6,6 +6,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
+import { withheldNames } from '../../src/exec/environment.ts';
 import { approve, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { openWorkspace } from '../support/real.ts';
@@ -50,6 +51,7 @@ describe.each(['/tmp', '/var/tmp'])('with the home folder in %s', (parent) => {
     const world = await sandboxed(parent, { config: { agents: { own: { command: 'own', state: ['~/own'] } } } });
     const secrets = [
       ...['.ssh/id_ed25519', '.config/gh/hosts.yml', '.git-credentials', '.aws/credentials', 'dotfiles/netrc'],
+      '.gem/credentials',
       ...['.codex/auth.json', '.claude/.credentials.json', '.claude.json', 'codex/auth.json', 'own/login'],
     ];
     writeFiles(world.home, {
@@ -94,6 +96,54 @@ testWith('bwrap')('a link left in a cache opens nothing for the next command', a
   expect(await world.shell('touch ~/notes/new; cat ~/.ssh/keys/key')).toMatch(/Read-only.*\n.*No such file/);
 });
 
+testWith('bwrap')("fnm's Node is found, though its link is in a hidden folder and goes with a logout", async () => {
+  const world = await sandboxed('/var/tmp');
+  const installation = path.join(world.home, '.local/share/fnm/node-versions/v22/installation');
+  writeFiles(installation, { 'lib/cli': '#!/bin/sh\necho the chosen one\n', 'bin/.keep': '' });
+  fs.chmodSync(path.join(installation, 'lib/cli'), 0o755);
+  fs.symlinkSync('../lib/cli', path.join(installation, 'bin/npm'));
+  const link = path.join(fs.mkdtempSync('/tmp/fnm_multishells-'), '1234_5678');
+  fs.symlinkSync(installation, link);
+  world.env.PATH = `${link}/bin:${world.env.PATH}`;
+  const before = await world.shell('npm');
+  fs.rmSync(path.dirname(link), { recursive: true });
+  expect([before, await world.shell('npm')]).toEqual(['the chosen one\n', 'the chosen one\n']);
+});
+
+testWith('bwrap')(
+  "pnpm may keep the version that a project pins, and may not touch the user's global tools",
+  async () => {
+    const world = await sandboxed('/var/tmp');
+    writeFiles(world.home, { '.local/share/pnpm/global/tool': '' });
+    const command =
+      'cd ~/.local/share/pnpm; for dir in .tools package-manager-store store global .; do test -w $dir && echo $dir; done';
+    expect(await world.shell(command)).toBe('.tools\npackage-manager-store\nstore\n');
+  },
+);
+
+testWith('bwrap', 'java')("a program that looks its user up finds root's home, and no stranger's", async () => {
+  const world = await sandboxed('/var/tmp');
+  const { uid, username, homedir } = os.userInfo();
+  const output = await world.shell("java -XshowSettings:properties -version 2>&1 | grep -E 'user.(home|name)'");
+  expect(output.trim().split(/\n\s*/)).toEqual([
+    `user.home = ${uid === 0 ? world.home : homedir}`,
+    `user.name = ${username}`,
+  ]);
+});
+
+test("the settings of Poetry, Bundler and CMake pass, and not their passwords or the user's checkout", async () => {
+  const world = await createWorld();
+  const passed = ['POETRY_CACHE_DIR', 'CONDA_DEFAULT_ENV', 'BUNDLE_WITHOUT', 'BUNDLE_MIRROR__ALL', 'CMAKE_PREFIX_PATH'];
+  const withheld = [
+    'POETRY_HTTP_BASIC_OWN_USERNAME',
+    'POETRY_PYPI_TOKEN_PYPI',
+    'BUNDLE_GEMS__EXAMPLE__COM',
+    'BUNDLE_GEMFILE',
+  ];
+  for (const name of [...passed, ...withheld]) world.env[name] = `the value of ${name}`;
+  expect(withheldNames(world.project())).toEqual(withheld);
+});
+
 const TOOLCHAINS = {
   npm: {
     files: { 'dep/package.json': '{ "name": "dep", "version": "1.0.0" }' },
@@ -109,6 +159,11 @@ const TOOLCHAINS = {
     files: { 'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n', 'src/lib.rs': '' },
     command: 'cargo fetch --offline && cargo build --offline',
     cache: '.cargo/registry',
+  },
+  bundle: {
+    files: { Gemfile: '' },
+    command: 'bundle config set --local path vendor/bundle && bundle install --local && bundle exec ruby -e 0',
+    cache: '.bundle/cache',
   },
   uv: {
     files: { 'pyproject.toml': '[project]\nname = "a"\nversion = "1"\nrequires-python = ">=3.8"\n' },
