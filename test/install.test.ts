@@ -53,6 +53,8 @@ testWith(...NODES)('installed from npm pack, it runs the demo and an issue on No
 testWith(...NODES)('and so it does from a git URL', SLOW, async () => {
   const cwd = scratchDir();
   fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
-  await execa('npm', ['install', '--prefer-offline', `git+file://${await copyOfProject()}`], { cwd });
+  await execa('npm', ['install', '--prefer-offline', '--allow-git=root', `git+file://${await copyOfProject()}`], {
+    cwd,
+  });
   await expectToWork(path.join(cwd, 'node_modules/.bin'));
 });
