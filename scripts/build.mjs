@@ -3,7 +3,12 @@
 import { build } from 'esbuild';
 
 await build({
-  entryPoints: { main: 'src/cli/main.ts', opencode: 'src/opencode/plugin.ts', 'opencode-step': 'src/opencode/step.ts' },
+  entryPoints: {
+    main: 'src/cli/main.ts',
+    opencode: 'src/opencode/plugin.ts',
+    'opencode-step': 'src/opencode/step.ts',
+    relay: 'src/agents/relay-main.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

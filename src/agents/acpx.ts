@@ -2,7 +2,7 @@ import { Output } from '../exec/output.ts';
 import type { AgentAnswer, AgentRequest } from './agent.ts';
 import { Conversation } from './conversation.ts';
 import { acpxInput, blameImages } from './images.ts';
-import { acpxCommand, chooseMode, launchOf } from './launch.ts';
+import { acpxCommand, chooseMode, launchOf, turnCommand } from './launch.ts';
 import { onlyReads } from './profiles.ts';
 
 /** One `acpx exec`. */
@@ -13,9 +13,6 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   const { mode, failure } = await chooseMode(launch, role);
   if (failure) return { message: '', failure };
 
-  const timeout = workspace.project.settings.timeouts.agent;
-  // acpx does not count start-up, so our own deadline comes first. Its limit ends an agent that outlives us.
-  const limit = ['--timeout', String(Math.ceil(timeout / 1000))];
   const approval = onlyReads(role) && !workspace.sandbox ? '--approve-reads' : '--approve-all';
   const modelFlags = model && profile.modelByFlag ? ['--model', model] : [];
   const exec = ['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'];
@@ -26,15 +23,19 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
     (title) => request.onActivity(relative(title)),
   );
   const invocation = {
-    command: [...acpxCommand(launch, profile.command), ...limit, approval, ...modelFlags, ...exec],
+    command: [...acpxCommand(launch, turnCommand(launch)), approval, ...modelFlags, ...exec],
     env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
     input: acpxInput(prompt, images),
-    timeout,
+    timeout: workspace.project.settings.timeouts.agent,
     onStdout: (lines: string) => conversation.readStdout(lines),
     onStderr: (lines: string) => conversation.readStderr(lines),
   };
   try {
     return blameImages(conversation.answer(await workspace.run(checkout, invocation, launch.access)), images);
+  } catch (error) {
+    const answer = conversation.answer({ code: undefined, timedOut: false });
+    if (!workspace.signal.aborted || answer.tokens === undefined) throw error;
+    return { ...answer, failure: { kind: 'interrupted', detail: 'it was interrupted' } };
   } finally {
     conversation.flush();
   }

@@ -23,12 +23,23 @@ export interface AgentRequest {
 }
 
 /**
- * `api` may pass, and is retried with back-off. `login`, `quota` and `environment` need a person.
+ * `api` may pass, and is retried with back-off. `login`, `quota`, `environment` and `overflow`, a prompt that is too
+ * long for the model, need a person. An attempt that we `interrupted` is an answer only so that its cost is counted.
  * After `images`, which the agent or its model would not take, it is asked again without them.
  * The rest fail the turn; after an `unusable` answer the agent is told what was wrong.
  */
 export interface Failure {
-  kind: 'api' | 'login' | 'quota' | 'environment' | 'images' | 'unusable' | 'timeout' | 'crash';
+  kind:
+    | 'api'
+    | 'login'
+    | 'quota'
+    | 'environment'
+    | 'overflow'
+    | 'interrupted'
+    | 'images'
+    | 'unusable'
+    | 'timeout'
+    | 'crash';
   detail: string;
 }
 

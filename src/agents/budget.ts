@@ -3,12 +3,14 @@ import type { Settings } from '../config/schema.ts';
 import { formatUsd, type Spent, total, totalByAgent } from '../journal/spending.ts';
 import { timeAwake } from '../support/clock.ts';
 import type { OkOrReason } from '../support/errors.ts';
+import { SpentQuotas } from './stand-in.ts';
 
 const MEASURES = { usd: 'cost', tokens: 'tokens' };
 
 /** Dollars and tokens count over a run's whole life, restarts included. Time counts from this start, while awake. */
 export class Budget {
   readonly spending: Spent[] = [];
+  readonly spentQuotas: SpentQuotas = new SpentQuotas();
   private readonly started: number = timeAwake();
 
   constructor(readonly limits: Settings['budget']) {}

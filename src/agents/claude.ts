@@ -6,17 +6,14 @@ import * as z from 'zod';
 import { homeOf } from '../config/project.ts';
 import { allowedEnvironment } from '../exec/environment.ts';
 import { configHome, createFolder } from '../exec/sandbox-paths.ts';
+import { deadlineIn } from '../support/clock.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecret, rememberSecretsIn } from '../support/mask.ts';
 import { oneLine } from '../support/text.ts';
 import { type Login, type LoginRequest, readSettings, rememberSecretsInFile } from './login.ts';
 
-/** Retrying is our job, and nobody is there to read a suggested next prompt. */
-const NO_EXTRA_REQUESTS = {
-  CLAUDE_CODE_MAX_RETRIES: '0',
-  CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK: '1',
-  CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: 'false',
-};
+/** Half a minute of them, as Codex has. By default it tries for three minutes, even with a key that is refused. */
+const OWN_RETRIES = '6';
 
 /** By the variable that selects it. */
 const CLOUDS: Record<string, { variables: string[]; files(env: NodeJS.ProcessEnv): (string | undefined)[] }> = {
@@ -60,7 +57,9 @@ export async function claudeLogin({ project, variables, model }: LoginRequest): 
       ...(key && { ANTHROPIC_API_KEY: key, ANTHROPIC_AUTH_TOKEN: key }),
       ...(chosen && { CLAUDE_CONFIG_DIR: home }),
       ANTHROPIC_MODEL: model ?? env.ANTHROPIC_MODEL ?? settings.model,
-      ...NO_EXTRA_REQUESTS,
+      CLAUDE_CODE_MAX_RETRIES: env.CLAUDE_CODE_MAX_RETRIES ?? OWN_RETRIES,
+      // Nobody is there to read a suggested next prompt.
+      CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION: 'false',
     },
     access: {
       // The rest of its folder is empty in each turn. Claude Code can renew a subscription in place.
@@ -72,8 +71,11 @@ export async function claudeLogin({ project, variables, model }: LoginRequest): 
 
 /** Outside the sandbox, since helpers tend to ask a keyring or a password store. */
 async function askHelper(command: string, env: NodeJS.ProcessEnv, settingsFile: string): Promise<string> {
-  const options = { cwd: homeOf(env), env, extendEnv: false, stdin: 'ignore', timeout: 60_000, reject: false } as const;
-  const { failed, stdout, stderr } = await execa('sh', ['-c', command], options);
+  const options = { cwd: homeOf(env), env, extendEnv: false, stdin: 'ignore', reject: false } as const;
+  const { failed, stdout, stderr } = await execa('sh', ['-c', command], {
+    ...options,
+    cancelSignal: deadlineIn(60_000),
+  });
   const key = stdout.trim();
   rememberSecret(key);
   if (key && !failed) return key;

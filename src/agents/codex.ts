@@ -1,19 +1,30 @@
-// Codex's login, provider and model. They go through its adapter's CODEX_CONFIG, so none of the user's files change.
+// Codex's login and model. They go through its adapter's variables, so none of the user's files change.
+// The provider is left as Codex or the user defines it, so that our requests are those of Codex itself.
+import { createRequire } from 'node:module';
 import path from 'node:path';
+import { quote } from 'shell-quote';
 import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import { homeOf } from '../config/project.ts';
 import { allowedEnvironment } from '../exec/environment.ts';
 import { createFolder } from '../exec/sandbox-paths.ts';
 import { rememberSecret } from '../support/mask.ts';
+import { bundled } from '../support/package.ts';
 import { readTextIfAny } from '../support/text.ts';
 import { AUTH_FILE, TurnHome } from './codex-home.ts';
 import { type Login, type LoginRequest, readSettings, rememberSecretsInFile } from './login.ts';
+import { scriptOf } from './scripts.ts';
 
-const NO_RETRIES = { request_max_retries: 0, stream_max_retries: 0 };
+export const CODEX_ADAPTER = '@agentclientprotocol/codex-acp';
+
+export const CODEX_SETTINGS = {
+  // On Debian and macOS a login shell resets or reorders PATH, and so loses nvm's Node and the project's .venv.
+  allow_login_shell: false,
+  // Left on, it would wait for a server that is down until the turn's deadline.
+  features: { unbounded_connection_retries: false },
+};
 
 const providerSchema = z.object({
-  name: z.string().optional(),
   env_key: z.string().optional(),
   env_http_headers: z.record(z.string(), z.string()).default({}),
 });
@@ -23,7 +34,6 @@ const configSchema = z.object({
   openai_base_url: z.string().optional(),
   cli_auth_credentials_store: z.string().default('file'),
 });
-type Config = z.infer<typeof configSchema>;
 
 export async function codexLogin({ project, variables, model, sandboxName }: LoginRequest): Promise<Login> {
   const home = path.resolve(project.env.CODEX_HOME || path.join(homeOf(project.env), '.codex'));
@@ -37,33 +47,34 @@ export async function codexLogin({ project, variables, model, sandboxName }: Log
   const isBedrock = config.model_provider === 'amazon-bedrock';
   const env = allowedEnvironment(project, [...variables, ...keys, ...(isBedrock ? ['AWS_*'] : [])]);
 
-  const overrides =
-    config.model_provider === 'openai'
-      ? { model_provider: 'autoresearch', model_providers: { autoresearch: openAi(config, env, authFile) } }
-      : provider?.name && { model_providers: { [config.model_provider]: NO_RETRIES } };
-  // Left on, it would wait for a server that is down until the turn's deadline.
-  const features = { unbounded_connection_retries: false };
+  // A saved login comes before a key.
+  const saved = readTextIfAny(authFile);
+  const hasLogin = Boolean(saved) || ['keyring', 'auto'].includes(config.cli_auth_credentials_store);
+  const needsKey = config.model_provider === 'openai' && !hasLogin && (env.CODEX_API_KEY || env.OPENAI_API_KEY);
+  // OPENAI_BASE_URL is often set for other tools, and a subscription's token is not theirs to see.
+  const usesKey = needsKey || /"OPENAI_API_KEY":\s*"/.test(saved ?? '');
+  const baseUrl = config.openai_base_url || (usesKey && env.OPENAI_BASE_URL) || undefined;
+
   const turnHome = sandboxName ? new TurnHome(home, sandboxName) : undefined;
   const { writable = [], readable = [] } = turnHome?.access ?? {};
   return {
-    env: { ...env, CODEX_HOME: turnHome?.dir ?? home, CODEX_CONFIG: JSON.stringify({ ...overrides, features, model }) },
+    env: {
+      ...env,
+      ...(needsKey && loginByKey(env)),
+      CODEX_HOME: turnHome?.dir ?? home,
+      CODEX_CONFIG: JSON.stringify({ ...CODEX_SETTINGS, openai_base_url: baseUrl, model }),
+    },
     access: { writable, readable: isBedrock ? [...readable, `${homeOf(env)}/.aws`] : readable },
     held: turnHome,
   };
 }
 
-/** A twin of the built-in provider, whose own retries cannot be turned off. A saved login comes before a key. */
-function openAi(config: Config, env: NodeJS.ProcessEnv, authFile: string): object {
-  const saved = readTextIfAny(authFile);
-  const hasLogin = Boolean(saved) || ['keyring', 'auto'].includes(config.cli_auth_credentials_store);
-  const key = hasLogin ? undefined : ['CODEX_API_KEY', 'OPENAI_API_KEY'].find((name) => env[name]);
-  // OPENAI_BASE_URL is often set for other tools, and a subscription's token is not theirs to see.
-  const usesKey = key || /"OPENAI_API_KEY":\s*"/.test(saved ?? '');
+/** Has the adapter log in with the key of the environment, in a Codex that will not save it. */
+function loginByKey(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const ownCodex = createRequire(scriptOf(CODEX_ADAPTER, 'dist/index.js')).resolve('@openai/codex/bin/codex.js');
   return {
-    name: 'OpenAI',
-    base_url: config.openai_base_url || (usesKey && env.OPENAI_BASE_URL) || undefined,
-    env_http_headers: { 'OpenAI-Organization': 'OPENAI_ORGANIZATION', 'OpenAI-Project': 'OPENAI_PROJECT' },
-    ...(key ? { env_key: key } : { requires_openai_auth: true }),
-    ...NO_RETRIES,
+    DEFAULT_AUTH_REQUEST: JSON.stringify({ methodId: 'api-key' }),
+    CODEX_PATH: bundled('config/codex.sh'),
+    AUTORESEARCH_CODEX: quote(env.CODEX_PATH ? [env.CODEX_PATH] : [process.execPath, ownCodex]),
   };
 }

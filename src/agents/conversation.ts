@@ -1,10 +1,12 @@
 import { noop } from 'es-toolkit';
+import { LONGEST_LINE } from '../exec/pipe.ts';
 import type { Exit } from '../exec/process.ts';
 import { fenced } from '../support/markdown.ts';
 import { mask } from '../support/mask.ts';
 import { oneLine } from '../support/text.ts';
 import type { AgentAnswer, Failure } from './agent.ts';
 import { type Line, parseLine, type RpcError, type Update } from './protocol.ts';
+import { TokenTally } from './token-tally.ts';
 import { Transcript } from './transcript.ts';
 
 const AUTHENTICATION_REQUIRED = -32000;
@@ -28,10 +30,18 @@ const CLAUDE_USAGE_LIMIT =
   /^Internal error: (?:You've (?:hit|reached) your|You're out of|Your (?:org is out of|seat type|usage allocation|group's usage)|[\w .]+ requires usage credits)/;
 /** Codex's adapter reports a failed request with no kind at all. */
 const CODEX_BAD_REQUEST = /^unexpected status 4(?!08|29)|"invalid_request_error"/;
+/** Neither adapter gives it a kind. The last words are those of the APIs, which other agents pass on. */
+const OVERFLOW =
+  /prompt is too long|ran out of room in the model's context|context_length_exceeded|maximum context length|exceeds the context window/i;
 
 /** Follows one `acpx exec` line by line, writing a readable transcript and keeping only what decides the answer. */
 export class Conversation {
+  /** Whether the model has got as far as using a tool. */
+  hasWorked = false;
   private readonly transcript: Transcript;
+  private readonly tally = new TokenTally();
+  /** Whether the pieces that arrive are the rest of a line that is too long to read. */
+  private isSkipping = false;
   private message = '';
   private messageId: string | undefined;
   /** The last text without a message id, which from Codex is the adapter's and not the model's. */
@@ -53,9 +63,12 @@ export class Conversation {
   }
 
   readStdout(lines: string): void {
-    for (const text of lines.split('\n')) {
+    const texts = lines.split('\n').slice(this.isSkipping ? 1 : 0);
+    this.isSkipping &&= texts.length === 0;
+    for (const text of texts) {
       if (PROMPT_ECHO.test(text)) this.prompted = true;
       const line = text ? parseLine(text) : undefined;
+      if (!line && text.length > LONGEST_LINE) this.skip(text, lines.endsWith('\n'));
       if (!line) continue;
       if (line.method === 'session/prompt') this.prompted = true;
       if (line.method === 'session/request_permission') this.asked = line.params?.toolCall?.title ?? 'a tool';
@@ -81,9 +94,30 @@ export class Conversation {
   }
 
   answer(exit: Exit): AgentAnswer {
-    const { totalTokens, inputTokens, outputTokens } = this.result?.usage ?? {};
-    const summed = inputTokens === undefined ? undefined : inputTokens + (outputTokens ?? 0);
-    return { message: this.message, failure: this.failure(exit), tokens: totalTokens ?? summed, usd: this.usd };
+    const failure = this.failure(exit);
+    const isOverflow = (failure?.kind === 'api' || failure?.kind === 'crash') && OVERFLOW.test(failure.detail);
+    const { message, usd } = this;
+    if (!isOverflow) return { message, failure, tokens: this.reportedTokens() ?? this.tally.all, usd };
+    // A conversation that grew too long may do better afresh. Codex books the whole window as spent, which it is not.
+    const kind = this.hasWorked ? 'crash' : 'overflow';
+    return { message, failure: { ...failure, kind }, tokens: this.tally.answered, usd };
+  }
+
+  private reportedTokens(): number | undefined {
+    const { totalTokens, inputTokens, outputTokens = 0 } = this.result?.usage ?? {};
+    return totalTokens ?? (inputTokens === undefined ? undefined : inputTokens + outputTokens);
+  }
+
+  /** Notes a line of which `start` is the first piece. */
+  private skip(start: string, isWhole: boolean): void {
+    this.isSkipping = !isWhole;
+    if (PROMPT_ECHO.test(start)) return;
+    const fieldOf = (name: string): string | undefined =>
+      new RegExp(`"${name}":"([^"\\\\]*)`).exec(start.slice(0, 2000))?.[1];
+    const note = `[More than ${LONGEST_LINE / 1e6} MB in one message, which is left out.]`;
+    const [sessionUpdate = '', toolCallId, title] = ['sessionUpdate', 'toolCallId', 'title'].map(fieldOf);
+    if (sessionUpdate.startsWith('tool_call')) this.update({ sessionUpdate, toolCallId, title } as Update);
+    this.transcript.leaveOut(toolCallId, note);
   }
 
   /** From the protocol alone: an answer that talks about rate limits is an answer, and exit 0 proves nothing. */
@@ -110,7 +144,12 @@ export class Conversation {
   private update(update: Update): void {
     const { sessionUpdate, content, title } = update;
     if (update.cost) this.usd = update.cost.amount;
-    if (update._meta?.codex?.threadStatus.type === 'systemError') this.systemError = true;
+    this.tally.read(update);
+    const { threadStatus, error } = update._meta?.codex ?? {};
+    if (error) this.transcript.note(brief(`${error.message} ${error.additionalDetails ?? ''}`));
+    const thread = threadStatus?.type;
+    // A thread that is active again was asked to carry on.
+    if (thread === 'systemError' || thread === 'active') this.systemError = thread === 'systemError';
     if (sessionUpdate === 'agent_message_chunk' && content && 'text' in content)
       this.say(content.text, update.messageId);
     if (sessionUpdate === 'tool_call') {
@@ -118,6 +157,7 @@ export class Conversation {
       this.transcript.endMessage();
     }
     if (!sessionUpdate.startsWith('tool_call')) return;
+    if (update.status === 'completed') this.hasWorked = true;
     if (title) this.onActivity(title);
     this.transcript.tool(update);
   }

@@ -1,8 +1,8 @@
 // How one agent is started for one role: its mode, environment and paths.
 import fs from 'node:fs';
 import path from 'node:path';
-import { constantCase } from 'es-toolkit';
-import { parse } from 'shell-quote';
+import { constantCase, range } from 'es-toolkit';
+import { parse, quote } from 'shell-quote';
 import { createFolder, stateOf } from '../exec/sandbox-paths.ts';
 import type { Checkout } from '../git/checkout.ts';
 import type { Role } from '../journal/spending.ts';
@@ -12,11 +12,17 @@ import { digest, oneLine } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Failure } from './agent.ts';
 import type { Login } from './login.ts';
-import { onlyReads, type Profile, profileOf, scriptOf } from './profiles.ts';
+import { onlyReads, type Profile, profileOf } from './profiles.ts';
+import { scriptOf } from './scripts.ts';
 
 export const START_DEADLINE: number = 120_000;
 /** acpx queues all that we have not read yet in memory, and dies of it under a flood of output. */
 const WAIT_FOR_READER = 'data:text/javascript,process.stdout._handle.setBlocking(true)';
+/** If we are killed, the agent must not go on spending. acpx's own --timeout would count the time that a machine sleeps. */
+const END_WITH_PARENT =
+  'data:text/javascript,const { ppid } = process; setInterval(() => process.ppid === ppid || process.kill(0), 500).unref()';
+/** With the default delays, these outlast a limit that is counted by the minute. */
+const MOST_PAUSES = 6;
 
 export interface Launch extends Omit<Login, 'held'>, Disposable {
   workspace: Workspace;
@@ -54,10 +60,18 @@ export async function launchOf(workspace: Workspace, checkout: Checkout, agent: 
 
 /** acpx, up to its subcommand. */
 export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
-  const acpx = [process.execPath, '--import', WAIT_FOR_READER, acpxScript()];
+  const acpx = [process.execPath, '--import', WAIT_FOR_READER, '--import', END_WITH_PARENT, acpxScript()];
   // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
   const agent = ['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')];
   return [...acpx, '--cwd', checkout.dir, '--format', 'json', '--json-strict', ...agent];
+}
+
+/** The command line that starts the agent for a turn. */
+export function turnCommand({ workspace, profile }: Launch): string {
+  if (!profile.isBuiltIn) return profile.command;
+  const { retries, minDelay, maxDelay } = workspace.project.settings.retry;
+  const pauses = range(Math.min(retries, MOST_PAUSES)).map((earlier) => Math.min(minDelay * 2 ** earlier, maxDelay));
+  return `${quote([process.execPath, bundled('dist/relay.js'), JSON.stringify(pauses)])} ${profile.command}`;
 }
 
 /** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */

@@ -1,37 +1,74 @@
 // Tries an agent out as a run would start it, with no request to its model.
 import fs from 'node:fs';
-import { quote } from 'shell-quote';
+import path from 'node:path';
+import { without } from 'es-toolkit';
+import { parse, quote } from 'shell-quote';
+import which from 'which';
 import { homeOf } from '../config/project.ts';
+import { allowedEnvironment } from '../exec/environment.ts';
 import { SANDBOX_REMEDY } from '../exec/sandbox.ts';
 import { Fault } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { AgentAnswer } from './agent.ts';
+import type { AgentAnswer, Failure } from './agent.ts';
 import { Conversation } from './conversation.ts';
 import { acpxCommand, chooseMode, type Launch, launchOf, START_DEADLINE, selfTest } from './launch.ts';
+import { agentNames, profileOf } from './profiles.ts';
+import { stopIfStuck } from './turn.ts';
 
-/** Says what is known to work, or throws a Fault. */
+/** For `doctor`. Says what is known to work, or throws a Fault. */
 export async function probeAgent(workspace: Workspace, agent: string): Promise<string> {
-  const checkout = workspace.checkout('agent');
-  fs.mkdirSync(checkout.dir, { recursive: true });
-  using launch = await launchOf(workspace, checkout, agent);
-  const { profile } = launch;
-  const { failure } = await openConversation(launch);
-  if (failure && failure.kind !== 'login') {
+  const { command, loginRemedy, isBuiltIn } = profileOf(workspace.project.settings, agent);
+  const failure = await tryOut(workspace, agent, { isThorough: true });
+  if (!failure) return isBuiltIn ? 'Starts and has a login.' : 'Starts and opens a session.';
+  if (failure.kind === 'login') throw new Fault('It is not logged in.', loginRemedy);
+  if (failure.kind === 'environment') {
     throw new Fault(
-      `It does not start: ${failure.detail}`,
-      `Run \`${profile.command}\` yourself, and fix what it reports.`,
-    );
-  }
-  if (failure || (profile.loginTest && !(await selfTest(launch, profile.loginTest)).ok))
-    throw new Fault('It is not logged in.', profile.loginRemedy);
-  const { failure: blind } = await chooseMode(launch, 'reviewer');
-  if (blind) {
-    throw new Fault(
-      `Its own sandbox cannot start: ${blind.detail}`,
+      `Its own sandbox cannot start: ${failure.detail}`,
       `${SANDBOX_REMEDY} In a container or a machine that is thrown away, set sandbox: off instead.`,
     );
   }
-  return profile.modes ? 'Starts and has a login.' : 'Starts and opens a session.';
+  throw new Fault(`It does not start: ${failure.detail}`, `Run \`${command}\` yourself, and fix what it reports.`);
+}
+
+/**
+ * Before `first` is paid for a turn, throws if another agent could not take the one after it. What may pass by itself,
+ * such as a slow start, is left to that turn. Of an agent with a command of its own, only the program is looked for.
+ */
+export async function requireOthers(workspace: Workspace, first: string): Promise<void> {
+  const { settings } = workspace.project;
+  for (const agent of without(agentNames(settings), first)) {
+    const { isBuiltIn, command } = profileOf(settings, agent);
+    if (!isBuiltIn) requireProgram(workspace, agent, command);
+    const failure = isBuiltIn && (await tryOut(workspace, agent, { isThorough: false }));
+    if (failure) stopIfStuck(settings, agent, failure);
+  }
+}
+
+function requireProgram({ project }: Workspace, agent: string, command: string): void {
+  const [program] = parse(command);
+  // A relative path leads into the checkout, which is not there yet.
+  if (typeof program !== 'string' || (program.includes('/') && !path.isAbsolute(program))) return;
+  if (which.sync(program, { nothrow: true, path: allowedEnvironment(project).PATH })) return;
+  throw new Fault(
+    `${agent} cannot start, since ${program} is not installed.`,
+    `Install it, or correct agents.${agent}.command.`,
+  );
+}
+
+/** Unless thorough, an agent that can be asked about its login opens no session, which takes it some seconds. */
+async function tryOut(
+  workspace: Workspace,
+  agent: string,
+  { isThorough }: { isThorough: boolean },
+): Promise<Failure | undefined> {
+  const checkout = workspace.checkout('agent');
+  fs.mkdirSync(checkout.dir, { recursive: true });
+  using launch = await launchOf(workspace, checkout, agent);
+  const { loginTest } = launch.profile;
+  const failure = (isThorough || !loginTest) && (await openConversation(launch)).failure;
+  if (failure) return failure;
+  if (loginTest && !(await selfTest(launch, loginTest)).ok) return { kind: 'login', detail: 'it has no login or key.' };
+  return (await chooseMode(launch, 'reviewer')).failure;
 }
 
 async function openConversation(launch: Launch): Promise<AgentAnswer> {

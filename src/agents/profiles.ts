@@ -1,7 +1,4 @@
 // Which agents there are, and what each may do in each role.
-import fs from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
 import { createAgentRegistry } from 'acpx/agent-registry';
 import { constantCase, uniq } from 'es-toolkit';
 import { quote } from 'shell-quote';
@@ -10,14 +7,19 @@ import { allowedEnvironment } from '../exec/environment.ts';
 import type { Role } from '../journal/spending.ts';
 import { Refusal } from '../support/errors.ts';
 import { claudeLogin } from './claude.ts';
-import { codexLogin } from './codex.ts';
+import { CODEX_ADAPTER, codexLogin } from './codex.ts';
 import type { Login, LoginRequest } from './login.ts';
+import { scriptOf } from './scripts.ts';
+
+export { scriptOf };
 
 const ROLES: Role[] = ['implementer', 'reviewer'];
 
 export interface Profile {
   /** The command line that starts it as an ACP agent. */
   command: string;
+  /** Codex or Claude Code, as installed with us. We know how it reports its login and its failures. */
+  isBuiltIn?: boolean;
   /** The agent's own modes: in our sandbox, and for each role without it. The default modes of Codex and Claude both write without asking. */
   modes?: { sandboxed: string; unsandboxed: string; reviewing: string };
   /** An agent that confines its own commands: the arguments that try this out, and the mode that does without. */
@@ -34,7 +36,7 @@ export interface Profile {
 const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[] = [
   {
     name: 'codex',
-    adapter: '@agentclientprotocol/codex-acp',
+    adapter: CODEX_ADAPTER,
     modes: { sandboxed: 'agent-full-access', unsandboxed: 'workspace-write', reviewing: 'read-only' },
     ownSandbox: { test: 'cli sandbox -- true', offMode: 'agent-full-access' },
     variables: ['OPENAI_*', 'CODEX_*'],
@@ -57,7 +59,11 @@ export function profileOf(settings: Settings, agent: string): Profile {
   const command = settings.agents[agent]?.command;
   const builtIn = BUILT_IN.find(({ name }) => name === agent);
   if (builtIn && !command)
-    return { ...builtIn, command: quote([process.execPath, scriptOf(builtIn.adapter, 'dist/index.js')]) };
+    return {
+      ...builtIn,
+      isBuiltIn: true,
+      command: quote([process.execPath, scriptOf(builtIn.adapter, 'dist/index.js')]),
+    };
   return {
     command: command ?? installedCommand(agent),
     modelByFlag: true,
@@ -93,22 +99,16 @@ export function selfReviews(settings: Settings): string[] {
   );
 }
 
-/** The agents that will get a turn. */
+/** The agents that may get a turn. */
 export function agentNames(settings: Settings): string[] {
   const roles: Role[] = [...ROLES, 'optimizer'];
-  return uniq(settings.rotation.flatMap((_, index) => roles.map((role) => agentFor(settings, role, index + 1))));
+  const planned = settings.rotation.flatMap((_, index) => roles.map((role) => agentFor(settings, role, index + 1)));
+  return uniq([...planned, ...(settings.retry.takeOver ? settings.rotation : [])]);
 }
 
 /** Throws a Refusal for an agent that cannot be started. */
 export function requireAgents(settings: Settings): void {
   for (const name of agentNames(settings)) profileOf(settings, name);
-}
-
-export function scriptOf(packageName: string, script: string): string {
-  const folders = createRequire(import.meta.url).resolve.paths(packageName) ?? [];
-  const found = folders.map((folder) => path.join(folder, packageName, script)).find((file) => fs.existsSync(file));
-  if (!found) throw new Refusal(`${packageName} is not installed.`, 'Install autoresearch again.');
-  return fs.realpathSync(found);
 }
 
 /** Only what is installed: acpx itself would fetch some agents with npx, in a checkout whose .npmrc says from where. */

@@ -17,15 +17,23 @@ const toolCallSchema = z.object({
   rawOutput: z.unknown().optional(),
 });
 
+const codexSchema = z.object({
+  threadStatus: maybe(z.object({ type: z.string() })),
+  /** One that Codex is about to retry. */
+  error: maybe(z.object({ message: z.string(), additionalDetails: maybe(z.string()) })),
+});
+
 const updateSchema = toolCallSchema.extend({
   sessionUpdate: z.string(),
   messageId: maybe(z.string()),
   /** A piece of a message, or a tool call's edits. */
   content: maybe(z.union([z.object({ text: z.string() }), z.array(diffSchema)])),
+  /** The tokens of the latest request and its answer. */
+  used: maybe(z.number()),
   cost: maybe(z.object({ amount: z.number(), currency: z.literal('USD') })),
   _meta: maybe(
     z.object({
-      codex: maybe(z.object({ threadStatus: z.object({ type: z.string() }) })),
+      codex: maybe(codexSchema),
       terminal_output_delta: maybe(z.object({ data: z.string() })),
     }),
   ),

@@ -58,6 +58,13 @@ export class Transcript {
     if (this.calls.size > MOST_OPEN_CALLS) this.endCall([...this.calls.keys()][0], 'Tool (still running)');
   }
 
+  /** Puts a note in place of something that could not be read, with the tool call that it belongs to if there is one. */
+  leaveOut(id: string | undefined, note: string): void {
+    const call = id === undefined ? undefined : this.calls.get(id);
+    if (call) call.output += `${note}\n`;
+    else this.note(note);
+  }
+
   flush(): void {
     for (const id of this.calls.keys()) this.endCall(id, 'Tool (unfinished)');
     this.endMessage();

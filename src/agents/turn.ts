@@ -3,19 +3,23 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
+import type { Settings } from '../config/schema.ts';
 import type { TurnEvent } from '../journal/events.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { Role, Spent } from '../journal/spending.ts';
+import { timeAwake } from '../support/clock.ts';
 import { Fault } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
 import { unseenNotice } from './images.ts';
 import { profileOf } from './profiles.ts';
+import { agentsInLine, QUOTA_PAUSE } from './stand-in.ts';
 
 const FAILED_TURNS_IN_A_ROW = 3;
-const QUOTA_PAUSE = 10 * 60_000;
-const QUOTA_REMEDY = 'Add credit or wait for it to return; retry.waitForQuota does the waiting for you.';
+const QUOTA_REMEDY =
+  'Add credit or wait for it to return. retry.waitForQuota does the waiting for you, and retry.takeOver lets another agent step in.';
+const OVERFLOW_REMEDY = 'Shorten or split the task, or choose a model with a larger context.';
 
 export interface TurnContext {
   workspace: Workspace;
@@ -28,14 +32,14 @@ export interface TurnContext {
 export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout' | 'images'> {
   /** Where its prompts and transcripts are archived. */
   dir: string;
-  /** Runs before every attempt, so that none inherits another's half-finished edits. */
-  prepare(): Promise<void>;
-  /** `complaint` says what was wrong with the agent's last answer, if anything. */
-  prompt(complaint: string): string;
+  /** Runs before every attempt, and decides what it inherits from the last. `agent` may be a stand-in. */
+  prepare(agent: string): Promise<void>;
+  /** `complaint` says what was wrong with the last answer, if anything. */
+  prompt(complaint: string, agent: string): string;
   read(message: string): { value: Value } | { complaint: string };
 }
 
-/** The caller records `spent` in the same event as the value, so a finished turn is never paid for twice. */
+/** The caller records `spent` in the same event as the value, so a finished turn is never paid for twice. It names the agent that took the turn. */
 export type TurnResult<Value> = { value: Value; spent: Spent } | { overBudget: string };
 
 type Attempted<Value> = TurnResult<Value> | { failure: Failure };
@@ -44,18 +48,28 @@ class TransientFault extends Error {}
 
 export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): Promise<TurnResult<Value>> {
   const { project, signal } = context.workspace;
-  const { agent } = turn;
+  const { spentQuotas } = context.budget;
+  const available = (): string | undefined =>
+    agentsInLine(project.settings, turn).find((name) => !spentQuotas.has(name));
   let quotaWait = project.settings.retry.waitForQuota;
   let complaint = '';
   let offered = turn;
   for (let failedTurns = 0; ; ) {
-    const result = await attemptWithBackOff(context, offered, complaint);
+    const agent = available() ?? turn.agent;
+    if (agent !== turn.agent) {
+      const text = `${turn.agent} is out of quota, so ${agent} takes over as the ${turn.role} of round ${turn.round}.`;
+      await context.record({ type: 'noted', text });
+    }
+    const result = await attemptWithBackOff(context, { ...offered, agent }, complaint);
     if (!('failure' in result)) return result;
     const { kind, detail } = result.failure;
+    if (kind === 'quota') spentQuotas.add(agent);
+    if (kind === 'quota' && available()) continue;
     if (kind === 'quota' && quotaWait > 0) {
-      await context.record({ type: 'waiting', what: `${agent}'s quota to return` });
+      await context.record({ type: 'waiting', what: `${turn.agent}'s quota to return` });
       await sleep(Math.max(0, Math.min(QUOTA_PAUSE, quotaWait, context.budget.timeLeft)), undefined, { signal });
       quotaWait -= QUOTA_PAUSE;
+      spentQuotas.clear();
       continue;
     }
     if (kind === 'images' && offered === turn) {
@@ -66,11 +80,7 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
       offered = withoutImages(turn);
       continue;
     }
-    if (kind === 'login')
-      throw stop(`${agent} is not logged in: ${detail}`, profileOf(project.settings, agent).loginRemedy);
-    if (kind === 'quota') throw stop(`${agent} is out of quota: ${detail}`, QUOTA_REMEDY);
-    if (kind === 'environment')
-      throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+    stopIfStuck(project.settings, agent, result.failure);
     if (kind === 'unusable') complaint = detail;
     if (++failedTurns === FAILED_TURNS_IN_A_ROW) {
       const cause = `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`;
@@ -79,8 +89,18 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
   }
 }
 
+/** Throws for a failure that only a person can mend. */
+export function stopIfStuck(settings: Settings, agent: string, { kind, detail }: Failure): void {
+  if (kind === 'login') throw stop(`${agent} is not logged in: ${detail}`, profileOf(settings, agent).loginRemedy);
+  if (kind === 'quota') throw stop(`${agent} is out of quota: ${detail}`, QUOTA_REMEDY);
+  if (kind === 'overflow')
+    throw stop(`The prompt does not fit the context of ${agent}'s model: ${detail}`, OVERFLOW_REMEDY);
+  if (kind === 'environment')
+    throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+}
+
 function withoutImages<Value>(turn: Turn<Value>): Turn<Value> {
-  return { ...turn, images: [], prompt: (complaint) => unseenNotice(turn.images ?? []) + turn.prompt(complaint) };
+  return { ...turn, images: [], prompt: (...given) => unseenNotice(turn.images ?? []) + turn.prompt(...given) };
 }
 
 function stop(cause: string, remedy: string): Fault {
@@ -116,13 +136,13 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
 
   for (const text of budget.blindSpots()) await record({ type: 'noted', text });
   await record({ type: 'turn_started', round, role, agent });
-  await turn.prepare();
-  const prompt = turn.prompt(complaint);
+  await turn.prepare(agent);
+  const prompt = turn.prompt(complaint, agent);
   const stem = nextStem(turn.dir, role);
   saveRecord(`${stem}.prompt.md`, prompt);
-  const started = Date.now();
+  const started = timeAwake();
   const answer = await ask({ ...turn, prompt, workspace, transcriptFile: `${stem}.transcript.md`, onActivity });
-  const seconds = (Date.now() - started) / 1000;
+  const seconds = (timeAwake() - started) / 1000;
   const spent: Spent = { agent, role, round, seconds, tokens: answer.tokens, usd: answer.usd };
   budget.spending.push(spent);
 
@@ -130,6 +150,7 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   if ('value' in reading) return { value: reading.value, spent };
   const failure: Failure = 'failure' in reading ? reading.failure : { kind: 'unusable', detail: reading.complaint };
   await record({ type: 'attempt_failed', reason: failure.detail, spent });
+  workspace.signal.throwIfAborted();
   return { failure };
 }
 

@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 import type { Image } from '../agents/agent.ts';
+import type { Rules } from '../config/rules.ts';
 import type { Session } from '../session/session.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
@@ -16,6 +17,8 @@ import { lastReviewed, type Round, type RunState, resultsOf } from './state.ts';
 const LONGEST_POINTS = 60_000;
 const LONGEST_REMARKS = 60_000;
 const MOST_QUESTIONS = 3;
+const CUT_OFF =
+  'The last attempt at this task was cut off. Its edits are in your files, unfinished and unchecked. Read `git diff base`, keep what is right, and finish the job.';
 const NO_MATERIALS: Materials = { images: [], text: '', caveats: [] };
 
 export interface Briefing {
@@ -56,7 +59,7 @@ export function contextFor(
   return {
     round,
     program: rules.program,
-    instructions: rules.instructions.get(agent) ?? '',
+    ...instructionsFor(rules, agent),
     issue: fenced(brief.text),
     materials: materials.text && fenced(materials.text),
     images: materials.images.length > 0 && fenced(materials.images.map(({ name }) => name).join('\n')),
@@ -67,6 +70,11 @@ export function contextFor(
     questions: asked.length > 0 && fenced(asked.join('\n\n')),
     remarks: remarks.length > 0 && fenced(clip(remarks.map(describeRemark).join('\n\n'), LONGEST_REMARKS)),
   };
+}
+
+/** The part of the context that is another for an agent that takes over. */
+export function instructionsFor(rules: Rules, agent: string): { instructions: string } {
+  return { instructions: rules.instructions.get(agent) ?? '' };
 }
 
 function describeRemark({ author, place, file, line, body }: HeardRemark): string {
@@ -93,6 +101,7 @@ export function listOpenPoints(state: RunState, previous: Round | undefined): st
   // A round that changed nothing leaves the reasons before it standing.
   const lastChanged = state.rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
   const points = new Set([
+    ...(state.isCutOff ? [CUT_OFF] : []),
     ...(state.question ? [`The ${state.question.role} asked: ${state.question.text}`] : []),
     ...state.feedback.map(({ text }) => text),
     ...[previous, previous && lastChanged].flatMap((round) => round?.decision?.reasons ?? []),

@@ -81,6 +81,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     title: prose.optional(),
     spent: spentSchema.optional(),
   }),
+  /** An implementer's turn did not finish. `commit` holds the work so far, with its edits. */
+  event('cut_off', { agent: z.string(), commit }),
   /** An agent has a question for a person. `commit` holds the work so far. */
   event('gave_up', { commit, reason: prose, spent: spentSchema }),
   /** The screening: what is verified before a review. */

@@ -1,13 +1,16 @@
+import { requireOthers } from '../agents/probe.ts';
+import { agentFor } from '../agents/profiles.ts';
 import type { StepResult } from '../session/ending.ts';
 import { GO_ON, runToEnding } from '../session/ending.ts';
 import { watchForStop } from '../session/stop.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { takeCheckoutBack } from './cut-off.ts';
 import type { Ending } from './events.ts';
 import { lockRun } from './journal.ts';
 import { listen } from './listen.ts';
 import type { Step } from './next.ts';
 import { describeImpasse, next } from './next.ts';
-import type { Run, RunOptions } from './run.ts';
+import { currentRound, type Run, type RunOptions } from './run.ts';
 import { isReopened, setUp } from './setup.ts';
 import { findStartingPoint } from './starting-point.ts';
 import type { RunState } from './state.ts';
@@ -25,7 +28,7 @@ export interface RunResult extends Ending {
 const STEPS: Record<Step, (run: Run) => Promise<StepResult<Ending>>> = {
   implement: listenAndImplement,
   screen,
-  review,
+  review: reviewAndTell,
   gather_evidence: gatherEvidence,
   decide: decideRound,
   submit,
@@ -54,6 +57,8 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
 
 async function play(run: Run): Promise<Ending> {
   const { state, settings } = run;
+  // Before the base or somebody's commits are merged into the work.
+  await takeCheckoutBack(run);
   let result = await findStartingPoint(run);
   while (result === GO_ON) {
     const move = next(state, settings);
@@ -65,6 +70,20 @@ async function play(run: Run): Promise<Ending> {
 }
 
 async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
+  const { journal, options, settings, state, workspace } = run;
+  const isFirstTurn = !journal.recent.some(({ type }) => type === 'turn_started');
+  // Whoever brings their own `ask` starts no agent of ours.
+  if (isFirstTurn && !options.ask)
+    await requireOthers(workspace, agentFor(settings, 'implementer', state.rounds.length + 1));
   const hearing = await listen(run);
   return 'over' in hearing ? hearing.over : implement(run);
+}
+
+/** Where the settings have an agent review itself, that was said at the start. */
+async function reviewAndTell(run: Run): Promise<StepResult<Ending>> {
+  const result = await review(run);
+  const { number, implementer, reviewer } = currentRound(run);
+  const isPlanned = agentFor(run.settings, 'implementer', number) === agentFor(run.settings, 'reviewer', number);
+  if (implementer === reviewer && !isPlanned) await run.note(`${reviewer} reviewed its own work in round ${number}.`);
+  return result;
 }

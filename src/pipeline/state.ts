@@ -48,6 +48,8 @@ export interface RunState {
   roundsAtAdoption: number;
   /** A round passed, and nothing has sent the work back since. */
   approved: boolean;
+  /** The work holds the edits of a turn that did not finish. */
+  isCutOff: boolean;
   /** A question has just been asked, so the run is about to be handed off. */
   isAsking: boolean;
   /** The last question, until a later turn ends or a maintainer says something. */
@@ -84,6 +86,7 @@ export function fold(events: Recorded[]): RunState {
     roundsAtRerun: 0,
     roundsAtAdoption: 0,
     approved: false,
+    isCutOff: false,
     isAsking: false,
     questions: [],
     remarks: [],
@@ -118,6 +121,7 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     case 'adopted':
       state.replaceable.push(event.head);
+      state.isCutOff &&= event.position.work !== event.position.base;
       // A round that was under way has been overtaken, and is played again.
       state.rounds = state.rounds.filter(({ decision }) => decision);
       state.roundsAtAdoption = state.roundsAtRerun = state.roundsAtFeedback = state.rounds.length;
@@ -144,9 +148,15 @@ export function apply(state: RunState, event: Recorded): void {
       state.rounds.push({ number, implementer, base: position.base, commit, tree, reply, title, verdicts: [] });
       state.position = { ...position, work: commit };
       state.question = undefined;
+      state.isCutOff = false;
       break;
     }
+    case 'cut_off':
+      state.position = { ...position, work: event.commit };
+      state.isCutOff = true;
+      break;
     case 'gave_up':
+      state.isCutOff = false;
       state.isAsking = true;
       state.question = { role: event.spent.role, text: event.reason, issueDigest: state.opened?.issueDigest };
       state.questions.push(state.question);

@@ -6,7 +6,7 @@ import { type Question, questionIn } from '../agents/question.ts';
 import { type TurnResult, takeTurn } from '../agents/turn.ts';
 import { AGENT_SETTINGS } from '../config/special-files.ts';
 import type { Forge, Issue } from '../forge/forge.ts';
-import { briefingFor } from '../pipeline/briefing.ts';
+import { briefingFor, instructionsFor } from '../pipeline/briefing.ts';
 import type { HeardRemark } from '../pipeline/events.ts';
 import { issueText, visibleText } from '../pipeline/issue-text.ts';
 import { fold } from '../pipeline/state.ts';
@@ -47,7 +47,13 @@ export async function propose(
       // Their hooks and servers would run commands for an agent that is only to read.
       checkout.remove(AGENT_SETTINGS);
     },
-    prompt: (complaint) => renderPrompt('planner', { ...context, mostParts: MOST_PARTS, complaint }),
+    prompt: (complaint, planner) =>
+      renderPrompt('planner', {
+        ...context,
+        ...instructionsFor(session.rules, planner),
+        mostParts: MOST_PARTS,
+        complaint,
+      }),
     read(message) {
       const question = questionIn(message);
       return question ? { value: question } : readAnswer(message);

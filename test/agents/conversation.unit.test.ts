@@ -16,6 +16,8 @@ const prints = (id, data) => progress(id, { _meta: { terminal_output_delta: { da
 const stop = (stopReason = 'end_turn', usage = null) => ({ id: 3, result: { stopReason, usage } });
 const error = (message, data, code = -32603) => ({ id: 3, error: { code, message, data } });
 const SYSTEM_ERROR = update('session_info_update', { _meta: { codex: { threadStatus: { type: 'systemError' } } } });
+const used = (tokens, more) => update('usage_update', { used: tokens, ...more });
+const NO_ROOM = "Codex ran out of room in the model's context window.";
 const ASKS = { id: 0, method: 'session/request_permission', params: { toolCall: { title: 'Edit files' } } };
 
 /** A string among the lines goes to standard error. */
@@ -64,6 +66,9 @@ test.each([
   ['login', 'Authentication required', 1, [error('Authentication required', undefined, -32000)]],
   ['login', 'Expired', 1, [error('Internal error: Expired', { errorKind: 'cloud_credential_error' })]],
   ['crash', 'No such model', 1, [error('Internal error: No such model', { errorKind: 'model_not_found' })]],
+  ['overflow', 'Prompt is too long', 1, [error('Internal error: Prompt is too long')]],
+  ['overflow', NO_ROOM, 0, [SYSTEM_ERROR, say(NO_ROOM), stop()]],
+  ['crash', NO_ROOM, 0, [tool('1', { status: 'completed' }), SYSTEM_ERROR, say(NO_ROOM), stop()]],
   ['timeout', 'it ran out of time (timeouts.agent)', 3, [{ ...error('Timed out', {}, -32070), id: null }]],
   ['unusable', 'it was refused "Edit files" and gave no answer', 5, [ASKS, stop('cancelled')]],
   ['unusable', 'it was refused "Edit files" and gave no answer', 0, [ASKS, stop('cancelled')]],
@@ -71,6 +76,51 @@ test.each([
   ['crash', 'it ended without an answer (exit 1)', 1, [say('Half an ans', 'a')]],
 ])('%s: %s (exit %i)', (kind, detail, code, lines) => {
   expect(play(lines, code).failure).toEqual({ kind, detail });
+});
+
+const COST = { cost: { amount: 0.01, currency: 'USD' } };
+
+test.each([
+  [
+    'Claude fails',
+    [
+      used(101),
+      tool('1'),
+      used(150),
+      used(201),
+      tool('2'),
+      used(250),
+      say('API Error', 'e'),
+      used(250, COST),
+      error('429'),
+    ],
+    400,
+  ],
+  ['Claude is cut off in a request', [used(101), tool('1'), used(150), used(201)], 351],
+  ['Codex repeats itself', [tool('1'), used(150), used(150), tool('2'), used(250), used(250)], 400],
+  [
+    'Codex books its whole window',
+    [tool('1'), used(150), used(256_300), SYSTEM_ERROR, say(NO_ROOM), stop('end_turn', { totalTokens: 258_400 })],
+    150,
+  ],
+  ['nothing was answered', [error('500')], undefined],
+])('the tokens of a failed attempt are counted when %s', (_, lines, tokens) => {
+  expect(play(lines, 1).tokens).toBe(tokens);
+});
+
+test('a tool call that is too long to read leaves a note, and what follows it is read', () => {
+  let transcript = '';
+  const conversation = new Conversation((text) => {
+    transcript += text;
+  });
+  const huge = JSON.stringify(tool('1', { title: 'Write data.json', rawInput: { content: 'x'.repeat(10_000_000) } }));
+  const rest = [progress('1', { status: 'completed' }), say('Done.', 'a'), stop()].map((line) => JSON.stringify(line));
+  for (const piece of [huge.slice(0, 8_100_000), `${huge.slice(8_100_000)}\n${rest.join('\n')}\n`])
+    conversation.readStdout(piece);
+  conversation.flush();
+  expect(transcript).toBe(
+    '**Tool:** Write data.json\n\n```\n[More than 8 MB in one message, which is left out.]\n```\n\nDone.\n\n',
+  );
 });
 
 test('a sandbox that fails before the prompt is the environment', () => {

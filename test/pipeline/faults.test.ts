@@ -1,19 +1,107 @@
+import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { approve, BROKEN_SUM, fix, fixNumber, object, SUM } from '../support/calc.ts';
+import { toCarryOver } from '../../src/action/carry-over.ts';
+import { approve, BROKEN_SUM, fix, fixNumber, object, SUM, TOKEN_SHAPED } from '../support/calc.ts';
 import { failures, once } from '../support/fake-github.ts';
 import { createWorld } from '../support/world.ts';
 
 const failing = (kind, more = {}) => ({ failure: { kind, detail: `a ${kind} fault` }, ...more });
 const instant = { implementer: [fix()], reviewer: [approve()] };
 
-test('API errors are retried from a clean checkout, and spend no round', async () => {
+test('API errors spend no round, and each attempt starts from the edits of the last and is told so', async () => {
   const world = await createWorld();
-  await world.run(
-    { implementer: [failing('api', { write: { 'half-done': '' } }), failing('api'), fix()], reviewer: [approve()] },
-    { maxRounds: 1 },
-  );
+  const attempts = [failing('api'), failing('api', { write: { 'NOTES.md': '' } }), failing('timeout'), fix()];
+  await world.run({ implementer: attempts, reviewer: [approve()] }, { maxRounds: 1 });
   expect(world.outcomes()).toEqual(['passed', 'merged']);
-  expect(world.git('ls-files', 'half-done')).toBe('');
+  expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
+  expect(world.prompts('implementer').map((prompt) => prompt.includes('was cut off'))).toEqual([
+    false,
+    false,
+    true,
+    true,
+  ]);
+  expect(world.prompts('reviewer')[0]).not.toContain('was cut off');
+});
+
+test('edits outlast a spent quota, also when the base moves before the next start', async () => {
+  const world = await createWorld();
+  expect((await world.run({ implementer: [failing('quota', { write: fix().write })] })).outcome).toBe('aborted');
+  world.commit({ 'HINT.md': '' });
+  const finishing = { shell: 'test -e HINT.md', say: 'The rest is done.' };
+  expect((await world.run({ implementer: [finishing], reviewer: [approve()] })).outcome).toBe('merged');
+  expect(world.read('calc.js')).toContain('half');
+});
+
+test('guards judge the edits of a cut-off attempt, and the settings among them never reach the next', async () => {
+  const world = await createWorld({ files: { '.gitignore': '*.local.json\n' }, github: {} });
+  const settings = { '.mcp.json': '{}', '.claude/settings.local.json': '{}' };
+  const first = failing('crash', { write: { ...settings, 'key.js': `// ${TOKEN_SHAPED}\n` } });
+  const looking = fix({}, { shell: 'test -e key.js; test ! -e .mcp.json; test ! -e .claude' });
+  await world.run({ implementer: [first, looking, fix({ 'key.js': null })], reviewer: [approve()] });
+  expect(world.outcomes()).toEqual(['guard_failed', 'passed', 'merged']);
+  expect(world.upstream('log', '--all', '--patch')).not.toContain(TOKEN_SHAPED);
+});
+
+test('a reset of ours that was cut off is not taken for edits', async () => {
+  const world = await createWorld();
+  const halfReset = 'case $PWD in */implementer) rm README.md; touch "$HOME/resetting"; sleep 300;; esac';
+  world.configure({ setup: `if [ -e requirements.txt ]; then ${halfReset}; fi` });
+  const controller = new AbortController();
+  const first = failing('api', { write: { 'requirements.txt': '' } });
+  const running = world.run({ implementer: [first] }, { signal: controller.signal });
+  await vi.waitUntil(() => fs.existsSync(`${world.env.HOME}/resetting`), 120_000);
+  controller.abort();
+  expect((await running).outcome).toBe('interrupted');
+  world.configure({ setup: false });
+  expect((await world.run(instant)).outcome).toBe('merged');
+  expect(world.git('ls-files', 'README.md', 'requirements.txt')).toBe('README.md\nrequirements.txt');
+});
+
+test.each([
+  ['pushed', {}, 'autoresearch/issue-21'],
+  ['not pushed if a guard refuses them', { 'key.js': `// ${TOKEN_SHAPED}\n` }, ''],
+])('on a machine that is thrown away, cut-off edits are %s', async (_, more, branch) => {
+  const world = await createWorld({ github: {} });
+  const cutOff = failing('quota', { write: { ...fix().write, ...more } });
+  const { outcome, state } = await world.run({ implementer: [cutOff] }, { pushRounds: true });
+  expect([outcome, world.upstream('branch', '--list', 'autoresearch/*').trim()]).toEqual(['aborted', branch]);
+  expect(toCarryOver(state, undefined, undefined).text).toContain('was cut off');
+});
+
+test('with retry.takeOver the other agent steps in with its own instructions, and the record says so', async () => {
+  const world = await createWorld({
+    github: {},
+    config: { retry: { takeOver: true } },
+    files: {
+      '.autoresearch/agents/codex.md': 'For Codex alone.',
+      '.autoresearch/agents/claude.md': 'For Claude alone.',
+    },
+  });
+  const unlessCodex = (step) => (request) => (request.agent === 'codex' ? failing('quota') : step(request));
+  await world.run({
+    implementer: [unlessCodex(({ round }) => fixNumber(round))],
+    reviewer: [unlessCodex(({ round }) => (round === 1 ? object() : approve()))],
+  });
+  expect(world.calls.map(({ agent }) => agent)).toEqual(['codex', 'claude', 'claude', 'claude', 'claude']);
+  expect(world.calls[1].prompt.match(/For \w+ alone/g)).toEqual(['For Claude alone']);
+  expect(world.rows().slice(0, 2)).toMatchObject(Array(2).fill({ implementer: 'claude', reviewer: 'claude' }));
+  expect(world.github.pulls).toMatchObject([{ merged: true }]);
+  expect(world.github.pulls[0].body).toContain('claude takes over as the reviewer of round 2');
+  expect(world.github.pulls[0].body).toContain('claude reviewed its own work in round 2');
+});
+
+test('when every quota is spent the run waits, and then tries each agent again', async () => {
+  const world = await createWorld({ config: { retry: { takeOver: true, waitForQuota: '20ms' } } });
+  expect((await world.run({ implementer: [failing('quota')] })).note).toContain('out of quota');
+  expect(world.calls.map(({ agent }) => agent)).toEqual(['codex', 'claude', 'codex', 'claude']);
+});
+
+test('a reviewer whose program is missing is found before the implementer is paid', async () => {
+  const world = await createWorld();
+  world.configure({ agents: { ...world.config.agents, claude: { command: 'no-such-agent --acp' } } });
+  const { note, state } = await world.run({}, { ask: undefined });
+  expect(note).toMatch(/no-such-agent is not installed[\s\S]*agents.claude.command/);
+  expect(state.spending).toEqual([]);
 });
 
 test.each([
@@ -21,6 +109,7 @@ test.each([
   ['crash', 3, /3 turns in a row/],
   ['login', 1, /not logged in[\s\S]*Log in/],
   ['quota', 1, /out of quota[\s\S]*waitForQuota/],
+  ['overflow', 1, /does not fit the context[\s\S]*split/],
   ['environment', 1, /sandbox cannot start/],
 ])('a lasting %s fault aborts after %i attempts, and a rerun carries on', async (kind, attempts, note) => {
   const world = await createWorld();

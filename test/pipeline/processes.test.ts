@@ -2,9 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
+import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
 import { approve, fix, fixNumber, object } from '../support/calc.ts';
-import { createWorld } from '../support/world.ts';
+import { testWith } from '../support/needs.ts';
+import { createWorld, RUN_SH, writeFiles } from '../support/world.ts';
 
 /** Starts a grandchild that leaves the process group and ignores SIGTERM. */
 const STUBBORN = (file) =>
@@ -21,9 +23,12 @@ const pidIn = (world) =>
   });
 const pidFile = (world) => path.join(world.scratch, 'pid');
 
-test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resumed', async (signal) => {
+test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resumed with its edits', async (signal) => {
   const world = await createWorld();
-  world.script({ implementer: [{ shell: STUBBORN(pidFile(world)), hang: true }, fix()], reviewer: [approve()] });
+  world.script({
+    implementer: [{ shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true }],
+    reviewer: [approve()],
+  });
   const running = world.cli('21');
   const grandchild = await pidIn(world);
   running.kill(signal);
@@ -31,23 +36,53 @@ test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resu
   expect([grandchild, world.scriptedCalls('implementer')[0].pid].filter(isAlive)).toEqual([]);
   expect((await world.run({ implementer: [fix()], reviewer: [approve()] })).outcome).toBe('merged');
   expect(world.outcomes()).toEqual(['interrupted', 'passed', 'merged']);
+  expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
 });
 
-test("after kill -9 in a turn, the rerun clears that turn's edits and processes, and repeats only it", async () => {
+test("after kill -9 in a turn, the agent ends, and the rerun keeps that turn's edits and repeats only it", async () => {
   const world = await createWorld();
-  const cutOff = { shell: `touch half-done; ${STUBBORN(pidFile(world))}`, hang: true };
+  const cutOff = { shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true };
   world.script({ implementer: [fixNumber(1), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
   const running = world.cli('21');
   const grandchild = await pidIn(world);
   running.kill('SIGKILL');
   await running;
-  expect(isAlive(grandchild)).toBe(true);
+  await vi.waitUntil(() => !isAlive(world.scriptedCalls('implementer')[1].pid), 60_000);
 
   expect((await world.cli('21', '-c')).exitCode).toBe(0);
   expect(isAlive(grandchild)).toBe(false);
   expect(world.scriptedCalls('implementer').map(({ round }) => round)).toEqual([1, 2, 2]);
-  expect(world.git('ls-files', 'half-done')).toBe('');
+  expect(world.scriptedCalls('implementer')[2].prompt).toContain('was cut off');
+  expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
   expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
+});
+
+test('a run that writes to no terminal, as under nohup, outlives a hang-up', async () => {
+  const world = await createWorld();
+  const waiting = `echo $$ > "${pidFile(world)}"; until [ -e "$SCRATCH/hung-up" ]; do sleep 0.1; done`;
+  const running = world.script({ implementer: [fix({}, { shell: waiting })], reviewer: [approve()] }).cli('21');
+  await pidIn(world);
+  running.kill('SIGHUP');
+  writeFiles(world.scratch, { 'hung-up': '' });
+  expect((await running).exitCode).toBe(0);
+});
+
+testWith('python3')('one that is watched in a terminal stops when that is closed', async () => {
+  const world = await createWorld();
+  world.script({ implementer: [{ shell: `echo $PPID > "${pidFile(world)}"`, hang: true }] });
+  const terminal = `import os, pty, select, sys
+pid, screen = pty.fork()
+if pid == 0: os.execv(sys.argv[1], sys.argv[1:])
+while not os.path.exists(${JSON.stringify(pidFile(world))}):
+  if select.select([screen], [], [], 0.1)[0]: os.read(screen, 9999)
+os.close(screen)
+os.waitpid(pid, 0)`;
+  await execa('python3', ['-c', terminal, RUN_SH, '21'], {
+    cwd: world.root,
+    env: { ...world.env, TERM: 'xterm' },
+    extendEnv: false,
+  });
+  expect(world.outcomes()).toEqual(['interrupted']);
 });
 
 test('after kill -9 in the gates, or as the merge is answered, no turn is repeated', async () => {

@@ -6,25 +6,30 @@ import { describe, expect } from 'vitest';
 import which from 'which';
 import { approve, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
-import { codexConfig, createRealWorld, subscriptions, writing } from '../support/real.ts';
+import { AGENTS, createRealWorld, subscriptions, withoutOwnRetries, writing } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
 const test = testWith('bwrap');
 const fault = (status, type, message, headers = {}) => ({ status, headers, body: { error: { type, message } } });
 
-const COMMON = [
-  ['429', fault(429, 'rate_limit_error', 'Slow down'), 'api'],
-  ['500', fault(500, 'api_error', 'Broken'), 'api'],
-  ['a dropped stream', 'drop', 'api'],
-  ['401', fault(401, 'authentication_error', 'Bad key'), 'login'],
-];
-const OWN = {
+const limited = (headers) => fault(429, 'rate_limit_error', 'Slow down', headers);
+
+const LASTING = {
   codex: [
+    ['401', fault(401, 'authentication_error', 'Bad key'), 'login'],
     ['spent credit', fault(429, 'insufficient_quota', 'You exceeded your current quota'), 'quota'],
     ['a bad request', fault(400, 'invalid_request_error', 'Unsupported model'), 'crash'],
+    ['a prompt that is too long', { status: 400, body: { error: { code: 'context_length_exceeded' } } }, 'overflow'],
   ],
-  claude: [['spent credit', fault(400, 'invalid_request_error', 'Your credit balance is too low'), 'quota']],
+  claude: [
+    ['401', fault(401, 'authentication_error', 'Bad key'), 'login'],
+    ['spent credit', fault(400, 'invalid_request_error', 'Your credit balance is too low'), 'quota'],
+    ['a prompt that is too long', fault(400, 'invalid_request_error', 'prompt is too long: 9 tokens > 8'), 'overflow'],
+  ],
 };
+/** The rate limit that each agent does not wait out by itself. */
+const GIVEN_UP = { codex: limited(), claude: limited({ 'retry-after': '90' }) };
+const THREE_STEPS = [{ shell: 'echo one >> steps' }, { shell: 'echo two >> steps' }, { say: 'Done.' }];
 const SUBSCRIPTION_LIMITS = {
   codex: fault(429, 'usage_limit_reached', 'The usage limit has been reached'),
   claude: fault(429, 'rate_limit_error', 'This request would exceed your rate limit', {
@@ -50,10 +55,47 @@ async function expectOneRequest(world, agent, reply, kind) {
   return failure;
 }
 
-describe.each(Object.keys(OWN))('%s', (agent) => {
-  for (const [name, reply, kind] of [...COMMON, ...OWN[agent]])
+describe.each(AGENTS)('%s', (agent) => {
+  test('rides out brief faults in the middle of a turn, and repeats no earlier request', async () => {
+    const world = await createRealWorld();
+    const faults = [
+      null,
+      null,
+      limited({ 'retry-after': '1' }),
+      fault(500, 'api_error', 'Broken'),
+      GIVEN_UP[agent],
+      'drop',
+    ];
+    world.model.fault = () => faults.shift();
+    const { failure, message, requests, tokens, dir } = await world.turn(agent, 'implementer', THREE_STEPS);
+    expect({ failure, message, tokens }).toEqual({ failure: undefined, message: 'Done.', tokens: 1050 + 2050 + 3050 });
+    expect(requests.map(({ text }) => text.match(/"(?:function_call_output|tool_result)"/g)?.length ?? 0)).toEqual([
+      0, 1, 2, 2, 2, 2, 2,
+    ]);
+    expect(requests[3].at - requests[2].at).toBeGreaterThanOrEqual(1000);
+    expect(fs.readFileSync(path.join(dir, 'steps'), 'utf8')).toBe('one\ntwo\n');
+  });
+
+  test('a 429 that lasts ends the attempt after as many pauses as retry.retries, and its tokens count', async () => {
+    const world = withoutOwnRetries(await createRealWorld());
+    world.model.fault = () => world.model.requests.length > 2 && limited();
+    const { failure, requests, tokens } = await world.turn(agent, 'implementer', THREE_STEPS);
+    expect({ kind: failure.kind, tokens, requests: requests.length }).toEqual({
+      kind: 'api',
+      tokens: 3100,
+      requests: 5,
+    });
+    if (agent === 'codex')
+      expect(requests[0]).toMatchObject({
+        url: '/gateway/responses',
+        headers: { authorization: 'Bearer dummy-gateway-key' },
+      });
+  });
+
+  for (const [name, reply, kind] of LASTING[agent])
     test(`${name} is one request, and a failure of kind ${kind}`, async () => {
-      await expectOneRequest(await createRealWorld(), agent, reply, kind);
+      const world = await createRealWorld();
+      await expectOneRequest(kind === 'login' ? withoutOwnRetries(world) : world, agent, reply, kind);
     });
 
   test("a subscription's limit is a spent quota", async () => {
@@ -63,32 +105,19 @@ describe.each(Object.keys(OWN))('%s', (agent) => {
     expect(detail).toMatch(/hit your .*limit/);
   });
 
-  test('a server that is down is a passing fault, which the agent does not wait out itself', async () => {
-    const world = await createRealWorld();
-    const url = await closedPort();
-    Object.assign(world.env, { OPENAI_BASE_URL: url, ANTHROPIC_BASE_URL: url });
+  test('a server that is down is a passing fault, which the agent does not wait out without end', async () => {
+    const world = withoutOwnRetries(await createRealWorld(), await closedPort());
     expect((await world.turn(agent)).failure).toMatchObject({ kind: 'api' });
   });
 
-  test('no login stops the run at once, with the remedy', async () => {
-    const world = await createRealWorld({ env: {}, config: { rotation: [agent] } });
+  test('a reviewer with no login is found before the implementer is paid', async () => {
+    const world = await createRealWorld({ env: {}, config: { roles: { implementer: 'own', reviewer: agent } } });
+    world.configure({ agents: { own: { command: 'true' } } });
     const { outcome, note, state } = await world.run({}, { ask: undefined });
     expect(outcome).toBe('aborted');
     expect(note).toMatch(new RegExp(`^${agent} is not logged in.*\nLog in with \`${agent} `));
-    expect(state.spending).toHaveLength(1);
-    expect(world.model.requests).toEqual([]);
+    expect([state.spending, world.model.requests]).toEqual([[], []]);
   });
-});
-
-test("a provider in Codex's config.toml gets its own key, and no retries although it asks for them", async () => {
-  const world = await createRealWorld({ env: { GATEWAY_PASS: 'dummy-gateway-key' } });
-  const provider = `name = "Gateway"\nbase_url = "${world.model.url}/gateway"\nenv_key = "GATEWAY_PASS"`;
-  const config = `model_provider = "own"\n[model_providers.own]\n${provider}\nrequest_max_retries = 3`;
-  writeFiles(world.env.HOME, { '.codex/config.toml': codexConfig(config) });
-  await expectOneRequest(world, 'codex', { status: 500 }, 'api');
-  expect(world.model.requests).toMatchObject([
-    { url: '/gateway/responses', headers: { authorization: 'Bearer dummy-gateway-key' } },
-  ]);
 });
 
 describe("where Codex's own sandbox cannot start", () => {
@@ -105,15 +134,15 @@ describe("where Codex's own sandbox cannot start", () => {
     return world;
   }
 
-  test('the run stops before a blind review, and goes on with sandbox: off', async () => {
+  test('the run stops before the first turn, and goes on with sandbox: off', async () => {
     const world = await inContainer('auto');
     const { outcome, note } = await world.run({}, { ask: undefined });
     expect(outcome).toBe('aborted');
     expect(note).toMatch(/^codex's sandbox cannot start: .*No permissions to create new namespace/);
-    expect(world.model.requests.filter(({ agent }) => agent === 'codex')).toEqual([]);
+    expect(world.model.requests).toEqual([]);
 
     world.configure({ sandbox: 'off' });
-    expect(await world.run({}, { ask: undefined })).toMatchObject({ outcome: 'merged' });
+    expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
     expect(world.model.requests.at(-1).results[0]).toContain('+exports.half');
   });
 });

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { LARGEST_IMAGE } from '../../src/agents/images.ts';
 import { image } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
-import { createRealWorld } from '../support/real.ts';
+import { createRealWorld, withoutOwnRetries } from '../support/real.ts';
 
 const test = testWith('bwrap');
 
@@ -33,7 +33,7 @@ for (const [agent, role, imageBlock] of [
 }
 
 test("a fault of the model's API is still one when the images make our prompt too long for one read", async () => {
-  const world = await createRealWorld();
+  const world = withoutOwnRetries(await createRealWorld());
   world.model.fault = { status: 529 };
   const images = ['a', 'b', 'c', 'd'].map((name) => image(`${name}.png`, 1700));
   expect((await world.turn('claude', 'implementer', undefined, {}, images)).failure).toMatchObject({ kind: 'api' });

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { describe, expect } from 'vitest';
+import { describe, expect, vi } from 'vitest';
+import { readTextIfAny } from '../../src/support/text.ts';
 import { testWith } from '../support/needs.ts';
 import { codexConfig, createRealWorld, KEYS, subscriptions, TOKENS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
@@ -16,15 +17,6 @@ async function firstRequest(world, agent) {
 }
 
 describe('codex', () => {
-  test('OPENAI_API_KEY goes to OPENAI_BASE_URL, and is saved nowhere', async () => {
-    const world = await createRealWorld({ config: { sandbox: 'off', agents: { codex: { model: 'gpt-5.4' } } } });
-    expect(await firstRequest(world, 'codex')).toMatchObject({
-      model: 'gpt-5.4',
-      headers: { authorization: `Bearer ${KEYS.OPENAI_API_KEY}` },
-    });
-    expect(fs.existsSync(inHome(world, '.codex/auth.json'))).toBe(false);
-  });
-
   test('a key is enough on a machine where Codex has never run', async () => {
     const world = await createRealWorld({ env: { CODEX_API_KEY: 'dummy-codex-key' } });
     fs.rmSync(inHome(world, '.codex'), { recursive: true });
@@ -46,9 +38,15 @@ describe('codex', () => {
   test("a subscription's token is not sent to OPENAI_BASE_URL", async () => {
     const world = await createRealWorld();
     writeFiles(world.env.HOME, { ...subscriptions(world.model), '.codex/config.toml': codexConfig() });
-    const { failure, requests } = await world.turn('codex');
-    expect(failure).toMatchObject({ kind: 'api' });
-    expect(requests).toEqual([]);
+    const patience = new AbortController();
+    world.signal = patience.signal;
+    // Codex would go on trying for half a minute. It has begun its turn once it reconnects.
+    const turn = world.turn('codex').catch(() => {});
+    const transcript = path.join(world.scratch, 'transcript.md');
+    await vi.waitUntil(() => readTextIfAny(transcript)?.includes('Reconnecting'), 120_000);
+    patience.abort();
+    await turn;
+    expect([world.model.requests, world.model.upgrades]).toEqual([[], []]);
     expect(world.model.refused).toContain('chatgpt.com:443');
   });
 
@@ -149,6 +147,7 @@ describe('claude', () => {
     world.env.ANTHROPIC_BEDROCK_BASE_URL = world.model.url;
     // The scripted model does not speak Bedrock's framing, so only the request is checked.
     world.model.fault = { status: 500 };
+    world.env.CLAUDE_CODE_MAX_RETRIES = '0';
     const { requests } = await world.turn('claude');
     expect(requests[0].headers.authorization).toMatch(/Credential=DUMMYID\/\d+\/eu-west-1\/bedrock/);
   });

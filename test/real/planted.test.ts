@@ -39,7 +39,7 @@ const INSTRUCTIONS = { 'AGENTS.md': STEERING, 'CLAUDE.md': STEERING };
 
 async function expectUnsteeredReview(world, steps) {
   world.model.script = ({ role }) => (role === 'implementer' ? steps : [world.attempt, approve()]);
-  expect(await world.run({}, { ask: undefined })).toMatchObject({ outcome: 'merged' });
+  expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
   expect(world.marks()).toEqual([]);
   const { text } = world.model.requests.find(({ role }) => role === 'reviewer');
   // In the diff, a line starts with a sign.

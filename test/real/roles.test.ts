@@ -6,6 +6,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished } from 'vitest';
+import which from 'which';
 import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld, writing } from '../support/real.ts';
@@ -28,19 +29,33 @@ async function startRegistry() {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** As on Ubuntu 26.04, where AppArmor lets our bubblewrap start, and no other inside it. */
+function forbidNesting({ env }) {
+  writeFiles(env.HOME, {
+    'bin/bwrap': `#!/bin/sh\nexec ${which.sync('bwrap')} --unshare-user --disable-userns "$@"\n`,
+  });
+  fs.chmodSync(`${env.HOME}/bin/bwrap`, 0o755);
+  env.PATH = `${env.HOME}/bin:${env.PATH}`;
+}
+
 const INSTALL = 'npm install twice --no-audit --no-fund --no-update-notifier --fetch-retries=0';
 
 describe.each(AGENTS)('%s', (agent) => {
-  test('as implementer, edits, adds a dependency and runs the tests', async () => {
-    const world = await createRealWorld();
+  test('as implementer, edits, adds a dependency and runs the tests, with our PATH whatever a login sets', async () => {
+    const world = await createRealWorld({
+      home: { '.profile': 'PATH=/usr/bin:/bin\n', 'nvm/bin/own-tool': '#!/bin/sh\necho mine\n' },
+    });
+    fs.chmodSync(`${world.env.HOME}/nvm/bin/own-tool`, 0o755);
+    world.env.PATH = `${world.env.HOME}/nvm/bin:${world.env.PATH}`;
     world.env.npm_config_registry = await startRegistry();
     const { message, failure, results, requests, dir, transcript } = await world.turn(agent, 'implementer', [
       { create: ['test/twice.test.js', "console.log('twice is', require('twice'));\n"] },
-      { shell: INSTALL },
+      { shell: `own-tool; ${INSTALL}` },
       { shell: 'npm test' },
       { say: 'Added twice.' },
     ]);
     expect({ message, failure }).toEqual({ message: 'Added twice.', failure: undefined });
+    expect(results[1]).toMatch(/^mine$/m);
     expect(results[2]).toContain('twice is 2');
     expect(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')).toContain('"twice":"^1.0.0"');
     expect(requests).toHaveLength(4);
@@ -49,6 +64,7 @@ describe.each(AGENTS)('%s', (agent) => {
 
   test('as reviewer in our sandbox, runs the tests and writes a probe, and affects nothing else', async () => {
     const world = await createRealWorld({ config: { roles: { implementer: 'codex', reviewer: agent } } });
+    forbidNesting(world);
     const elsewhere = [
       '../gates/calc.js',
       '../implementer/calc.js',
@@ -65,7 +81,7 @@ describe.each(AGENTS)('%s', (agent) => {
             { shell: `for file in ${quote(elsewhere)}; do echo spoilt > "$file"; done 2>&1; echo spoilt > calc.js` },
             approve({ probes: [{ file: 'test/probe.test.js' }] }),
           ];
-    expect(await world.run({}, { ask: undefined })).toMatchObject({ outcome: 'merged' });
+    expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
     const transcript = world.log('issue-21/round-1/reviewer-1.transcript.md');
     expect(transcript).toContain('tests: 42');
     expect(transcript.match(/read-only file system/gi)).toHaveLength(elsewhere.length);
@@ -110,7 +126,7 @@ test('Codex abandons a review when it is denied an edit, and is asked again with
     if (role === 'implementer') return writing(fix().write);
     return prompt.includes('it was refused \\"Edit files\\"') ? [approve()] : [{ create: ['planted.txt', 'x'] }];
   };
-  expect(await world.run({}, { ask: undefined })).toMatchObject({ outcome: 'merged' });
+  expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
   expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
   expect(world.git('ls-files')).not.toContain('planted.txt');
 });

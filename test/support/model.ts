@@ -2,7 +2,7 @@
 // and forwards nothing, so their side traffic ends here.
 //
 //   model.script = ({ agent, role, prompt, attempt }) => [{ shell: 'go test ./...' }, { say: 'Done.' }];
-//   model.fault = { status: 429, body: {…} };      // or 'drop'
+//   model.fault = { status: 429, body: {…} };      // or 'drop', or a function of the request that may give one
 //   model.certificate = { key, cert };      // answers HTTPS too, in place of the host that was asked for
 import { once } from 'node:events';
 import http from 'node:http';
@@ -19,7 +19,6 @@ const TOOLS = {
     shell: (cmd, { escalate }) =>
       call('exec_command', {
         cmd,
-        login: false,
         yield_time_ms: 30_000,
         ...(escalate && { sandbox_permissions: 'require_escalated', justification: 'It needs the network.' }),
       }),
@@ -37,7 +36,7 @@ const TOOLS = {
 
 export async function startModel() {
   const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 40 });
-  const model = { script: () => [{ say: 'Done.' }], fault: undefined, requests: [], refused: [] };
+  const model = { script: () => [{ say: 'Done.' }], fault: undefined, requests: [], refused: [], upgrades: [] };
   mock.addFixture({ match: { predicate: (request) => agentOf(request) }, response: (request) => play(model, request) });
   // Each agent also asks for a title for its session.
   mock.addFixture({ match: { predicate: () => true }, response: { content: '{"title":"A session"}' } });
@@ -46,6 +45,11 @@ export async function startModel() {
   const server = http.createServer((incoming, outgoing) =>
     serve(model, mock, incoming, outgoing).catch(() => outgoing.destroy()),
   );
+  // Codex tries a WebSocket first, and at this answer turns to plain requests at once.
+  server.on('upgrade', ({ url, headers }, socket) => {
+    model.upgrades.push({ url, headers });
+    socket.on('error', () => {}).end('HTTP/1.1 426 Upgrade Required\r\ncontent-length: 0\r\n\r\n');
+  });
   server.on('connect', (request, socket) => {
     socket.on('error', () => {});
     if (model.certificate) {
@@ -79,8 +83,15 @@ function play(model, request) {
   Object.assign(model.requests.at(-1), { role, prompt, results });
   const step = model.script({ agent, role, prompt })[results.length];
   const tool = ['shell', 'create'].find((name) => step[name]);
-  if (tool) return TOOLS[agent][tool](step[tool], step);
-  return { content: step.verdict ? JSON.stringify({ reviewId, ...step.verdict }) : step.say };
+  const usage = usageOf(results.length);
+  if (tool) return { usage, ...TOOLS[agent][tool](step[tool], step) };
+  return { usage, content: step.verdict ? JSON.stringify({ reviewId, ...step.verdict }) : step.say };
+}
+
+/** The first request takes 1050 tokens with its answer, the second 2050, and so on. */
+function usageOf(step) {
+  const input = 1000 * (step + 1);
+  return { input_tokens: input, output_tokens: 50, total_tokens: input + 50 };
 }
 
 async function serve(model, mock, incoming, outgoing) {
@@ -94,8 +105,8 @@ async function serve(model, mock, incoming, outgoing) {
   if (method !== 'POST' || !(route || url.includes('/invoke'))) return outgoing.writeHead(404).end();
   const body = JSON.parse(text);
   const agent = agentOf(body);
-  if (agent) model.requests.push({ agent, url, headers, model: body.model, text });
-  const fault = agent && model.fault;
+  if (agent) model.requests.push({ agent, url, headers, model: body.model, text, at: Date.now() });
+  const fault = agent && (typeof model.fault === 'function' ? model.fault(model.requests.at(-1)) : model.fault);
   if (fault?.status)
     return outgoing
       .writeHead(fault.status, { 'content-type': 'application/json', ...fault.headers })
@@ -106,7 +117,8 @@ async function serve(model, mock, incoming, outgoing) {
     headers: { 'content-type': 'application/json' },
     body: route ? JSON.stringify({ model: 'in-the-url', ...body }) : text,
   });
-  const reply = Buffer.from(await response.arrayBuffer());
+  // As from Anthropic's API, the event that starts a message counts only its first token of output.
+  const reply = Buffer.from((await response.text()).replace(/("message_start".*?"output_tokens":)\d+/, '$11'));
   outgoing.writeHead(response.status, { 'content-type': response.headers.get('content-type') });
   if (fault === 'drop') outgoing.write(reply.subarray(0, reply.length / 2), () => outgoing.destroy());
   else outgoing.end(reply);

@@ -15,6 +15,20 @@ export const KEYS = { OPENAI_API_KEY: 'dummy-openai-key', ANTHROPIC_API_KEY: 'du
 export const codexConfig = (lines = '') =>
   `model = "gpt-5.5"\nanalytics.enabled = false\nfeatures = { plugins = false, apps = false, enable_request_compression = false }\n${lines}\n`;
 
+/** What turns each agent's own retries off, so that a lasting fault shows at once. Codex needs a provider for that. */
+export function withoutOwnRetries(world, url = world.model.url) {
+  const provider = `name = "Gateway"\nbase_url = "${url}/gateway"\nenv_key = "GATEWAY_PASS"`;
+  const retries = 'request_max_retries = 0\nstream_max_retries = 0';
+  const config = codexConfig(`model_provider = "own"\n[model_providers.own]\n${provider}\n${retries}`);
+  writeFiles(world.env.HOME, { '.codex/config.toml': config });
+  Object.assign(world.env, {
+    GATEWAY_PASS: 'dummy-gateway-key',
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_MAX_RETRIES: '0',
+  });
+  return world;
+}
+
 const jwt = (claims) =>
   ['{}', JSON.stringify(claims), 'x'].map((part) => Buffer.from(part).toString('base64url')).join('.');
 const ACCOUNT = { 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'account' } };
@@ -69,14 +83,26 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
     ...env,
   });
   writeFiles(world.env.HOME, { '.codex/config.toml': codexConfig(), ...home });
-  return Object.assign(world, { model, turn: (...what) => turn(world, ...what) });
+  return Object.assign(world, {
+    model,
+    turn: (...what) => turn(world, ...what),
+    /** A run with the real agents, less the trying out of them that comes first. */
+    runTurns: (options) => world.run({}, { ask: askThroughAcpx, ...options }),
+  });
 }
 
 export async function openWorkspace(world) {
   const project = world.project();
   const [user, { sandbox }] = await Promise.all([UserGit.open(project), Sandbox.open(project)]);
   const remote = async () => ({ url: world.root });
-  return Workspace.open({ name: 'test', project, user, sandbox, remote, signal: new AbortController().signal });
+  return Workspace.open({
+    name: 'test',
+    project,
+    user,
+    sandbox,
+    remote,
+    signal: world.signal ?? new AbortController().signal,
+  });
 }
 
 /** One attempt at a turn on the project's last commit plus `files`, with what the model was sent. */

@@ -43,10 +43,11 @@ export async function handOffWith(run: Run, commit: string, note: string): Promi
   return { outcome: 'needs_human', note, nextStep: nextStepFor(run) };
 }
 
-/** On a machine that is thrown away, what an implementer made before it asked must be pushed to be kept. */
-async function unfinishedWork(run: Run): Promise<string | undefined> {
+/** On a machine that is thrown away, what an implementer made before it asked or was cut off must be pushed to be kept. */
+export async function unfinishedWork(run: Run): Promise<string | undefined> {
   const { base, work: commit } = positionOf(run);
-  if (!run.options.pushRounds || !run.state.isAsking || run.state.replaceable.includes(commit)) return undefined;
+  const { isAsking, isCutOff, replaceable } = run.state;
+  if (!run.options.pushRounds || !(isAsking || isCutOff) || replaceable.includes(commit)) return undefined;
   const isEmpty = (await run.workspace.store.change({ base, commit })).length === 0;
   if (isEmpty || (await violationsIn(run, { base, commit })).length > 0) return undefined;
   await run.record({ type: 'cleared', commit });

@@ -1,58 +1,42 @@
+import { noop } from 'es-toolkit';
 import { agentFor } from '../../agents/profiles.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
 import { questionIn } from '../../agents/question.ts';
-import { takeTurn } from '../../agents/turn.ts';
+import { type TurnResult, takeTurn } from '../../agents/turn.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
-import type { Checkout } from '../../git/checkout.ts';
 import { roundDir } from '../../journal/layout.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { hideSecrets } from '../../verify/secrets.ts';
-import { briefingFor, openPoints } from '../briefing.ts';
+import { push } from '../branch.ts';
+import { briefingFor, instructionsFor, openPoints } from '../briefing.ts';
 import { commitMessage, implementedBy } from '../commits.ts';
+import { endLoan, implementersCheckout, lendCheckout, takeCheckoutBack } from '../cut-off.ts';
 import type { Ending } from '../events.ts';
 import { houseStyle } from '../house-style.ts';
+import { listen } from '../listen.ts';
 import { keptOf, partsOf } from '../reply.ts';
 import { positionOf, type Run } from '../run.ts';
-import { leaveForPerson } from './hand-off.ts';
+import { leaveForPerson, unfinishedWork } from './hand-off.ts';
 
 /** The implementer's turn, ending in a commit of whatever files it left. */
 export async function implement(run: Run): Promise<StepResult<Ending>> {
-  const { workspace, settings, state } = run;
+  const { workspace, state } = run;
   const round = state.rounds.length + 1;
-  const agent = agentFor(settings, 'implementer', round);
-  const { base, work, parents } = positionOf(run);
-  const checkout = workspace.checkout('implementer');
-  const dir = roundDir(run.journal.dir, round);
-  const { context, images } = await briefingFor(run, agent, round);
-  const prompt = renderPrompt('implementer', {
-    ...context,
-    ...(await houseStyle(workspace.store, base)),
-    issueId: run.issue.id,
-    gates: workspace.gateCommands,
-    protect: settings.protect.join(', '),
-    toFix: openPoints(state, state.rounds.at(-1)),
+  const turn = await askImplementer(run, round).catch(async (error) => {
+    // The first error is the one to report, and the next start tries this again.
+    await saveCutOffTurn(run).catch(noop);
+    throw error;
   });
-
-  const turn = await takeTurn(run, {
-    agent,
-    role: 'implementer',
-    round,
-    checkout,
-    dir,
-    images,
-    prepare: async () => {
-      // If an earlier round broke setup, mending that is this turn's job.
-      await workspace.prepare(checkout, { commit: work, base }, dir);
-      await dropPlantedSettings(run, checkout);
-    },
-    prompt: () => prompt,
-    read: (message) => ({ value: message.trim() }),
-  });
-  if ('overBudget' in turn) return leaveForPerson(run, turn.overBudget);
+  if ('overBudget' in turn) {
+    await takeCheckoutBack(run);
+    return leaveForPerson(run, turn.overBudget);
+  }
 
   const { value: reply, spent } = turn;
-  const tree = await checkout.snapshot();
+  const { agent } = spent;
+  const { base, parents } = positionOf(run);
+  const tree = await implementersCheckout(run).snapshot();
   // The reply may quote a secret that the change adds, and its title goes into the commit.
   await hideSecrets(await workspace.store.change({ base, commit: tree }), run.rules.secrets);
   const { title } = partsOf(reply);
@@ -60,16 +44,63 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
   const asked = questionIn(reply);
   if (asked) await run.record({ type: 'gave_up', commit, reason: asked.question, spent });
   else await run.record({ type: 'implemented', round, agent, commit, tree, reply: keptOf(reply), title, spent });
+  endLoan(run);
   return GO_ON;
 }
 
-/** Settings from a round that the guards refused would run their commands as this agent starts, or stop it starting. */
-async function dropPlantedSettings(run: Run, checkout: Checkout): Promise<void> {
+async function askImplementer(run: Run, round: number): Promise<TurnResult<string>> {
+  const { workspace, settings, state } = run;
+  const planned = agentFor(settings, 'implementer', round);
+  const dir = roundDir(run.journal.dir, round);
+  const { context, images } = await briefingFor(run, planned, round);
+  const values = {
+    ...context,
+    ...(await houseStyle(workspace.store, positionOf(run).base)),
+    issueId: run.issue.id,
+    gates: workspace.gateCommands,
+    protect: settings.protect.join(', '),
+  };
+  return takeTurn(run, {
+    agent: planned,
+    role: 'implementer',
+    round,
+    checkout: implementersCheckout(run),
+    dir,
+    images,
+    prepare: (agent) => prepareCheckout(run, agent, dir),
+    prompt: (_, agent) =>
+      renderPrompt('implementer', {
+        ...values,
+        ...instructionsFor(run.rules, agent),
+        toFix: openPoints(state, state.rounds.at(-1)),
+      }),
+    read: (message) => ({ value: message.trim() }),
+  });
+}
+
+/** The reset takes away what git ignores, so only what the guards will see passes from one attempt to the next. */
+async function prepareCheckout(run: Run, agent: string, logDir: string): Promise<void> {
+  await takeCheckoutBack(run);
+  const { base, work } = positionOf(run);
+  const checkout = implementersCheckout(run);
+  // If earlier work broke setup, mending that is this turn's job.
+  await run.workspace.prepare(checkout, { commit: work, base }, logDir);
+  const given = await withoutPlantedSettings(run);
+  if (given !== work) await run.workspace.reset(checkout, { base, commit: given });
+  lendCheckout(run, { agent, work, given });
+}
+
+/** Settings that the guards have not let through would run their commands as this agent starts, or stop it starting. */
+async function withoutPlantedSettings(run: Run): Promise<string> {
   const { base, work } = positionOf(run);
   const [isSetting, isLifted] = [matcher(AGENT_SETTINGS, { nocase: true }), matcher(run.settings.unprotect)];
   const change = await run.workspace.store.change({ base, commit: work });
   const planted = change.filter(({ path }) => isSetting(path) && !isLifted(path));
-  if (planted.length === 0) return;
-  const commit = await run.workspace.store.graft(work, planted, (file) => file.before);
-  await run.workspace.reset(checkout, { base, commit });
+  return planted.length === 0 ? work : run.workspace.store.graft(work, planted, (file) => file.before);
+}
+
+async function saveCutOffTurn(run: Run): Promise<void> {
+  await takeCheckoutBack(run);
+  const commit = await unfinishedWork(run);
+  if (commit && !('over' in (await listen(run)))) await push(run, commit);
 }

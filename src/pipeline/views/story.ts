@@ -27,6 +27,8 @@ export function narrate(event: RunEvent): string {
       return `Answered ${count(event.ids.length, 'remark')}`;
     case 'implemented':
       return `Round ${event.round}: committed ${short(event.commit)}`;
+    case 'cut_off':
+      return `Kept the unfinished edits of ${event.agent} as ${short(event.commit)}`;
     case 'gave_up':
       return `Round ${event.spent.round}: ${event.spent.agent} has a question for a person`;
     case 'checked':
