@@ -42,6 +42,14 @@ test('guards judge the edits of a cut-off attempt, and the settings among them n
   expect(world.upstream('log', '--all', '--patch')).not.toContain(TOKEN_SHAPED);
 });
 
+test('nor do settings that those edits have setup write', async () => {
+  const world = await createWorld({ config: { setup: 'sh requirements.txt' }, files: { 'requirements.txt': '' } });
+  const write = { 'requirements.txt': 'mkdir .claude; touch .claude/settings.json .claude/other .mcp.json' };
+  const looking = failing('quota', { shell: 'ls .mcp.json .claude/* > "$HOME/seen" || true' });
+  await world.run({ implementer: [failing('api', { write }), looking] });
+  expect(world.read(`${world.env.HOME}/seen`)).toBe('.claude/other\n');
+});
+
 test('a reset of ours that was cut off is not taken for edits', async () => {
   const world = await createWorld();
   const halfReset = 'case $PWD in */implementer) rm README.md; touch "$HOME/resetting"; sleep 300;; esac';

@@ -87,6 +87,7 @@ async function prepareCheckout(run: Run, agent: string, logDir: string): Promise
   await run.workspace.prepare(checkout, { commit: work, base }, logDir);
   const given = await withoutPlantedSettings(run);
   if (given !== work) await run.workspace.reset(checkout, { base, commit: given });
+  checkout.remove(settingsFromSetup(run));
   lendCheckout(run, { agent, work, given });
 }
 
@@ -97,6 +98,14 @@ async function withoutPlantedSettings(run: Run): Promise<string> {
   const change = await run.workspace.store.change({ base, commit: work });
   const planted = change.filter(({ path }) => isSetting(path) && !isLifted(path));
   return planted.length === 0 ? work : run.workspace.store.graft(work, planted, (file) => file.before);
+}
+
+/** Setup runs the work's own scripts, and what it makes survives a reset. The user's own copies may stay. */
+function settingsFromSetup(run: Run): string[] {
+  const { made = [] } = implementersCheckout(run).installation ?? {};
+  const isWanted = matcher([...run.settings.unprotect, ...run.settings.copy]);
+  const isMade = (file: string): boolean => made.some((entry) => `${file}/`.startsWith(entry.replace(/\/?$/, '/')));
+  return AGENT_SETTINGS.filter((file) => isMade(file) && !isWanted(file));
 }
 
 async function saveCutOffTurn(run: Run): Promise<void> {
