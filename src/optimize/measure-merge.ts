@@ -1,5 +1,5 @@
 // What a submission's merge may claim: the gain of the code that merges, over the base that it merges into.
-import type { Revision } from '../git/change.ts';
+import type { ChangedFile, Revision } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import type { Measurement } from '../pipeline/run.ts';
 import type { Session } from '../session/session.ts';
@@ -8,79 +8,86 @@ import { storeHarnesses } from './harness.ts';
 import { type Finding, measure } from './measure.ts';
 import { limitsRule, scopeRule } from './scope.ts';
 import type { Experiment, Segment } from './state.ts';
-import { describeChange, describeConfidence, describeSecondary } from './views/figures.ts';
+import { describeChange, describeConfidence, describeOthers } from './views/figures.ts';
 import { listKeeps } from './views/story.ts';
 
 const MOST_FILES_NAMED = 10;
+const NAMES_ONLY = ['diff-tree', '-r', '-z', '--name-only', '--no-commit-id'];
 
 interface Claim {
   /** It says how to measure. */
   segment: Segment;
-  /** The campaign's result, before any review. */
+  branch: string;
   best: string;
   keeps: Experiment[];
 }
 
 export async function measureMerge(
   session: Session,
-  { segment, best, keeps }: Claim,
-  revision: Revision,
+  { segment, branch, best, keeps }: Claim,
+  { base, commit }: Revision,
   logDir: string,
 ): Promise<Measurement> {
-  const { store, project } = session.workspace;
+  const { store, home, project } = session.workspace;
   const { objective } = segment;
   const { harness, holdout } = await storeHarnesses(store, project.root, objective);
   const files = [...harness, ...holdout];
-  const revised = await revisedFiles(store, best, revision);
+  const isOutsideScope = (file: string): boolean => scopeRule(objective, files)(file).length > 0;
+
+  const submitted = (await home.head(branch)) ? await home.fetch(branch) : best;
+  const { commit: unreviewed } = await store.merge(base, submitted, 'Work in progress');
+  const revised = await store.git.list([...NAMES_ONLY, unreviewed, commit]);
   const forbidden = revised.flatMap(limitsRule(objective, files));
   if (forbidden.length > 0)
-    return { ok: false, reason: `The review's rounds changed what no agent may: ${oneLine(forbidden.join(' '))}` };
+    return { ok: false, reason: `A later round changed what no agent may: ${oneLine(forbidden.join(' '))}` };
 
+  // A benchmark that the user has committed but not pushed is part of the change, and the base needs it as much.
+  const shared = (await changesByHand(store, { base, commit: unreviewed }, keeps)).filter(({ path }) =>
+    isOutsideScope(path),
+  );
   const found = await measure(session, {
     // A gain that is small beside the noise must not be given up as readily as one idea among many.
     objective: { ...objective, evidence: objective.evidence === 'default' ? 'long' : objective.evidence },
     segment,
-    commits: { best: revision.base, candidate: revision.commit },
+    commits: { best: await store.graft(base, shared, (file) => file.after), candidate: commit },
     files,
     logDir,
-    seed: revision.commit,
+    seed: commit,
   });
-  const measured = `Measured by \`${oneLine(objective.harness)}\` on the code that merges, against ${short(revision.base)}`;
+  const lines = [
+    `Measured by \`${oneLine(objective.harness)}\` on the code that merges, against ${short(base)}: ${found.reason}`,
+    ...describeHoldout(found),
+    ...naming(
+      'Both sides were measured with the edits to',
+      shared.map(({ path }) => path),
+    ),
+  ];
   if (found.status !== 'keep') {
     const verdict = found.status === 'crash' ? 'The gain cannot be confirmed' : 'The gain has gone';
-    const lines = [
-      `${verdict}. ${measured}: ${found.reason}`,
-      ...describeHoldout(found),
-      `The output is in ${logDir}.`,
-    ];
-    return { ok: false, reason: lines.join('\n') };
+    return { ok: false, reason: `${verdict}. ${lines.join('\n')}\nThe output is in ${logDir}.` };
   }
-  const [before, after] = [found.before, found.measured].map((figures) => oneLine(describeSecondary(figures), 300));
-  const outside = revised.filter((file) => scopeRule(objective, files)(file).length > 0);
-  const lines = [
-    `${measured}: ${found.reason}`,
-    ...describeHoldout(found),
-    ...(before ? [`Other metrics went from ${before} to ${after}.`] : []),
-    // Once the change is revised, nothing tells which of its experiments are left.
-    ...(revised.length === 0
+  // Once the change is revised, nothing tells which of its experiments are left.
+  const history =
+    revised.length === 0 && submitted === best
       ? listKeeps(keeps, ({ iteration, description }) => `Experiment ${iteration}: ${description}`)
-      : ["The campaign's result was revised before it merged."]),
-    ...(outside.length > 0
-      ? [`Outside the campaign's scope, that changed ${listSome(outside, MOST_FILES_NAMED)}.`]
-      : []),
-  ];
-  return { ok: true, lines };
+      : ["The campaign's result was revised before it merged."];
+  const outside = naming("Outside the campaign's scope, that changed", revised.filter(isOutsideScope));
+  return { ok: true, lines: [...lines, ...describeOthers(found.before, found.measured), ...history, ...outside] };
 }
 
-/** Where the change differs from the campaign's result on the same base. */
-async function revisedFiles(store: Store, best: string, { base, commit }: Revision): Promise<string[]> {
-  const { commit: unreviewed } = await store.merge(base, best, 'Work in progress');
-  return store.git.list(['diff-tree', '-r', '-z', '--name-only', unreviewed, commit]);
+/** The files of the change that no kept experiment touched. */
+async function changesByHand(store: Store, revision: Revision, keeps: Experiment[]): Promise<ChangedFile[]> {
+  const touched = await store.git.text([...NAMES_ONLY, '--stdin'], keeps.map(({ commit }) => `${commit}\n`).join(''));
+  const byAgents = new Set(touched.split('\0'));
+  return (await store.change(revision)).filter(({ path }) => !byAgents.has(path));
 }
 
 function describeHoldout({ holdout }: Finding): string[] {
   if (!holdout) return [];
-  return [
-    `On the holdout: ${describeChange(holdout.against, holdout.metric)}, ${describeConfidence(holdout.confidence)}.`,
-  ];
+  const { against, metric, confidence } = holdout;
+  return [`On the holdout: ${describeChange(against, metric)}, ${describeConfidence(confidence)}.`];
+}
+
+function naming(opening: string, files: string[]): string[] {
+  return files.length > 0 ? [`${opening} ${oneLine(listSome(files, MOST_FILES_NAMED))}.`] : [];
 }

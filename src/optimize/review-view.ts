@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { AgentAnswer, AgentRequest, Ask } from '../agents/agent.ts';
+import { AGENT_SETTINGS } from '../config/special-files.ts';
 import { readChange } from '../git/diff.ts';
 import { AgentView } from './agent-view.ts';
 import type { Objective } from './events.ts';
@@ -28,8 +29,9 @@ async function askThere(view: AgentView, objective: Objective, ask: Ask, request
   const shown = { base, commit, harness };
   const standIn = view.workspace.checkout(`${role}-view`);
   await view.show(standIn, shown, checkout.installation && path.dirname(request.transcriptFile));
-  // Such as instructions that setup left for the reviewer, which were taken out of its own checkout.
-  standIn.remove((standIn.installation?.made ?? []).filter((file) => !fs.existsSync(path.join(checkout.dir, file))));
+  // The pipeline takes out the instructions and settings that setup leaves for an agent.
+  const fromSetup = [...(standIn.installation?.made ?? []), ...AGENT_SETTINGS];
+  standIn.remove(fromSetup.filter((file) => !fs.existsSync(path.join(checkout.dir, file))));
   try {
     return await ask({ ...request, workspace: view.workspace, checkout: standIn });
   } finally {

@@ -13,6 +13,8 @@ const BLUR = 0.2;
 
 export type Trait = 'kind' | 'agent';
 
+type Attempt = Assignment & Partial<Pick<Experiment, 'status'>>;
+
 export interface Choices {
   kinds: string[];
   agents: string[];
@@ -39,10 +41,11 @@ export function assign(state: CampaignState, { kinds, agents, seed }: Choices, u
   let iteration = 1;
   while (taken.has(iteration)) iteration += 1;
   const earlier = state.assigned.find((assignment) => assignment.iteration === iteration);
-  const recent = experiments.slice(-MEMORY);
+  // Those under way count as tried and not kept, which spreads the turns that start together.
+  const recent: Attempt[] = [...experiments.slice(-MEMORY), ...underWay];
   const choose = (trait: Trait, names: string[]): string | undefined =>
     names.find((name) => name === earlier?.[trait]) ??
-    names.find((name) => ![...recent, ...underWay].some((other) => other[trait] === name)) ??
+    names.find((name) => !recent.some((other) => other[trait] === name)) ??
     mostPromising(recent, trait, names, `${seed} ${iteration} ${trait}`);
   return { iteration, agent: choose('agent', agents) as string, kind: choose('kind', leastBusy(kinds, underWay)) };
 }
@@ -55,7 +58,7 @@ function leastBusy(kinds: string[], underWay: Assignment[]): string[] {
 }
 
 /** Each starts with one keep at the rate of all together. As in Thompson sampling, the less is known, the more blur. */
-function mostPromising(experiments: Experiment[], trait: Trait, names: string[], seed: string): string | undefined {
+function mostPromising(experiments: Attempt[], trait: Trait, names: string[], seed: string): string | undefined {
   const triesPerKeep = (experiments.length + 1) / (keepsAmong(experiments) + 1);
   return maxBy(names, (name) => {
     const { tried, kept } = tallyOf(experiments, trait, name);
@@ -64,12 +67,12 @@ function mostPromising(experiments: Experiment[], trait: Trait, names: string[],
   });
 }
 
-function tallyOf(experiments: Experiment[], trait: Trait, name: string): Tally {
+function tallyOf(experiments: Attempt[], trait: Trait, name: string): Tally {
   const own = experiments.filter((experiment) => experiment[trait] === name);
   return { name, tried: own.length, kept: keepsAmong(own) };
 }
 
-function keepsAmong(experiments: Experiment[]): number {
+function keepsAmong(experiments: Attempt[]): number {
   return experiments.filter(({ status }) => status === 'keep').length;
 }
 

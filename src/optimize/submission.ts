@@ -7,11 +7,11 @@ import type { Project } from '../config/project.ts';
 import { UserGit } from '../git/user-git.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { RunOptions } from '../pipeline/run.ts';
-import { firstLine, oneLine, short } from '../support/text.ts';
+import { firstLine, short } from '../support/text.ts';
 import { measureMerge } from './measure-merge.ts';
 import { askInView } from './review-view.ts';
 import { type CampaignState, keepsOf, type Segment } from './state.ts';
-import { describeSecondary } from './views/figures.ts';
+import { describeOthers } from './views/figures.ts';
 import { describeGain, listKeeps } from './views/story.ts';
 
 type Submission = Pick<RunOptions, 'target' | 'issue' | 'proposal' | 'ask'>;
@@ -53,7 +53,7 @@ export async function submissionOf(
       branch,
       author: uniq(keeps.map(({ agent }) => agent)).join(' and '),
       reply: `The result of the campaign ${name}, by \`autoresearch optimize\`.`,
-      measure: (session, revision, logDir) => measureMerge(session, { segment, best, keeps }, revision, logDir),
+      measure: (session, revision, logDir) => measureMerge(session, { segment, branch, best, keeps }, revision, logDir),
     },
   };
 }
@@ -64,10 +64,9 @@ function hasSameMetric({ baseline: one }: Segment, { baseline: other }: Segment)
 
 /** Agents read these, so the holdout is left out. */
 function measurementsOf(segment: Segment): string[] {
-  const [before, after] = [segment.baseline.measured, segment.best.measured].map(describeSecondary);
   return [
     `Measured by \`${segment.objective.harness}\`: ${describeGain(segment)}.`,
-    ...(before ? [`Other metrics went from ${oneLine(before, 300)} to ${oneLine(after ?? '', 300)}.`] : []),
+    ...describeOthers(segment.baseline.measured, segment.best.measured),
     ...listKeeps(keepsOf(segment), ({ description, reason }) => `- ${description} ${reason}`),
   ];
 }

@@ -127,6 +127,12 @@ test('an archive of format 1 opens, and its table keeps its columns', () => {
   expect(withoutNewColumns).toBe(fs.readFileSync('test/fixtures/optimize-v1/results.tsv', 'utf8'));
 });
 
+test('an archive of format 2 opens, with an experiment still to be measured', () => {
+  const campaign = readCampaign('test/fixtures/optimize-v2');
+  expect(campaign.pending).toMatchObject([{ iteration: 4, kind: expect.any(String), isScreened: true }]);
+  expect(renderExperiments(campaign)).toBe(fs.readFileSync('test/fixtures/optimize-v2/results.tsv', 'utf8'));
+});
+
 test.each([
   ['turn_started', 1],
   ['proposed', 0],

@@ -27,10 +27,25 @@ test('the merge states the gain of what merges, and a fix round has the uncommit
   expect(world.git('diff', '--name-only', world.base, 'trunk')).toBe('cost.txt\nnotes.txt');
 });
 
+test('a benchmark that only the change has is given to the base too', async () => {
+  const world = await createCampaign({
+    files: { 'bench.sh': 'echo $(( 9 * $(cat cost.txt) ))' },
+    harness: 'sh bench.sh',
+  });
+  world.git('switch', '--quiet', '--create', 'mine');
+  world.commit({ 'bench.sh': 'cat cost.txt' });
+  const result = await world.optimize([set(80)], { evidence: 'single' });
+  world.git('switch', '--quiet', 'trunk');
+  expect((await submit(world, result, { reviewer: [FINE] })).outcome).toBe('merged');
+  expect(world.git('log', '-1', '--format=%B')).toMatch(
+    /score 100 → 80 .*\nBoth sides were measured with the edits to bench.sh/,
+  );
+});
+
 test.each([
   ['undoes the gain', set(100, { 'lib/note': '' }), /^The gain has gone.*100 → 100/],
   ['overfits', set(50, { 'lib/fit': '88800' }), /^The gain has gone.*Overfitted.*\nOn the holdout: 77700 → 88800/],
-  ['breaks the harness', set('none'), /^The gain cannot be confirmed/],
+  ['breaks the metric', set('none'), /^The gain cannot be confirmed/],
   ['edits the harness', set(100, { 'score.sh': 'echo 1' }), /changed what no agent may: score.sh is the harness/],
 ])('a fix round that %s is a hand-off', async (_, fix, note) => {
   const world = await createCampaign({ files: SECRET });

@@ -1,4 +1,5 @@
 // Metrics and their confidence, in words.
+import { oneLine } from '../../support/text.ts';
 import type { Confidence, Measured } from '../events.ts';
 
 /** Six significant digits, but every digit of a whole part. */
@@ -16,6 +17,15 @@ export function describeChange(from: number, to: number): string {
 export function describeConfidence({ basis, pairs, z, short }: Confidence): string {
   if (basis !== 'pairs') return basis === 'exact' ? 'exact' : 'single reading, unconfirmed';
   return z === undefined ? 'noisy' : `z=${z.toFixed(2)} over ${pairs} pairs${short ? ', short preset' : ''}`;
+}
+
+/** How the secondary metrics moved, in a sentence if there are any. */
+export function describeOthers(before: Measured | undefined, after: Measured | undefined): string[] {
+  const moves = Object.entries(before?.secondary ?? {}).flatMap(([name, from]) => {
+    const to = after?.secondary[name];
+    return to === undefined ? [] : `${name} ${to === from ? `stays at ${formatMetric(to)}` : describeChange(from, to)}`;
+  });
+  return moves.length > 0 ? [`Other metrics: ${oneLine(moves.join(', '), 600)}.`] : [];
 }
 
 export function describeSecondary(measured: Measured | undefined): string {
