@@ -33,7 +33,7 @@ const TOOL_STEPS: Record<ToolName, (campaign: Campaign, call: Call) => Promise<s
 };
 
 export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Reply> {
-  const flags = call.tool === 'init_experiment' ? argumentsOf(call, 'init_experiment') : {};
+  const flags = call.tool === 'init_experiment' ? flagsIn(call) : {};
   const project = openProject(call.directory, env, layersOf(flags));
   const name = chooseName(project, { ...flags, name: flags.name ?? (flags.goal ? undefined : call.name) });
   using journal = lockCampaign(project.logsDir, name);
@@ -163,6 +163,12 @@ async function replyWith(campaign: Campaign, text: string, mayEnd: boolean): Pro
 
 function outcomeOf({ state }: Campaign): Outcome {
   return state.pending[0]?.outcome as Outcome;
+}
+
+/** Models fill in a list that they have no use for with [], which must not lay open what the user has hidden. */
+function flagsIn(call: Call): Arguments<'init_experiment'> {
+  const { hide, ...flags } = argumentsOf(call, 'init_experiment');
+  return hide?.length ? { ...flags, hide } : flags;
 }
 
 function argumentsOf<Name extends ToolName>({ args }: Call, tool: Name): Arguments<Name> {

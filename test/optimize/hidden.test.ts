@@ -91,3 +91,13 @@ testWith('bwrap')(
     ).toEqual(['blind/optimizer/lib/fit', 'blind/store.git']);
   },
 );
+
+testWith('git-lfs')('large files reach an agent unless they are hidden, and its own come back', async () => {
+  const world = await createCampaign();
+  world.git('lfs', 'install', '--local', '--skip-repo');
+  world.commit({ '.gitattributes': '*.bin filter=lfs -text\n', 'lib/cost.bin': '100\n', 'secret/big.bin': 'PRIVATE' });
+  world.commit({ 'score.sh': 'cat lib/cost.bin' });
+  const lower = { shell: 'echo $(( $(cat lib/cost.bin) - 10 )) > lib/cost.bin; ! grep -r PRIVATE ..' };
+  await world.optimize([lower, lower], { hide: ['secret'], evidence: 'single' });
+  expect(world.table().map((row) => `${row.status} ${row.metric}`)).toEqual(['baseline 100', 'keep 90', 'keep 80']);
+});

@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, onTestFinished, vi } from 'vitest';
 import { testWith } from '../support/needs.ts';
-import { createCampaign } from './campaign.ts';
+import { createCampaign, HIDING, SECRET } from './campaign.ts';
 
 const CONTEXT = 100_000;
 const PATIENCE = 400_000;
@@ -88,7 +88,7 @@ async function startOpenCode(world, modelUrl) {
 testWith('opencode')(
   '/autoresearch loops through a refused keep, a compaction and a model that stops early',
   async () => {
-    const world = await createCampaign({ files: { 'score.sh': null } });
+    const world = await createCampaign({ files: { ...SECRET, 'score.sh': null } });
     world.write({ 'README.md': 'my edit\n' });
     const steps = [
       call('write', { filePath: `${world.root}/score.sh`, content: 'echo METRIC cost=$(cat cost.txt)\n' }),
@@ -98,6 +98,7 @@ testWith('opencode')(
         direction: 'lower',
         scope: ['cost.txt'],
         iterations: 3,
+        ...HIDING,
       }),
       edit(120),
       call('run_experiment'),
@@ -141,6 +142,8 @@ testWith('opencode')(
       'keep 80',
       'discard 79',
     ]);
+    expect(world.table()[2].holdout).toBe('77700');
+    expect(JSON.stringify(requests)).not.toContain('77700');
     expect(world.git('log', '--format=%s', `trunk..${world.branch()}`)).toBe('Set 80.');
     expect(world.git('status', '--porcelain')).toBe(' M README.md\n?? score.sh');
   },

@@ -37,7 +37,8 @@ test('the working directory lacks hidden files, and no reply holds a number of t
     );
     return replies.at(-1).text;
   };
-  const opening = await step('init_experiment', { ...FLAGS, ...HIDING, iterations: 2, evidence: 'single' });
+  await step('init_experiment', { ...FLAGS, ...HIDING, iterations: 2, evidence: 'single' });
+  const opening = await step('init_experiment', { hide: [] });
   const dir = /edit the files in (.+), then/.exec(opening)[1];
   expect(await seenIn(dir)).not.toContain('PRIVATE');
   writeFiles(dir, { 'cost.txt': '50', 'lib/fit': '88800' });
