@@ -7,7 +7,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const OPERATIONS = `
-  users/get-authenticated apps/get-repo-installation apps/create-installation-access-token
+  users/get-authenticated users/get-by-username apps/get-repo-installation apps/create-installation-access-token
   repos/get repos/get-branch repos/get-branch-protection repos/get-branch-rules repos/compare-commits
   repos/get-collaborator-permission-level repos/get-combined-status-for-ref
   issues/list-for-repo issues/create issues/get issues/update issues/list-comments issues/create-comment issues/update-comment
@@ -15,7 +15,7 @@ const OPERATIONS = `
   pulls/list pulls/create pulls/get pulls/update pulls/list-reviews pulls/list-review-comments
   pulls/merge pulls/merge-async pulls/get-merge-async-result
   markdown/render checks/list-for-ref checks/list-annotations actions/list-workflow-runs-for-repo
-  actions/download-job-logs-for-workflow-run`
+  actions/download-job-logs-for-workflow-run actions/list-repo-workflows actions/get-github-actions-permissions-repository`
   .trim()
   .split(/\s+/);
 const PROSE = ['description', 'title', 'example', 'examples', 'default', 'deprecated'];

@@ -5,7 +5,7 @@ import type { IssueSummary } from '../forge/forge.ts';
 import { visibleText } from '../pipeline/issue-text.ts';
 import { describeSplit } from '../pipeline/parts.ts';
 import { awaitsAnswer } from '../pipeline/question.ts';
-import { branchOf } from '../pipeline/run.ts';
+import { branchNamesOf } from '../pipeline/route.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import type { Source } from './source.ts';
 
@@ -47,7 +47,7 @@ function isForUs(issue: IssueSummary, { pulls }: Source): OkOrReason {
   );
   const pull = pulls.find(
     ({ branch, title, body }) =>
-      branch !== branchOf(issue.id) &&
+      !branchNamesOf(issue.id).includes(branch) &&
       closes.test(`${title}\n${body}`) &&
       closes.test(`${title}\n${visibleText(body)}`),
   );

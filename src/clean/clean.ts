@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { once, sumBy, uniq } from 'es-toolkit';
+import { memoize, sumBy, uniq } from 'es-toolkit';
 import { glob } from 'tinyglobby';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
@@ -53,7 +53,10 @@ export function hasWorkspace({ stateDir }: Project, name: string): boolean {
 
 async function openSettler(project: Project, signal: AbortSignal): Promise<Settler> {
   const user = await UserGit.open(project);
-  return { project, user, signal, forge: once(() => originForge(project, user, signal)) };
+  const forge = memoize((url: string) => originForge(project, user, signal, { issue: { url } }), {
+    getCacheKey: (url) => path.posix.dirname(url),
+  });
+  return { project, user, signal, forge };
 }
 
 function namesIn(dir: string): string[] {

@@ -33,7 +33,7 @@ export async function localFate(state: RunState, opened: Opened, { project, user
 
 export async function hostedFate(state: RunState, opened: Opened, user: UserGit, forge: HostedForge): Promise<Fate> {
   const { issue, branch, baseBranch } = opened;
-  const [issueState, newest] = await Promise.all([forge.stateOf(issue.id), forge.findPull(branch)]);
+  const [issueState, newest] = await Promise.all([forge.stateOf(issue.id), forge.findPull(branch, baseBranch)]);
   const pull = newest && belongsTo(newest, state) ? newest : undefined;
   const merged = (commit: string): Fate => {
     const where = `${short(commit)} on ${baseBranch}${pull ? `, ${pull.url}` : ''}`;

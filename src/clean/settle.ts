@@ -9,7 +9,8 @@ import { type Fate, hostedFate, localFate } from './fate.ts';
 import type { Housekeeper, Work } from './rescue.ts';
 
 export interface Settler extends Housekeeper {
-  forge(): Promise<HostedForge>;
+  /** The forge that has the issue at this address. */
+  forge(issueUrl: string): Promise<HostedForge>;
 }
 
 export type Settled =
@@ -48,7 +49,7 @@ async function judgeRun(settler: Settler, journal: RunJournal, circumstances: Ci
   const fate =
     opened.forge === 'local'
       ? await localFate(journal.state, opened, settler)
-      : await hostedFate(journal.state, opened, settler.user, await settler.forge());
+      : await hostedFate(journal.state, opened, settler.user, await settler.forge(opened.issue.url));
   const work = workOf(journal, fate);
   const end = (next: Ending, commit?: string): Settled => ({
     is: 'over',

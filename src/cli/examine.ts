@@ -1,4 +1,5 @@
 // What `doctor` checks: the steps of a run's setup, going on past a failure wherever that makes sense.
+
 import path from 'node:path';
 import { probeAgent } from '../agents/probe.ts';
 import { agentNames } from '../agents/profiles.ts';
@@ -8,10 +9,12 @@ import { originForge } from '../forge/choose.ts';
 import type { Forge, Repository } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { ISSUES_DIR } from '../forge/local-issues.ts';
+import { tryFilters } from '../git/try-filters.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
+import { expectedChecks } from '../pipeline/expected-checks.ts';
 import { mergeObstacles } from '../pipeline/preflight.ts';
-import { branchOf } from '../pipeline/run.ts';
+import { chooseBranch } from '../pipeline/route.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { waitForLock } from '../support/lock.ts';
 import { runBaseline } from '../verify/baseline.ts';
@@ -29,7 +32,7 @@ export interface Diagnosis {
   fix?: string;
 }
 
-/** A `fix` makes it a warning. */
+/** A `fix` makes it a warning. With no `detail` it is not worth a line. */
 type Observation = Pick<Diagnosis, 'detail' | 'fix'>;
 /** Reports one check, and gives its result unless it threw. */
 type Examination = <Found extends Observation>(
@@ -37,11 +40,22 @@ type Examination = <Found extends Observation>(
   attempt: () => Found | Promise<Found>,
 ) => Promise<Found | undefined>;
 
+interface Reached {
+  forge: Forge;
+  repository: Repository;
+}
+
+/** The base's commit, and the name that a run's branch would have. */
+interface Route {
+  base: string;
+  branch: string;
+}
+
 export async function examine(flags: Flags, signal: AbortSignal, tell: (found: Diagnosis) => void): Promise<void> {
   const check: Examination = async (name, attempt) => {
     try {
       const found = await attempt();
-      tell({ name, status: found.fix ? 'warning' : 'ok', detail: found.detail, fix: found.fix });
+      if (found.detail) tell({ name, status: found.fix ? 'warning' : 'ok', detail: found.detail, fix: found.fix });
       return found;
     } catch (error) {
       const fault = error instanceof Fault ? error : new Fault(explain(error), 'Correct this and run again.');
@@ -61,18 +75,20 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
   const { user } = git;
   const hosted = user.config.has('remote.origin.url');
   const reached = await check('forge', async () =>
-    checkForge(hosted ? await originForge(project, user, signal) : new LocalForge(user)),
+    checkForge(project, hosted ? await originForge(project, user, signal, { issue: {} }) : new LocalForge(user)),
   );
   const forge = reached?.forge ?? new LocalForge(user);
   const remote: Forge['remote'] = () => forge.remote();
   try {
     const workspace = await Workspace.open({ name: NAME, project, user, sandbox: confined.sandbox, signal, remote });
-    const pushed = hosted && reached ? await check('push', () => checkPush(workspace, reached.repository)) : undefined;
+    const route =
+      reached && (await (hosted ? check('push', () => checkPush(workspace, reached)) : routeOf(workspace, reached)));
     if (reached) await check('merging', () => checkMerging(project, forge, reached.repository));
+    if (reached && route) await check('checks', () => checkChecks(workspace, reached, route));
     for (const agent of agentNames(project.settings))
       await check(agent, async () => ({ detail: await probeAgent(workspace, agent) }));
     // Where origin is out of reach, the user's own commit stands in for the base.
-    await check('gates', () => checkGates(workspace, pushed?.base ?? git.head));
+    await check('gates', () => checkGates(workspace, route?.base ?? git.head));
   } catch (error) {
     await check('workspace', () => Promise.reject(error));
   } finally {
@@ -107,19 +123,37 @@ async function checkSandbox(project: Project): Promise<Observation & { sandbox?:
   return { detail: "Off: agents and gates run with your user's rights.", fix: 'Set sandbox: auto.' };
 }
 
-async function checkForge(forge: Forge): Promise<Observation & { forge: Forge; repository: Repository }> {
-  const repository = await forge.inspect();
+async function checkForge({ settings }: Project, forge: Forge): Promise<Observation & Reached> {
+  const repository = await forge.inspect(settings.base);
   const detail =
     forge.kind === 'local'
       ? `No remote named origin, so issues are read from ${ISSUES_DIR}.`
-      : `The token can write to the ${forge.kind === 'github' ? 'GitHub' : 'Gitea'} repository and read its checks.`;
+      : repository.fork
+        ? `origin is a fork, so issues and pull requests are those of ${repository.fork.upstream}.`
+        : `The token can write to the ${forge.kind === 'github' ? 'GitHub' : 'Gitea'} repository and read its checks.`;
   return { forge, repository, detail };
 }
 
-async function checkPush({ origin }: Workspace, { baseBranch }: Repository): Promise<Observation & { base: string }> {
-  const base = await origin.fetch(baseBranch);
-  await origin.provePush(base, branchOf(NAME));
-  return { base, detail: 'Git can fetch from origin and push to it.' };
+async function routeOf(workspace: Workspace, { forge, repository: { baseBranch } }: Reached): Promise<Route> {
+  const { store, origin } = workspace;
+  store.baseBranch = baseBranch;
+  const base = await origin.upstream.fetch(baseBranch);
+  return { base, branch: await chooseBranch(workspace, { forge, user: store.user }, NAME) };
+}
+
+async function checkPush(workspace: Workspace, reached: Reached): Promise<Observation & Route> {
+  const route = await routeOf(workspace, reached);
+  await workspace.origin.provePush(route.base, route.branch);
+  return { ...route, detail: 'Git can fetch from origin and push to it.' };
+}
+
+async function checkChecks(workspace: Workspace, reached: Reached, { base, branch }: Route): Promise<Observation> {
+  const circumstances = { ...reached, workspace, branch, settings: workspace.project.settings };
+  const { workflow, service, cannotCome, doubt } = await expectedChecks(circumstances, { base, commit: base });
+  const fix = cannotCome ?? doubt;
+  if (fix) return { detail: 'The checks that a merge waits for cannot come by themselves.', fix };
+  if (workflow) return { detail: `A merge waits for a workflow's check, because of ${workflow}.` };
+  return { detail: service ? `A merge waits for a check, because of ${service}.` : '' };
 }
 
 function checkMerging({ settings }: Project, forge: Forge, repository: Repository): Observation {
@@ -133,6 +167,7 @@ function checkMerging({ settings }: Project, forge: Forge, repository: Repositor
 
 async function checkGates(workspace: Workspace, base: string): Promise<Observation> {
   const logDir = path.join(workspace.project.logsDir, NAME);
+  const filterNotes = await tryFilters(workspace.store, base, await workspace.origin.git());
   const leftOut = await preflight(workspace, base, logDir);
   const { gates, cached, notes } = await runBaseline(workspace, base, logDir);
   const red = failedGate(gates) ?? gates.find(({ status }) => status === 'flaky');
@@ -149,6 +184,6 @@ async function checkGates(workspace: Workspace, base: string): Promise<Observati
   const commands = workspace.gateCommands.map((command) => `\`${command}\``);
   return {
     detail: `${cached ? 'Passed earlier' : 'Passed'} on the base: ${commands.join(', ')}.`,
-    fix: [...leftOut, ...notes].join('\n') || undefined,
+    fix: [...filterNotes, ...leftOut, ...notes].join('\n') || undefined,
   };
 }

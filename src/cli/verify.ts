@@ -25,7 +25,6 @@ import { Progress } from './progress.ts';
 import { printJson } from './terminal.ts';
 
 interface VerifyFlags extends Flags {
-  base?: string;
   review?: boolean;
   comment?: boolean;
   trust?: boolean;
@@ -82,14 +81,14 @@ async function verifyWith(argument: string | undefined, flags: VerifyFlags, sign
   if (last)
     return await verifyHistory(
       session,
-      await lastCommits(session.workspace, argument ?? flags.base, last),
+      await lastCommits(session.workspace, argument ?? project.settings.base, last),
       flags,
       progress,
     );
 
   const subject = await (number && hosted
     ? subjectOfPull(session.workspace, hosted.pull, flags.base)
-    : subjectOfRevision(session.workspace, argument, flags.base));
+    : subjectOfRevision(session.workspace, argument, project.settings.base));
   for (const text of subject.notes) await session.note(text);
   const judgement = await judgeSubject(session, subject, session.logDir, flags.review ?? false);
   const spending = session.budget.spending;
@@ -131,7 +130,7 @@ async function findHosted(
   const number = pullNumberIn(argument);
   if (number) return { forge, pull: await requirePull(forge, argument as string, number) };
   const branch = argument ?? (await user.git.text(['branch', '--show-current']));
-  const found = branch ? await forge.findPull(branch) : undefined;
+  const found = branch ? await forge.findPull(branch, project.settings.base) : undefined;
   if (!found)
     throw new Refusal(
       `${branch || 'This commit'} has no pull request to comment on.`,

@@ -2,6 +2,7 @@ import type { Project } from '../config/project.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
 import type { HostedForge } from './forge.ts';
+import type { HostedOptions } from './hosted.ts';
 import { ISSUES_DIR } from './local-issues.ts';
 
 /** The forge that `origin` is on. Its client is loaded only now, which spares local runs the time. */
@@ -9,9 +10,9 @@ export async function originForge(
   { env, settings }: Project,
   user: UserGit,
   signal: AbortSignal,
-  onWait?: (what: string) => void,
+  more: Pick<HostedOptions, 'onWait' | 'issue'> = {},
 ): Promise<HostedForge> {
-  const { originUrl } = user;
+  const { originUrl, pushUrl } = user;
   if (!originUrl) {
     throw new Refusal(
       'There is no such local issue, and the repository has no remote named origin to ask.',
@@ -19,5 +20,5 @@ export async function originForge(
     );
   }
   const { hostedForge } = await import('./hosted.ts');
-  return hostedForge({ originUrl, env, kind: settings.forge, signal, onWait });
+  return hostedForge({ originUrl, pushUrl, env, kind: settings.forge, signal, ...more });
 }

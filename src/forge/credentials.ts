@@ -5,7 +5,7 @@ import { deadlineIn } from '../support/clock.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { Api } from './api/api.ts';
-import type { Credentials, Waiting } from './api/connection.ts';
+import type { Credentials, Transport } from './api/connection.ts';
 import { optional, parse } from './api/errors.ts';
 import { type Server, webOrigin } from './server.ts';
 
@@ -15,9 +15,13 @@ const grantShape = z.object({ token: z.string(), expiresAt: z.string() });
 /** Long enough for a slow push to finish on the token that it started with. */
 const RENEW_AHEAD = 10 * 60_000;
 
-export async function findCredentials(server: Server, env: NodeJS.ProcessEnv, waiting: Waiting): Promise<Credentials> {
+export async function findCredentials(
+  server: Server,
+  env: NodeJS.ProcessEnv,
+  transport: Transport,
+): Promise<Credentials> {
   const isGitHub = server.kind === 'github';
-  if (isGitHub && (env.GITHUB_APP_ID || env.GITHUB_APP_PRIVATE_KEY)) return fromApp(server, env, waiting);
+  if (isGitHub && (env.GITHUB_APP_ID || env.GITHUB_APP_PRIVATE_KEY)) return fromApp(server, env, transport);
   // GITHUB_TOKEN is meant for Gitea only if GITHUB_API_URL names it, as in Gitea's own Actions.
   const forGitea = env.GITHUB_API_URL ? ['GITEA_TOKEN', ...GITHUB_VARIABLES] : ['GITEA_TOKEN'];
   for (const name of isGitHub ? GITHUB_VARIABLES : forGitea) {
@@ -44,11 +48,11 @@ async function fromGitHubCli(host: string, env: NodeJS.ProcessEnv): Promise<Cred
 }
 
 /** An App's tokens last an hour, which a run can outlive, so they are made as needed. */
-async function fromApp(server: Server, env: NodeJS.ProcessEnv, waiting: Waiting): Promise<Credentials> {
+async function fromApp(server: Server, env: NodeJS.ProcessEnv, transport: Transport): Promise<Credentials> {
   const { GITHUB_APP_ID: appId = '', GITHUB_APP_PRIVATE_KEY: privateKey = '' } = env;
   rememberSecret(privateKey);
   const source = 'GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY';
-  const app = new Api(server, { source, token: () => signAsApp(appId, privateKey) }, waiting);
+  const app = new Api(server, { source, token: () => signAsApp(appId, privateKey) }, transport);
   const installation = await optional(app.call(app.rest.apps.getRepoInstallation, {}, installationShape));
   if (!installation) {
     throw new Refusal(

@@ -1,4 +1,5 @@
 import type { Remote } from '../git/origin.ts';
+import { Refusal } from '../support/errors.ts';
 
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
 export type Forge = HostedForge | (BasicForge & { readonly kind: 'local' });
@@ -6,8 +7,8 @@ export type Forge = HostedForge | (BasicForge & { readonly kind: 'local' });
 export interface BasicForge {
   /** Where git fetches and pushes. Asked before each transfer, because a token can be renewed. */
   remote(): Promise<Remote>;
-  /** Proves that we may push and read checks, or throws a Refusal that says what to grant. */
-  inspect(): Promise<Repository>;
+  /** Proves that we may push and read checks, or throws a Refusal that says what to grant. Throws NoSuchBase too. */
+  inspect(baseBranch?: string): Promise<Repository>;
 
   /** Throws a Refusal if there is no such issue, or if it is a pull request. */
   issue(id: string): Promise<Issue>;
@@ -21,8 +22,11 @@ export interface BasicForge {
   /** Files one issue for each key. Asked again, it gives that issue, even if it has been closed since. */
   createIssue(content: IssueContent): Promise<IssueSummary>;
 
-  /** The newest pull request from this branch of this repository, in any state. */
-  findPull(branch: string): Promise<Pull | undefined>;
+  /**
+   * The newest pull request from this branch of origin, in any state. Not every forge finds a closed
+   * one without `baseBranch`, unless that is the default branch.
+   */
+  findPull(branch: string, baseBranch?: string): Promise<Pull | undefined>;
   /** Opens the branch's pull request, or updates the one that is open. */
   savePull(content: PullContent): Promise<Pull>;
   /** Merges exactly `commit`, and never past a rule of the repository. Safe to ask again. */
@@ -40,12 +44,15 @@ export interface HostedForge extends BasicForge {
   /** What maintainers said and decided on the pull request. Throws if any of that cannot be read. */
   hearPull(number: number): Promise<Hearing>;
   checks(commit: string): Promise<Check[]>;
+  workflows(): Promise<Workflows>;
 
   /** Whether a link, as written in an issue, is to a file that was uploaded to this forge. */
   isAttachment(link: string): boolean;
   /** Throws the reason if it is no attachment, cannot be had, or is larger than `mostBytes`. */
   download(link: string, mostBytes: number, signal: AbortSignal): Promise<Buffer>;
 
+  /** The account that the token acts as, under its no-reply address. Nothing where the server will not say. */
+  identity(): Promise<{ name: string; email: string } | undefined>;
   canWrite(login: string): Promise<boolean>;
   /** Without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
   issue(id: string, approvedAt?: Date): Promise<Issue & { author: string }>;
@@ -66,6 +73,22 @@ export interface Repository {
   /** Those that nothing we can see forbids, the preferred one first. */
   mergeMethods: string[];
   mergeQueue: boolean;
+  /** Where origin is a fork of this repository. */
+  fork?: { name: string; upstream: string; mayMerge: boolean } | undefined;
+  /** The repository's own settings ask for a Signed-off-by line. */
+  asksSignOff?: true | undefined;
+}
+
+export class NoSuchBase extends Refusal {}
+
+/** What decides whether a workflow file leads to a check. */
+export interface Workflows {
+  /** False where Actions is turned off. */
+  areOn: boolean;
+  /** The files of those that somebody disabled. */
+  disabled: string[];
+  /** False for a workflow's own token, whose pushes start none. */
+  startByThemselves: boolean;
 }
 
 export interface IssueSummary {
@@ -144,9 +167,13 @@ export interface Hearing {
 export interface Check {
   name: string;
   /** `held` waits for a person to approve the workflow. Whatever is not known to be a pass is not `passed`. */
-  state: 'passed' | 'failed' | 'pending' | 'held';
+  state: 'passed' | 'failed' | 'pending' | 'held' | 'cancelled';
   /** Whether a workflow file in the repository started it, as opposed to an outside service. */
   fromWorkflow: boolean;
+  /** What started that workflow, where the forge says. */
+  event?: string | undefined;
+  /** The forge's own short word on it, such as `queued` or `startup_failure`. */
+  detail?: string | undefined;
   /** What it printed; empty when there is nothing to read. */
   output(): Promise<string>;
 }

@@ -1,16 +1,18 @@
+import { fastForward } from '../git/fast-forward.ts';
 import type { Remote } from '../git/origin.ts';
 import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
-import type {
-  BasicForge,
-  CommitMessage,
-  Issue,
-  IssueContent,
-  IssueSummary,
-  MergeResult,
-  Pull,
-  PullContent,
-  Repository,
+import {
+  type BasicForge,
+  type CommitMessage,
+  type Issue,
+  type IssueContent,
+  type IssueSummary,
+  type MergeResult,
+  NoSuchBase,
+  type Pull,
+  type PullContent,
+  type Repository,
 } from './forge.ts';
 import { findIssueFile, ISSUES_DIR, readIssueFile, writeIssueFile } from './local-issues.ts';
 
@@ -25,20 +27,22 @@ function branchAsPull(content: PullContent, head: string): Pull {
 export class LocalForge implements BasicForge {
   readonly kind = 'local';
 
-  /** `file` is an issue outside the project's folder of issues. `baseBranch` is where an earlier start was headed. */
+  /** `file` is an issue outside the project's folder of issues. */
   constructor(
     private readonly user: UserGit,
     private readonly file?: string,
-    private baseBranch?: string,
   ) {}
 
   async remote(): Promise<Remote> {
     return { url: this.user.git.cwd };
   }
 
-  async inspect(): Promise<Repository> {
-    const baseBranch = this.baseBranch ?? (await this.currentBranch());
-    this.baseBranch = baseBranch;
+  async inspect(base?: string): Promise<Repository> {
+    if (base && !(await this.headOf(base))) {
+      const remedy = `Create it, as with \`git branch ${base} origin/${base}\`, or name another with --base.`;
+      throw new NoSuchBase(`Your repository has no branch named ${base}.`, remedy);
+    }
+    const baseBranch = base ?? (await this.currentBranch());
     return { baseBranch, requiredChecks: [], reviewRequired: false, mergeMethods: ['squash'], mergeQueue: false };
   }
 
@@ -59,10 +63,10 @@ export class LocalForge implements BasicForge {
     return writeIssueFile(this.user.git.cwd, content);
   }
 
-  async findPull(branch: string): Promise<Pull | undefined> {
+  async findPull(branch: string, base?: string): Promise<Pull | undefined> {
     const head = await this.headOf(branch);
     if (!head) return undefined;
-    const { baseBranch } = await this.inspect();
+    const baseBranch = base ?? (await this.currentBranch());
     const mergeCommit = await this.mergeOf(head, baseBranch);
     const pull = branchAsPull({ branch, baseBranch, title: '', body: '', draft: false }, head);
     return { ...pull, state: mergeCommit ? 'merged' : 'open', mergeCommit };
@@ -82,25 +86,16 @@ export class LocalForge implements BasicForge {
       return earlier ? { state: 'merged', commit: earlier } : { state: 'behind' };
     }
     // Git reads trailers only from the last paragraph.
-    const gap = /\nCo-authored-by: .*$/.test(body) ? '\n' : '\n\n';
+    const gap = /\n(?:Co-authored|Signed-off)-by: .*$/.test(body) ? '\n' : '\n\n';
     const message = `${title}\n\n${body}${gap}${TRAILER}: ${commit}\n`;
     const squashed = await git.text(['commit-tree', ...signing, '-p', base, `${commit}^{tree}`], message);
-    const isCheckedOut = (await git.text(['branch', '--show-current'])) === baseBranch;
-    const { ok, stderr } = await git.attempt(
-      isCheckedOut
-        ? ['merge', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures', squashed]
-        : ['fetch', '--no-write-fetch-head', '.', `${squashed}:refs/heads/${baseBranch}`],
-    );
-    if (ok) return { state: 'merged', commit: squashed };
-    if ((await this.headOf(baseBranch)) !== base) return { state: 'behind' };
-    return {
-      state: 'blocked',
-      reason: `Merging into ${baseBranch} would disturb your working files. Commit or stash them and run again.\n${stderr}`,
-    };
+    const moved = await fastForward(git, { branch: baseBranch, from: base, to: squashed });
+    if (moved.ok) return { state: 'merged', commit: squashed };
+    return (await this.headOf(baseBranch)) === base ? { state: 'blocked', reason: moved.reason } : { state: 'behind' };
   }
 
   private headOf(branch: string): Promise<string | undefined> {
-    return this.user.git.textIfAny(['rev-parse', '--verify', '--quiet', `refs/heads/${branch}`]);
+    return this.user.git.textIfAny(['show-ref', '--verify', '--hash', `refs/heads/${branch}`]);
   }
 
   private async mergeOf(commit: string, baseBranch: string): Promise<string | undefined> {
@@ -114,7 +109,7 @@ export class LocalForge implements BasicForge {
     const listed = await git.textIfAny(['for-each-ref', '--points-at=HEAD', '--format=%(refname)', 'refs/heads']);
     if (listed === undefined) throw new Refusal('The repository has no commits.', 'Commit the project first.');
     const checkedOut = await git.textIfAny(['symbolic-ref', '--quiet', 'HEAD']);
-    const refs = (checkedOut ?? listed).split('\n').filter((ref) => !ref.startsWith('refs/heads/autoresearch/issue-'));
+    const refs = (checkedOut ?? listed).split('\n').filter((ref) => !/^refs\/heads\/autoresearch[/-]issue-/.test(ref));
     if (refs.length === 1 && refs[0]) return refs[0].slice('refs/heads/'.length);
     throw new Refusal(
       "There is no branch to merge into: HEAD is detached, or on one of autoresearch's own branches.",

@@ -2,12 +2,17 @@ import { execa } from 'execa';
 import { deadlineIn } from '../support/clock.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
+import { type Fetch, fetchThroughProxy } from './api/proxy.ts';
 
 export interface Server {
   kind: 'github' | 'gitea';
   apiUrl: string;
   owner: string;
   name: string;
+  /** The fork that git pushes to, as owner/name. */
+  fork?: string | undefined;
+  /** The file of the workflow that we are a job of. */
+  ownWorkflow?: string | undefined;
 }
 
 export interface ServerClues {
@@ -18,6 +23,7 @@ export interface ServerClues {
 }
 
 const GITHUB_CLOUD = /^(?:ssh\.|www\.|api\.)?(github\.com|[\w-]+\.ghe\.com)$/i;
+const REPOSITORY_AT_END = /(?<=[:/])[\w.-]+\/[\w.-]+?(?=(?:\.git)?\/*$)/;
 const PROBE_DEADLINE = 15_000;
 const NAME_THE_SERVER =
   'Set GITHUB_API_URL (ending in /api/v3 for GitHub Enterprise, /api/v1 for Gitea) and GITHUB_REPOSITORY (owner/name), ' +
@@ -29,7 +35,28 @@ export async function findServer(clues: ServerClues): Promise<Server> {
   const [, owner, name] = /^([\w.-]+)\/([\w.-]+)$/.exec(repository || (await readOrigin(clues)).repository) ?? [];
   const source = repository || mask(clues.originUrl);
   if (!owner || !name) throw new Refusal(`${source} does not name a repository as owner/name.`, NAME_THE_SERVER);
-  return { ...(given ? givenApi(given, clues) : await apiOfOrigin(clues)), owner, name };
+  const ownWorkflow = /^[^/]+\/[^/]+\/([^@]+)@/.exec(clues.env.GITHUB_WORKFLOW_REF ?? '')?.[1];
+  return { ...(given ? givenApi(given, clues) : await apiOfOrigin(clues)), owner, name, ownWorkflow };
+}
+
+export function fullName({ owner, name }: Server): string {
+  return `${owner}/${name}`;
+}
+
+/** As the API's parameters. */
+export function partsOf(repository: string): { owner: string; repo: string } {
+  const [owner = '', repo = ''] = repository.split('/');
+  return { owner, repo };
+}
+
+/** The owner/name that an address on a server ends in. */
+export function repositoryIn(url: string): string | undefined {
+  return /^(?!file:)[^/]+:/.test(url) ? REPOSITORY_AT_END.exec(url.replace(/^\w+:\/\/[^/]*/, ''))?.[0] : undefined;
+}
+
+/** The address of another repository, reached in the same way. */
+export function withRepository(url: string, repository: string): string {
+  return url.replace(REPOSITORY_AT_END, () => repository);
 }
 
 /** Where the server's pages and git repositories are: scheme, host and port. */
@@ -52,7 +79,7 @@ async function apiOfOrigin(clues: ServerClues): Promise<Pick<Server, 'kind' | 'a
   const { site } = await readOrigin(clues);
   const cloud = GITHUB_CLOUD.exec(new URL(site).hostname)?.[1];
   if (cloud) return { kind: 'github', apiUrl: `https://api.${cloud}` };
-  const kind = clues.kind === 'auto' ? await probe(site, clues.signal) : clues.kind;
+  const kind = clues.kind === 'auto' ? await probe(site, fetchThroughProxy(clues.env), clues.signal) : clues.kind;
   return { kind, apiUrl: `${site}/api/${kind === 'gitea' ? 'v1' : 'v3'}` };
 }
 
@@ -83,7 +110,7 @@ async function siteBehindSsh(host: string, env: NodeJS.ProcessEnv): Promise<stri
   return isAlias ? target : host;
 }
 
-async function probe(site: string, signal: AbortSignal): Promise<Server['kind']> {
+async function probe(site: string, fetch: Fetch, signal: AbortSignal): Promise<Server['kind']> {
   const deadline = deadlineIn(PROBE_DEADLINE);
   const ask = (path: string) => fetch(site + path, { redirect: 'manual', signal: AbortSignal.any([signal, deadline]) });
   try {

@@ -2,11 +2,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { regainAccess, removeTree } from '../support/remove.ts';
+import { digest, readTextIfAny } from '../support/text.ts';
+import { differences } from './conversions.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
 
 /** By-products of running a project, which no change should carry even if the project forgot to ignore them. */
 const LITTER = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/', '.DS_Store'];
+
+const NO_BRANCH = /^$|^[-/.]|\.\.|\/[/.]|[\s~^:?*[\\]|@\{|(?:[/.]|\.lock)$|^(?:HEAD|@)$/;
 
 const installationSchema = z.object({
   fingerprint: z.string(),
@@ -53,6 +57,7 @@ export class Checkout {
     fs.mkdirSync(this.dir, { recursive: true });
     fs.chmodSync(this.dir, 0o755);
     this.commit = commit;
+    this.noticeOtherFilters();
     await this.revert(remote);
     const made = new Set(this.installation?.made);
     this.remove((await this.untracked()).filter((file) => !made.has(file)));
@@ -72,17 +77,19 @@ export class Checkout {
     const { made = [], submodules = [] } = this.installation ?? {};
     this.remove(submodules.map((folder) => `${folder}/.git`));
     await this.withAccess(git, ['add', '--all']);
+    const { untouched } = await differences(git, ['--cached', commit]);
     // An edited .gitignore outranks our list, and must not let a copied secret in.
-    if (made.length > 0) {
+    const leftOut = [...made, ...untouched, ...this.store.user.filters.decrypted];
+    if (leftOut.length > 0) {
       const unstage = ['reset', '--quiet', commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
-      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, made.join('\0'));
+      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, leftOut.join('\0'));
     }
     return git.text(['write-tree']);
   }
 
   /** The tracked files among these that differ from the commit. */
-  modified(pathspecs: string[]): Promise<string[]> {
-    return this.git().list(['diff', '--name-only', '-z', '--no-renames', '--ignore-submodules', '--', ...pathspecs]);
+  async modified(pathspecs: string[]): Promise<string[]> {
+    return (await differences(this.git(), ['--', ...pathspecs])).changed;
   }
 
   /** Ignored files too. A folder with nothing tracked in it is one entry, ending in a slash. */
@@ -109,6 +116,14 @@ export class Checkout {
         removeTree(full);
       }
     }
+  }
+
+  /** Git leaves a file alone that it checked out before, although it is now to be decrypted, or no longer. */
+  private noticeOtherFilters(): void {
+    const [file, filters] = [`${this.dir}.filters`, digest(JSON.stringify(this.store.user.filters))];
+    if (readTextIfAny(file) === filters) return;
+    fs.rmSync(`${this.dir}.index`, { force: true });
+    fs.writeFileSync(file, filters);
   }
 
   /** Git only warns of a folder that it may not open, and would leave out what is in it. */
@@ -151,6 +166,7 @@ export class Checkout {
       HEAD: 'ref: refs/heads/work\n',
       'refs/heads/work': `${commit}\n`,
       'refs/heads/base': `${base}\n`,
+      ...refsOfBase(this.store.baseBranch, base),
       'objects/info/alternates': `${path.join(this.store.dir, 'objects')}\n`,
       'info/exclude': this.excludeFile(),
       config: this.store.configFile({ bare: false }),
@@ -166,4 +182,14 @@ export class Checkout {
         fs.copyFileSync(path.join(this.store.dir, name), path.join(gitDir, name));
     }
   }
+}
+
+/** Gates compare with the base under its usual names, whatever the forge and however old the user's clone is. */
+function refsOfBase(branch: string, base: string): Record<string, string> {
+  if (NO_BRANCH.test(branch)) return {};
+  return {
+    [`refs/remotes/origin/${branch}`]: `${base}\n`,
+    'refs/remotes/origin/HEAD': `ref: refs/remotes/origin/${branch}\n`,
+    ...(!/^(?:work|base)(?:\/|$)/.test(branch) && { [`refs/heads/${branch}`]: `${base}\n` }),
+  };
 }

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { escapeRegExp } from 'es-toolkit';
 import pRetry from 'p-retry';
 import type { Settings } from '../config/schema.ts';
 import { Fault, type OkOrReason, Refusal } from '../support/errors.ts';
@@ -9,8 +8,15 @@ import type { Store } from './store.ts';
 
 export interface Remote {
   url: string;
+  pushUrl?: string | undefined;
+  /** Where the base is, if `url` is a fork. */
+  upstreamUrl?: string | undefined;
   /** For an HTTP remote on the forge's own host. Without it, git uses the user's credentials. */
   token?: string | undefined;
+}
+
+export function upstreamOf({ url, upstreamUrl = url, token }: Remote): Remote {
+  return { url: upstreamUrl, token };
 }
 
 const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$FORGE_TOKEN"; }; f';
@@ -29,23 +35,30 @@ export class Origin {
     private readonly signal: AbortSignal,
   ) {}
 
+  /** The repository that has the base: this one, unless it is a fork. */
+  get upstream(): Origin {
+    return new Origin(this.store, async () => upstreamOf(await this.remote()), this.retry, this.signal);
+  }
+
   /** The store's git, able to reach the remote as `origin`. */
   async git(): Promise<Git> {
-    const { url, token } = await this.remote();
-    const git = this.store.git.configured([['remote.origin.url', url]]);
-    if (!token) return git;
-    // The empty entry drops the user's helpers, which would save the token.
-    const helper = `credential.${new URL(url).origin}.helper`;
-    return git.with({ FORGE_TOKEN: token }).configured([
-      [helper, ''],
-      [helper, TOKEN_HELPER],
-    ]);
+    const remote = await this.remote();
+    const { url, pushUrl, upstreamUrl } = remote;
+    const settings = {
+      'remote.origin.url': url,
+      'remote.origin.pushurl': pushUrl,
+      // The base's large files, and what a partial clone left out, may be in no fork yet.
+      'remote.upstream.url': upstreamUrl,
+      'remote.upstream.promisor': upstreamUrl && this.store.user.config.get('remote.origin.promisor'),
+      'lfs.remote.searchall': upstreamUrl && 'true',
+    };
+    const given = Object.entries(settings).filter((entry): entry is [string, string] => Boolean(entry[1]));
+    return signedIn(this.store.git.configured(given), remote);
   }
 
   async head(branch: string): Promise<string | undefined> {
-    const ref = `refs/heads/${branch}`;
-    const listed = await this.reach((git) => git.text(['ls-remote', 'origin', ref]));
-    return new RegExp(`^(\\w+)\t${escapeRegExp(ref)}$`, 'm').exec(listed)?.[1];
+    const listed = await this.reach((git) => git.text(['ls-remote', 'origin', `refs/heads/${branch}`]));
+    return headsIn(listed).get(branch);
   }
 
   /** Takes a full ref too. `wholeHistory` is for a branch that may have left the base before a shallow clone begins. */
@@ -87,22 +100,8 @@ export class Origin {
     );
   }
 
-  private async reach<Result>(action: (git: Git) => Promise<Result>): Promise<Result> {
-    try {
-      return await pRetry(async () => action(await this.git()), {
-        retries: Math.min(this.retry.retries, MOST_RETRIES),
-        minTimeout: this.retry.minDelay,
-        maxTimeout: this.retry.maxDelay,
-        signal: this.signal,
-        shouldRetry: ({ error }) => TRANSIENT.test(error.message) && !UNAUTHORIZED.test(error.message),
-      });
-    } catch (error) {
-      if (!(error instanceof Fault && UNAUTHORIZED.test(error.message))) throw error;
-      throw new Fault(
-        error.message,
-        'The token or SSH key has expired or lacks access. Renew it and run the same command again; the work so far is kept.',
-      );
-    }
+  private reach<Result>(action: (git: Git) => Promise<Result>): Promise<Result> {
+    return persevere(async () => action(await this.git()), this.retry, this.signal);
   }
 
   /** Git LFS does this in a hook, and we run none. */
@@ -110,5 +109,54 @@ export class Origin {
     if (!this.store.user.config.has('filter.lfs.clean')) return;
     if (!(await git.succeeds(['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']))) return;
     await git.text(['lfs', 'push', 'origin', commit]);
+  }
+}
+
+/** A remote's branches that match these globs, for when there is no store yet. */
+export async function branchesOn(
+  git: Git,
+  remote: Remote,
+  globs: string[],
+  retry: Settings['retry'],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const args = ['ls-remote', '--heads', '--', remote.url, ...globs.map((glob) => `refs/heads/${glob}`)];
+  return [...headsIn(await persevere(() => signedIn(git, remote).text(args), retry, signal)).keys()];
+}
+
+function headsIn(listing: string): Map<string, string> {
+  const heads = [...listing.matchAll(/^(\w+)\trefs\/heads\/(.+)$/gm)];
+  return new Map(heads.map(([, commit = '', branch = '']) => [branch, commit]));
+}
+
+function signedIn(git: Git, { url, token }: Remote): Git {
+  if (!token) return git;
+  // The empty entry drops the user's helpers, which would save the token.
+  const helper = `credential.${new URL(url).origin}.helper`;
+  return git.with({ FORGE_TOKEN: token }).configured([
+    [helper, ''],
+    [helper, TOKEN_HELPER],
+  ]);
+}
+
+async function persevere<Result>(
+  action: () => Promise<Result>,
+  retry: Settings['retry'],
+  signal: AbortSignal,
+): Promise<Result> {
+  try {
+    return await pRetry(action, {
+      retries: Math.min(retry.retries, MOST_RETRIES),
+      minTimeout: retry.minDelay,
+      maxTimeout: retry.maxDelay,
+      signal,
+      shouldRetry: ({ error }) => TRANSIENT.test(error.message) && !UNAUTHORIZED.test(error.message),
+    });
+  } catch (error) {
+    if (!(error instanceof Fault && UNAUTHORIZED.test(error.message))) throw error;
+    throw new Fault(
+      error.message,
+      'The token or SSH key has expired or lacks access. Renew it and run the same command again; the work so far is kept.',
+    );
   }
 }

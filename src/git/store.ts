@@ -1,16 +1,30 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { memoize } from 'es-toolkit';
+import { memoize, once } from 'es-toolkit';
 import type { ChangedFile, Content, Links, Revision } from './change.ts';
 import { readChange, readLinks } from './diff.ts';
+import { filtersOf } from './filters.ts';
 import type { Git } from './git.ts';
 import type { UserGit } from './user-git.ts';
+
+/** Gates may compare with any of them. */
+const WITH_ORIGINS_BRANCHES = 'remote.origin.fetch=+refs/remotes/origin/*:refs/remotes/origin/*';
 
 /** The workspace's own bare repository. Only we write to it; every checkout borrows its objects. */
 export class Store {
   readonly git: Git;
   readonly links: (commit: string) => Promise<Links> = memoize((commit: string) => readLinks(this.git, commit));
+  readonly usesFilters: (commit: string) => Promise<boolean> = memoize((commit: string) =>
+    this.git.succeeds(['grep', '-q', 'filter=', commit, '--', ':(glob)**/.gitattributes']),
+  );
+  /** The name under which checkouts show their base. Whoever knows better than the user's settings says so here. */
+  baseBranch: string;
+  /** Whether commits get a Signed-off-by line. */
+  signsOff: boolean;
+  private readonly committer: () => Promise<string> = once(async () =>
+    (await this.git.text(['var', 'GIT_COMMITTER_IDENT'])).replace(/(?<=>) [^>]*$/, ''),
+  );
   /** What a commit's id names never changes, so git is asked once. */
   private readonly trees = new Map<string, string>();
   private readonly texts = new Map<string, string>();
@@ -20,7 +34,9 @@ export class Store {
     readonly dir: string,
     readonly user: UserGit,
   ) {
-    this.git = user.git.with({ GIT_DIR: dir }, dir);
+    this.git = user.git.with({ GIT_DIR: dir }, dir).configured(user.filters.settings);
+    this.baseBranch = user.settings.base ?? user.branch;
+    this.signsOff = user.signsOff;
   }
 
   static async open(dir: string, user: UserGit, signal: AbortSignal, isEmpty: boolean = false): Promise<Store> {
@@ -30,7 +46,11 @@ export class Store {
       const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
       const format = `--object-format=${user.config.get('extensions.objectformat') ?? 'sha1'}`;
       if (isEmpty) await git.text(['init', '--quiet', '--bare', format, unfinished]);
-      else await git.transfer(['clone', '--bare', '--origin', 'origin', '--', git.cwd, unfinished], signal);
+      else
+        await git.transfer(
+          ['clone', '--bare', '--origin', 'origin', '--config', WITH_ORIGINS_BRANCHES, '--', git.cwd, unfinished],
+          signal,
+        );
       // LFS objects are named by their content, so the user's copies can serve both repositories.
       const largeFiles = path.join(user.commonDir, 'lfs');
       if (!isEmpty && fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
@@ -94,9 +114,17 @@ export class Store {
     return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...paths]);
   }
 
+  /** The filter that the commit's attributes give each of these paths, where they give one. */
+  async filters(commit: string, paths: string[]): Promise<Map<string, string>> {
+    if (!(await this.usesFilters(commit))) return new Map();
+    using index = await this.indexOf(commit);
+    return await filtersOf(index.git, paths, ['--cached']);
+  }
+
   async commit(tree: string, parents: string[], message: string): Promise<string> {
     const flags = [...this.user.signing, ...parents.flatMap((parent) => ['-p', parent])];
-    const commit = await this.git.text(['commit-tree', ...flags, tree], `${message.trim()}\n`);
+    const signOff = this.signsOff ? `\nSigned-off-by: ${await this.committer()}\n` : '';
+    const commit = await this.git.text(['commit-tree', ...flags, tree], `${message.trim()}\n${signOff}`);
     this.trees.set(commit, tree);
     return commit;
   }
@@ -118,18 +146,23 @@ export class Store {
     files: File[],
     contentOf: (file: File) => Content,
   ): Promise<string> {
-    // Several agents may finish at once.
-    const index = path.join(this.dir, `graft-${randomUUID()}.index`);
-    using _ = { [Symbol.dispose]: () => fs.rmSync(index, { force: true }) };
-    const git = this.git.with({ GIT_INDEX_FILE: index });
+    using index = await this.indexOf(onto);
+    const { git } = index;
     const entries = files.map(async (entry) => {
       const [file, content] = [entry.path, contentOf(entry)];
       if (!content) return `0 ${'0'.repeat(onto.length)}\t${file}\0`;
       if ('blob' in content) return `${content.mode} ${content.blob}\t${file}\0`;
       return `${content.mode ?? '100644'} ${await git.text(['hash-object', '-w', '--stdin'], content.text)}\t${file}\0`;
     });
-    await git.text(['read-tree', onto]);
     await git.text(['update-index', '--add', '--replace', '-z', '--index-info'], (await Promise.all(entries)).join(''));
     return git.text(['commit-tree', '-p', onto, '-m', 'Work in progress', await git.text(['write-tree'])]);
+  }
+
+  /** One for each use, since several agents may finish at once. */
+  private async indexOf(commit: string): Promise<{ git: Git } & Disposable> {
+    const file = path.join(this.dir, `${randomUUID()}.index`);
+    const git = this.git.with({ GIT_INDEX_FILE: file });
+    await git.text(['read-tree', commit]);
+    return { git, [Symbol.dispose]: () => fs.rmSync(file, { force: true }) };
   }
 }

@@ -1,9 +1,16 @@
+import fs from 'node:fs';
 import path from 'node:path';
-import type { Refusal } from '../support/errors.ts';
-import { lock } from '../support/lock.ts';
+import { attempt } from 'es-toolkit';
+import { diskFull, isDiskFull, replaceWhole } from '../support/disk.ts';
+import { Fault, type Refusal } from '../support/errors.ts';
+import { type Lock, lock } from '../support/lock.ts';
 import { mask } from '../support/mask.ts';
 import { createLogsDir, journalFile, lockFile, shelve } from './layout.ts';
-import { appendEvent, type JournalFormat, mendJournal, readJournal, type Stamped } from './lines.ts';
+import { appendEvent, type JournalFormat, linesOf, mendJournal, readJournal, type Stamped } from './lines.ts';
+
+const WATCH_PAUSE = 500;
+const WAS_REMOVED =
+  'The archive was removed meanwhile, as by `git clean -x`. Its journal is restored, but not its earlier prompts and logs.';
 
 export interface AnyEvent {
   type: string;
@@ -11,9 +18,7 @@ export interface AnyEvent {
 }
 
 /** What a loop says about its journal. */
-export interface JournalKind<Event extends AnyEvent, State> extends JournalFormat<Event> {
-  fold(events: Stamped<Event>[]): State;
-  apply(state: State, event: Stamped<Event>): void;
+export interface JournalKind<Event extends AnyEvent, State> extends JournalFormat<Event, State> {
   /** Brings the files that follow from the journal up to date: after `event`, or all of them. */
   saveViews(journal: Journal<Event, State>, event?: Event): Promise<void>;
 }
@@ -28,20 +33,21 @@ export class Journal<Event extends AnyEvent, State> implements Disposable {
   state: State;
   /** What was recorded since this start. */
   readonly recent: Stamped<Event>[] = [];
-  private readonly held: Disposable;
+  private held: Lock | undefined;
+  private readonly watch: NodeJS.Timeout;
+  private wasRemoved = false;
 
   constructor(
     private readonly kind: JournalKind<Event, State>,
     readonly dir: string,
-    whenBusy: Refusal,
+    private readonly whenBusy: Refusal,
     private readonly listener?: Listener<Event, State>,
   ) {
     this.name = path.basename(dir);
     this.state = kind.fold([]);
-    createLogsDir(path.dirname(dir));
-    const held = lock(lockFile(path.dirname(dir), this.name));
-    if (!held) throw whenBusy;
-    this.held = held;
+    this.restore();
+    // A turn is long, and a kill or a second start may come before its event does.
+    this.watch = setInterval(() => attempt(() => this.restore()), WATCH_PAUSE).unref();
   }
 
   /** Also mends the views, in case a crash came between an event and them. A restart gets past a damaged journal. */
@@ -52,7 +58,7 @@ export class Journal<Event extends AnyEvent, State> implements Disposable {
       this.state = this.kind.fold(this.events);
       if (this.events.length > 0) await this.kind.saveViews(this);
     } catch (error) {
-      if (!restart) throw error;
+      if (!restart) throw this.explained(error);
     }
   }
 
@@ -65,16 +71,50 @@ export class Journal<Event extends AnyEvent, State> implements Disposable {
 
   async record(event: Event): Promise<void> {
     if (this.repeatsNote(event)) return;
+    try {
+      this.restore();
+      const { wasRemoved } = this;
+      this.wasRemoved = false;
+      const note = wasRemoved ? [this.append(this.kind.schema.parse({ type: 'noted', text: WAS_REMOVED }))] : [];
+      const recorded = this.append(event);
+      await this.kind.saveViews(this, wasRemoved ? undefined : recorded);
+      for (const told of [...note, recorded]) await this.listener?.(told, this.state);
+    } catch (error) {
+      throw this.explained(error);
+    }
+  }
+
+  private explained(error: unknown): unknown {
+    return error instanceof Fault || !isDiskFull(error) ? error : diskFull(`The disk of ${this.dir} is full.`);
+  }
+
+  private append(event: Event): Stamped<Event> {
     const recorded = appendEvent(journalFile(this.dir), this.kind, event);
     this.events.push(recorded);
     this.recent.push(recorded);
     this.kind.apply(this.state, recorded);
-    await this.kind.saveViews(this, recorded);
-    await this.listener?.(recorded, this.state);
+    return recorded;
   }
 
   [Symbol.dispose](): void {
-    this.held[Symbol.dispose]();
+    clearInterval(this.watch);
+    this.held?.[Symbol.dispose]();
+  }
+
+  /** Takes the lock and writes the journal, where they are missing. Both are ignored files of the user's checkout. */
+  private restore(): void {
+    const logsDir = path.dirname(this.dir);
+    createLogsDir(logsDir);
+    if (!this.held?.isInPlace()) {
+      const held = lock(lockFile(logsDir, this.name));
+      if (!held) throw this.whenBusy;
+      this.held?.[Symbol.dispose]();
+      this.held = held;
+    }
+    if (this.events.length === 0 || fs.existsSync(journalFile(this.dir))) return;
+    fs.mkdirSync(this.dir, { recursive: true });
+    replaceWhole(journalFile(this.dir), linesOf(this.events));
+    this.wasRemoved = true;
   }
 
   /** Each note is made once in a start. */

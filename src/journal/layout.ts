@@ -32,7 +32,8 @@ export function lockFile(logsDir: string, name: string): string {
 export function createLogsDir(logsDir: string): void {
   fs.mkdirSync(logsDir, { recursive: true });
   const ignoreFile = path.join(logsDir, '.gitignore');
-  if (!fs.existsSync(ignoreFile)) fs.writeFileSync(ignoreFile, '*\n');
+  // A full disk leaves it empty.
+  if (!fs.statSync(ignoreFile, { throwIfNoEntry: false })?.size) fs.writeFileSync(ignoreFile, '*\n');
 }
 
 /** Writes a file of the archive, masked. */
@@ -51,6 +52,7 @@ export function shelve(archiveDir: string): void {
 
 /** Masks a folder's files again, after a guard found a secret that nobody knew of when they were written. */
 export async function maskAgain(dir: string): Promise<void> {
+  if (!fs.existsSync(dir)) return;
   for (const entry of fs.readdirSync(dir, { withFileTypes: true }).filter((found) => found.isFile())) {
     const file = path.join(dir, entry.name);
     const masked = async function* (): AsyncGenerator<string> {

@@ -1,23 +1,43 @@
 // A journal on disk: one event a line.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
+import { appendWhole } from '../support/disk.ts';
 import { Refusal } from '../support/errors.ts';
 
 export type Stamped<Event> = Event & { at: string };
 
 const NEWLINE = 0x0a;
 
-/** The newest format version that this release reads, and a schema that takes the events of every earlier one too. */
-export interface JournalFormat<Event> {
+/** Every beginning of a journal is a whole one, which a journal with a hole in it is not. */
+const REMEDY =
+  'Repair the file, or remove that line and all after it to go on from there, or run again with --restart.';
+
+export interface JournalFormat<Event, State = unknown> {
+  /** The newest that this release reads. The schema takes the events of every earlier one too. */
   version: number;
   schema: { parse(data: unknown): Event };
+  fold(events: Stamped<Event>[]): State;
+  apply(state: State, event: Stamped<Event>): void;
+  /** Whether the event can come next. One that `apply` throws on cannot. */
+  follows?(state: State, event: Stamped<Event>): boolean;
 }
 
 /** An event counts once its line is complete, so one that a crash tore is left out. */
-export function readJournal<Event>(file: string, format: JournalFormat<Event>): Stamped<Event>[] {
+export function readJournal<Event, State>(file: string, format: JournalFormat<Event, State>): Stamped<Event>[] {
   const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-  return lines.flatMap((line, index) => (line.trim() ? [parseEvent(line, format, `${file}:${index + 1}`)] : []));
+  const state = format.fold([]);
+  return lines.flatMap((line, index) => {
+    if (!line.trim()) return [];
+    const place = `${file}:${index + 1}`;
+    const event = parseEvent(line, format, place);
+    const [isOutOfPlace] =
+      format.follows?.(state, event) === false ? [true] : attempt(() => format.apply(state, event));
+    if (isOutOfPlace)
+      throw new Refusal(`${place} does not follow from the lines before it, so one is missing.`, REMEDY);
+    return [event];
+  });
 }
 
 function parseEvent<Event>(line: string, { version, schema }: JournalFormat<Event>, place: string): Stamped<Event> {
@@ -26,7 +46,7 @@ function parseEvent<Event>(line: string, { version, schema }: JournalFormat<Even
     throw new Refusal(`${place} was written by a newer autoresearch.`, 'Upgrade autoresearch to open it.');
   const [, event] = attempt(() => schema.parse(data));
   if (event && typeof data?.at === 'string') return { ...event, at: data.at };
-  throw new Refusal(`${place} is damaged.`, 'Repair or remove that line, or run again with --restart.');
+  throw new Refusal(`${place} is damaged.`, REMEDY);
 }
 
 /** Cuts off a torn last line, which the next event would otherwise be glued to. */
@@ -38,6 +58,10 @@ export function mendJournal(file: string): void {
 export function appendEvent<Event>(file: string, { schema }: JournalFormat<Event>, event: Event): Stamped<Event> {
   const stamped = { at: new Date().toISOString(), ...schema.parse(event) };
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.appendFileSync(file, `${JSON.stringify(stamped)}\n`, { flush: true });
+  appendWhole(file, linesOf([stamped]));
   return stamped;
+}
+
+export function linesOf(events: object[]): string {
+  return events.map((event) => `${JSON.stringify(event)}\n`).join('');
 }

@@ -5,6 +5,8 @@ import type { Feedback, Position } from './events.ts';
 import { positionOf, type Run } from './run.ts';
 
 const PUSH_REMEDIES: [RegExp, string][] = [
+  [/No space left|quota exceeded/i, 'Free some space on the disk'],
+  [/cannot lock ref.* exists/, 'Rename the branch that is in its way'],
   [/workflow/i, 'Use a token that may write workflows'],
   [/checked out/, 'Switch your checkout to another branch'],
   [/stale info/, 'Somebody else has just pushed to it. Leave their commit there'],

@@ -1,92 +1,150 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { escapeRegExp } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
 import type { Check } from '../forge/forge.ts';
 import type { Revision } from '../git/change.ts';
-import { clip } from '../support/text.ts';
+import { timeAwake, waitAwake } from '../support/clock.ts';
+import { clip, listSome, oneLine } from '../support/text.ts';
+import { beyondEdits } from './beyond-edits.ts';
 import type { Feedback } from './events.ts';
-import { signsOfChecks } from './expected-checks.ts';
+import { type Expected, expectedChecks, ignoredBy, isOfTheWorkflows } from './expected-checks.ts';
 import type { Run } from './run.ts';
 
 const MOST_REPAIRS = 2;
+const MOST_READ = 10;
+const MOST_SHOWN = 5;
 const SHORTEST_PAUSE = 100;
 const LONGEST_PAUSE = 30_000;
 const LONGEST_OUTPUT = 12_000;
+/** How long the run that a check was cancelled for may take to appear. */
+const TIME_FOR_SUCCESSOR = 60_000;
+/** GitHub reports a job that ran out of time as cancelled. */
+const OUT_OF_TIME = /exceeded the maximum execution time/;
 
 export type ChecksResult =
   { state: 'green' } | { state: 'red'; feedback: Feedback } | { state: 'stuck'; reason: string };
 
+export function waitsForChecks({ forge, settings }: Run): boolean {
+  return forge.kind !== 'local' && settings.checks !== 'none';
+}
+
 /** Waits until the forge's checks on the commit are green and have stayed so, or cannot become so. */
 export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksResult> {
-  const { forge, settings, repository, workspace } = run;
-  if (forge.kind === 'local' || settings.checks === 'none') return { state: 'green' };
-  const isIgnored = ignores(settings.ignoreChecks);
-  const isRequired = settings.checks === 'required';
-  const signs = isRequired ? ['the setting checks: required'] : await signsOfChecks(run, revision, isIgnored);
-  await run.record({ type: 'waiting', what: "the pull request's checks" });
+  const { forge, settings, workspace } = run;
+  if (forge.kind === 'local' || !waitsForChecks(run)) return { state: 'green' };
+  const isIgnored = ignoredBy(settings);
+  const paths = (await workspace.store.change(revision)).map((file) => file.path);
+  const isUpdate = run.journal.events.filter(({ type }) => type === 'pushed').length > 1;
+  const expected = await expectedChecks(run, revision, { paths, isUpdate });
+  if (expected.cannotCome) return { state: 'stuck', reason: expected.cannotCome };
 
-  const started = Date.now();
+  const started = timeAwake();
   let green: { since: number; count: number } | undefined;
+  let cancelledSince: number | undefined;
   for (;;) {
     const all = await forge.checks(revision.commit);
     const checks = all.filter(({ name }) => !isIgnored(name));
     const failed = checks.filter(({ state }) => state === 'failed');
     if (failed.length > 0) return diagnose(run, failed, await forge.checks(revision.base));
-    if (checks.some(({ state }) => state === 'held')) return { state: 'stuck', reason: HELD };
+    if (checks.some(({ state }) => state === 'held')) return { state: 'stuck', reason: heldReason(run) };
 
-    const awaited = [
-      ...checks.filter(({ state }) => state === 'pending').map(({ name }) => name),
-      ...repository.requiredChecks.filter((name) => !isIgnored(name) && !checks.some((check) => check.name === name)),
-      ...(all.length === 0 && signs.length > 0 ? [`any check at all (expected because of ${signs[0]})`] : []),
-      ...(all.length > 0 && checks.length === 0 && isRequired ? ['a check that is not ignored'] : []),
-    ];
-    const now = Date.now();
+    const now = timeAwake();
+    const timeLeft = started + settings.timeouts.checks - now;
+    const cancelled = checks.filter(({ state }) => state === 'cancelled');
+    cancelledSince = cancelled.length > 0 ? (cancelledSince ?? now) : undefined;
+    const isQuiet = !checks.some(({ state }) => state === 'pending');
+    if (cancelledSince !== undefined && (timeLeft <= 0 || (isQuiet && now - cancelledSince >= TIME_FOR_SUCCESSOR)))
+      return diagnose(run, cancelled, await forge.checks(revision.base));
+
+    const awaited = stillAwaited(run, expected, all, checks);
     if (awaited.length > 0) green = undefined;
     else if (green?.count !== checks.length) green = { since: now, count: checks.length };
-    const timeLeft = started + settings.timeouts.checks - now;
     const settleLeft = green ? green.since + settings.timeouts.settle - now : Infinity;
     if (green && Math.min(timeLeft, settleLeft) <= 0) return { state: 'green' };
-    if (timeLeft <= 0) return { state: 'stuck', reason: timedOut(settings.timeouts.checks, awaited) };
+    if (timeLeft <= 0) return { state: 'stuck', reason: timedOut(settings.timeouts.checks, awaited, expected) };
+    const what = green
+      ? `${prettyMs(settings.timeouts.settle)} more, in case another check appears`
+      : `the pull request's checks, for up to ${prettyMs(settings.timeouts.checks)}: ${listSome(awaited, MOST_SHOWN)}`;
+    if (what !== run.state.waitingFor) await run.record({ type: 'waiting', what });
     const pause = Math.max(SHORTEST_PAUSE, Math.min(LONGEST_PAUSE, (now - started) / 2));
-    await sleep(Math.min(pause, timeLeft, settleLeft), undefined, { signal: workspace.signal });
+    await waitAwake(Math.min(pause, timeLeft, settleLeft), { signal: workspace.signal });
   }
 }
 
-const HELD =
-  "The pull request's workflows are held until someone with write access approves them, which GitHub does for pull " +
-  "requests made with the Action's default GITHUB_TOKEN. Approve them and run again, or use a personal token or a GitHub App.";
-
-function timedOut(limit: number, awaited: string[]): string {
-  return (
-    `After ${prettyMs(limit)} the pull request still waits for ${awaited.join(', ')}. Run again when they are done, or see ` +
-    "timeouts.checks, ignoreChecks and checks: none. A push made with the Action's default GITHUB_TOKEN starts no checks by itself."
-  );
+/** Each with the reason. `checks` are those among `all` that are not ignored. */
+function stillAwaited({ repository, settings }: Run, expected: Expected, all: Check[], checks: Check[]): string[] {
+  const isIgnored = ignoredBy(settings);
+  const awaited = [
+    ...checks.filter(({ state }) => state === 'pending' || state === 'cancelled').map(describeUnfinished),
+    ...repository.requiredChecks
+      .filter((name) => !isIgnored(name) && !checks.some((check) => check.name === name))
+      .map((name) => `${name} (${repository.baseBranch} requires it)`),
+  ];
+  if (expected.workflow && !all.some(isOfTheWorkflows))
+    awaited.push(`a workflow's check (${expected.workflow} should run, and has not started)`);
+  else if (expected.service && all.length === 0)
+    awaited.push(`any check at all (expected because of ${expected.service})`);
+  if (settings.checks === 'required' && checks.length === 0)
+    awaited.push('a check that is not ignored (the settings say checks: required)');
+  return awaited;
 }
 
-/** A red check is worth a round only if the change caused it, and there is something to go on. */
+function describeUnfinished({ name, state, detail }: Check): string {
+  if (state === 'cancelled') return `${oneLine(name, 100)} (cancelled, so a newer run may follow)`;
+  return `${oneLine(name, 100)} (${oneLine(detail?.replaceAll('_', ' ') || 'pending', 60)})`;
+}
+
+function heldReason({ repository }: Run): string {
+  const start = "The pull request's workflows are held until someone with write access approves them";
+  return repository.fork
+    ? `${start}, as it comes from a fork. Run again once they have.`
+    : `${start}, which GitHub does for pull requests made with the Action's default GITHUB_TOKEN. Approve them and run again, or use a personal token or a GitHub App.`;
+}
+
+function timedOut(limit: number, awaited: string[], { doubt }: Expected): string {
+  const ways = 'Run again when they are done, or see timeouts.checks, ignoreChecks and checks: none.';
+  return `After ${prettyMs(limit)} the pull request still waits for ${listSome(awaited, 20)}. ${ways} ${doubt ?? ''}`.trim();
+}
+
+/** A red check is worth a round only if the change caused it, an edit can mend it, and there is something to go on. */
 async function diagnose({ state }: Run, failed: Check[], onBase: Check[]): Promise<ChecksResult> {
-  const names = failed.map(({ name }) => name).join(', ');
-  const stuck = (why: string): ChecksResult => ({ state: 'stuck', reason: `The check ${names} failed, ${why}` });
+  const stuck = (checks: Check[], why: string): ChecksResult => ({
+    state: 'stuck',
+    reason: `The check ${namesOf(checks)} failed, ${why}`,
+  });
   const redOnBase = onBase.filter((check) => check.state === 'failed').map(({ name }) => name);
   const ours = failed.filter(({ name }) => state.baseIsRed || !redOnBase.includes(name));
   if (ours.length === 0)
-    return stuck('and fails on the base too. Fix it there or list it under ignoreChecks, and run again.');
+    return stuck(failed, 'and fails on the base too. Fix it there or list it under ignoreChecks, and run again.');
+
+  const readings = await Promise.all(ours.slice(0, MOST_READ).map(read));
+  const mendable = readings.filter(({ obstacle }) => !obstacle);
+  const obstacles = readings.flatMap(({ obstacle }) => obstacle ?? []);
+  const readable = mendable.filter(({ output }) => output).slice(0, MOST_SHOWN);
+  const checks = mendable.map(({ check }) => check);
+  if (readable.length === 0 && obstacles.length > 0)
+    return {
+      state: 'stuck',
+      reason: [...obstacles, 'A check that is not to count goes under ignoreChecks.'].join('\n'),
+    };
   if (state.repairs >= MOST_REPAIRS)
-    return stuck(`and ${MOST_REPAIRS} repair rounds did not mend it. Run again for more.`);
-  const outputs = await Promise.all(ours.slice(0, 5).map(describeOutput));
-  const readable = outputs.filter(Boolean);
-  if (readable.length === 0) return stuck('and gave no output for an agent to read. Look at it on the pull request.');
-  const text = `The pull request's check ${names} failed.\n${readable.join('\n')}`;
+    return stuck(checks, `and ${MOST_REPAIRS} repair rounds did not mend it. Run again for more.`);
+  if (readable.length === 0)
+    return stuck(checks, 'and gave no output for an agent to read. Look at it on the pull request.');
+  const outputs = readable.map(({ check, output }) => `${check.name}:\n${clip(output, LONGEST_OUTPUT)}`);
+  const text = `The pull request's check ${namesOf(checks)} failed.\n${outputs.join('\n')}`;
   return { state: 'red', feedback: { cause: 'check', text } };
 }
 
-async function describeOutput(check: Check): Promise<string> {
-  const text = (await check.output()).trim();
-  return text && `${check.name}:\n${clip(text, LONGEST_OUTPUT)}`;
+/** With `obstacle`, no edit can mend it. */
+async function read(check: Check): Promise<{ check: Check; output: string; obstacle?: string | undefined }> {
+  const output = (await check.output()).trim();
+  if (check.state === 'cancelled' && !OUT_OF_TIME.test(output)) {
+    const obstacle = `The check ${check.name} was cancelled, and no newer run took its place. Start it again on the forge, and run again.`;
+    return { check, output, obstacle };
+  }
+  const why = beyondEdits(check, output);
+  return { check, output, obstacle: why && `The check ${check.name} failed, and no edit can mend it. It ${why}.` };
 }
 
-/** Names such as `test (node 20)` and `ci/lint` are not paths, so only `*` is special. */
-function ignores(names: string[]): (name: string) => boolean {
-  const expressions = names.map((name) => new RegExp(`^${name.split('*').map(escapeRegExp).join('.*')}$`));
-  return (name) => expressions.some((expression) => expression.test(name));
+function namesOf(checks: Check[]): string {
+  return checks.map(({ name }) => name).join(', ');
 }

@@ -1,6 +1,6 @@
 // What our commits say, and how they are told from people's.
 
-import { uniqBy } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import type { Revision } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import { defuse, readable } from '../support/markdown.ts';
@@ -53,4 +53,10 @@ export async function peopleIn(store: Store, { base, commit }: Revision): Promis
     return OURS.test(message.join('\n')) ? [] : { name, email };
   });
   return uniqBy(people, ({ email }) => email.toLowerCase());
+}
+
+/** The Signed-off-by lines of these commits, which a squash would lose. */
+export async function signOffsIn(store: Store, { base, commit }: Revision): Promise<string[]> {
+  const format = '--format=%(trailers:key=Signed-off-by,unfold)';
+  return uniq((await store.git.text(['log', '--reverse', format, `${base}..${commit}`])).split('\n').filter(Boolean));
 }

@@ -5,6 +5,7 @@ import { runDir, saveRecord } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
 import { type RunEvent, runEventSchema } from './events.ts';
 import { upgradeEvent } from './format-1.ts';
+import { follows } from './gaps.ts';
 import { apply, fold, type RunState } from './state.ts';
 import { renderLog } from './views/log.ts';
 import { syncResults } from './views/results.ts';
@@ -16,6 +17,7 @@ export const RUN_JOURNAL: JournalKind<RunEvent, RunState> = {
   schema: z.preprocess(upgradeEvent, runEventSchema),
   fold,
   apply,
+  follows,
   async saveViews({ dir, state, events }, event) {
     saveRecord(path.join(dir, 'log.md'), renderLog(state, events));
     if (!event || event.type === 'decided' || event.type === 'ended') await syncResults(path.dirname(dir), events);

@@ -26,7 +26,7 @@ export interface Holds {
 /** With `over`, nothing more may be pushed or opened. */
 export async function listen(run: Run): Promise<Holds | { over: StepResult<Ending> }> {
   const { forge, state } = run;
-  const found = forge.kind === 'local' ? undefined : await forge.findPull(run.branch);
+  const found = forge.kind === 'local' ? undefined : await forge.findPull(run.branch, run.repository.baseBranch);
   const issue = await issueAsItIs(run);
   if (found && (await noticeMerge(run, found))) return { over: GO_ON };
   if (!issue.open)
@@ -50,6 +50,9 @@ export async function listen(run: Run): Promise<Holds | { over: StepResult<Endin
     ...(heard?.changesRequestedBy ?? []).map(
       (login) => `${login} has requested changes. It waits until they approve it, or the review is dismissed.`,
     ),
+    ...(heard && heard.pull.baseBranch !== run.repository.baseBranch
+      ? [`The pull request is now headed for ${heard.pull.baseBranch}. Run again to test the change on that branch.`]
+      : []),
     ...(heard?.pull.draft ? [IS_DRAFT] : []),
     ...(heard?.approvedBy.length ? [] : holdsByDoubt(run, issue, heard?.unattributed ?? [])),
     ...(isFileGone(run)

@@ -6,7 +6,7 @@ import { describeSpending } from '../journal/spending.ts';
 import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../support/markdown.ts';
 import { clip, oneLine } from '../support/text.ts';
 import { formatScore } from '../verify/score.ts';
-import { lastTitle, peopleIn, titleOf } from './commits.ts';
+import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
 import { visibleText } from './issue-text.ts';
 import { measurementOf } from './measurement.ts';
@@ -19,7 +19,7 @@ import { roundDetails, scoreTable } from './views/log.ts';
 /** With `waitsBecause` it is a draft, for a person to finish. One that a person made a draft stays one. */
 export async function savePull(run: Run, round: Round, waitsBecause?: string): Promise<Pull> {
   const { state, forge, branch, repository } = run;
-  const latest = forge.kind === 'local' ? undefined : await forge.findPull(branch);
+  const latest = forge.kind === 'local' ? undefined : await forge.findPull(branch, repository.baseBranch);
   const open = latest?.state === 'open' ? latest : undefined;
   const found = open ? textOf(run, open) : NO_TEXT;
   const isHeld = open !== undefined && isPersonsDraft(state, open);
@@ -32,7 +32,9 @@ export async function savePull(run: Run, round: Round, waitsBecause?: string): P
     evidence: paragraphs(issueLine(run, waits), withoutCommands(evidenceOf(run, round, waitsBecause))),
   };
   const text = writePullText(wording, found, waits && !isHeld);
-  const pull = await forge.savePull({ branch, baseBranch: repository.baseBranch, ...text, draft: waits || isHeld });
+  // Where a person has pointed our pull request stands.
+  const { baseBranch } = open && open.number === state.pull?.number ? open : repository;
+  const pull = await forge.savePull({ branch, baseBranch, ...text, draft: waits || isHeld });
   await run.record({ type: 'pull_saved', number: pull.number, url: pull.url, draft: !isHeld && (waits || pull.draft) });
   return pull;
 }
@@ -50,11 +52,15 @@ export async function mergeMessage(run: Run, round: Round, saved: Pull): Promise
   const { description } = readPullText(pull);
   const { base, work: commit } = positionOf(run);
   const people = await peopleIn(workspace.store, { base, commit });
+  const trailers = [
+    ...people.map(({ name, email }) => `Co-authored-by: ${name} <${email}>`),
+    ...(await signOffsIn(workspace.store, { base, commit })),
+  ];
   const body = paragraphs(
     clip(defuse(visibleText(holdsOldReport(description) ? descriptionOf(run, round) : description)), 20_000).trim(),
     defuse(measurementOf(run).join('\n')),
     issueLine(run, false),
-    people.map(({ name, email }) => `Co-authored-by: ${oneLine(readable(`${name} <${email}>`))}`).join('\n'),
+    trailers.map((line) => oneLine(readable(line))).join('\n'),
   );
   const title = readable(pull.title);
   return { title: pull.number > 0 ? `${title} (#${pull.number})` : title, body: body.trim() };

@@ -13,21 +13,24 @@ import { RUN_JOURNAL, type RunJournal } from './journal.ts';
 import { refuseParent } from './parts.ts';
 import { checkIssue, mergeObstacles } from './preflight.ts';
 import { issueDigestOf } from './question.ts';
-import { branchOf, type Run, type RunOptions } from './run.ts';
+import { chooseBranch, presumedBase, settleBase } from './route.ts';
+import type { Run, RunOptions } from './run.ts';
 import type { RunState } from './state.ts';
 
 export async function setUp(options: RunOptions, journal: RunJournal): Promise<Run> {
   const { project, target, restart } = options;
   requireAgents(project.settings);
   const surroundings = await readSurroundings(project);
-  const forge = await chooseForge(options, journal, surroundings.user);
-  const repository = await forge.inspect();
-  const obstacles = mergeObstacles(project.settings, forge, repository);
+  const { user } = surroundings;
+  const forge = await chooseForge(options, journal, user);
+  const presumed = await forge.inspect(presumedBase(options, journal));
   const issue = options.issue ?? (await forge.issue(target.id));
-  await checkIssue(issue, forge, options, journal);
+  const branch = await chooseBranch(options, { forge, user }, target.id, journal.state.opened?.branch);
+  await checkIssue(issue, { forge, branch, baseBranch: presumed.baseBranch }, options, journal);
+  const repository = await settleBase(options, journal, { forge, branch, presumed });
+  const obstacles = mergeObstacles(project.settings, forge, repository);
   if (!journal.state.mergeCommit) await refuseParent(project, forge, issue);
 
-  const branch = branchOf(target.id);
   const { replaceable } = journal.state;
   if (restart) await startAfresh(project, journal);
   await journal.record({
@@ -41,13 +44,19 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     issueDigest: issueDigestOf(issue),
   });
   if (restart)
-    await journal.record({ type: 'inherited', commits: replaceable, closedPull: await closedPullOf(forge, branch) });
+    await journal.record({
+      type: 'inherited',
+      commits: replaceable,
+      closedPull: await closedPullOf(forge, branch, repository.baseBranch),
+    });
 
   const brief = issueText(issue);
   for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...obstacles, ...brief.caveats])
     await journal.record({ type: 'noted', text });
+  const session = await openSession(options, surroundings, journal, () => forge.remote());
+  session.workspace.store.baseBranch = repository.baseBranch;
   return {
-    ...(await openSession(options, surroundings, journal, () => forge.remote())),
+    ...session,
     options,
     forge,
     repository,
@@ -60,8 +69,8 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   };
 }
 
-async function closedPullOf(forge: Forge, branch: string): Promise<number | undefined> {
-  const pull = await forge.findPull(branch);
+async function closedPullOf(forge: Forge, branch: string, baseBranch: string): Promise<number | undefined> {
+  const pull = await forge.findPull(branch, baseBranch);
   return pull?.state === 'closed' ? pull.number : undefined;
 }
 
@@ -69,7 +78,7 @@ async function closedPullOf(forge: Forge, branch: string): Promise<number | unde
 export async function isReopened({ project, target, signal }: RunOptions, { opened }: RunState): Promise<boolean> {
   if (target.file || opened?.forge === 'local' || !/^\d+$/.test(target.id)) return false;
   try {
-    const forge = await originForge(project, await UserGit.open(project), signal);
+    const forge = await originForge(project, await UserGit.open(project), signal, { issue: opened?.issue });
     return (await forge.stateOf(target.id)) === 'open';
   } catch (error) {
     if (error instanceof Fault) return false;
@@ -78,11 +87,16 @@ export async function isReopened({ project, target, signal }: RunOptions, { open
 }
 
 async function chooseForge(options: RunOptions, journal: RunJournal, user: UserGit): Promise<Forge> {
-  const { project, target, signal, restart } = options;
-  const isResumed = !restart && journal.state.spending.length > 0;
-  if (target.file) return new LocalForge(user, target.file, isResumed ? journal.state.opened?.baseBranch : undefined);
-  return originForge(project, user, signal, (what) => {
-    // A courtesy; if the journal cannot be written, the next step reports that.
-    if (journal.recent.length > 0) journal.record({ type: 'waiting', what }).catch(() => {});
+  const { project, target, signal } = options;
+  if (target.file) return new LocalForge(user, target.file);
+  const { opened } = journal.state;
+  const url = target.url ?? (opened?.forge === 'local' ? undefined : opened?.issue.url);
+  return originForge(project, user, signal, {
+    // An issue that is handed to us was read from origin, or from nowhere.
+    issue: options.issue ? undefined : { url },
+    onWait(what) {
+      // A courtesy; if the journal cannot be written, the next step reports that.
+      if (journal.recent.length > 0) journal.record({ type: 'waiting', what }).catch(() => {});
+    },
   });
 }

@@ -17,13 +17,13 @@ const WORK_LOST: Feedback = {
 /** Gives an ending if a person must act first. */
 export async function findStartingPoint(run: Run): Promise<StepResult<Ending>> {
   const { state, workspace, forge } = run;
-  const pull = await forge.findPull(run.branch);
+  const pull = await forge.findPull(run.branch, run.repository.baseBranch);
   if (state.mergeCommit || (pull && (await noticeMerge(run, pull)))) return GO_ON;
   if (pull?.state === 'merged' && state.earlierMerge?.url !== pull.url && forge.kind !== 'local')
     await run.record({ type: 'reopened', title: pull.title, url: pull.url, commit: pull.mergeCommit ?? pull.head });
   if (pull?.state === 'closed' && pull.number !== state.closedPull) return dismissalBy(pull);
 
-  const base = await workspace.origin.fetch(run.repository.baseBranch);
+  const base = await workspace.origin.upstream.fetch(run.repository.baseBranch);
   await checkProject(run, base);
   await catchUp(run, base);
   const adoption = await adoptBranch(run, pull);

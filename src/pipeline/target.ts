@@ -25,3 +25,17 @@ export function parseTarget(argument: string, root: string, cwd: string): Target
     'Try `autoresearch 21`, or see `autoresearch --help`.',
   );
 }
+
+/** Whether two addresses are of one issue. A server may be known under several names. */
+export function isSameIssue(one: string, other: string): boolean {
+  const place = (url: string): string => url.toLowerCase().split('/').slice(-4).join('/');
+  return place(one) === place(other);
+}
+
+export function requireSameIssue({ url }: Target, issue: { url: string }): void {
+  if (!url || isSameIssue(url, issue.url)) return;
+  throw new Refusal(
+    `${url} is not in this project's repository.`,
+    'Run in a clone of that repository or of your fork of it, or name one with --project DIR.',
+  );
+}

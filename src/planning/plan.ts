@@ -8,11 +8,12 @@ import { originForge } from '../forge/choose.ts';
 import type { Forge, Issue } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { findIssueFile, ISSUES_DIR } from '../forge/local-issues.ts';
+import { upstreamOf } from '../git/origin.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
 import type { Spent } from '../journal/spending.ts';
 import { isToDo } from '../pipeline/parts.ts';
-import type { Target } from '../pipeline/target.ts';
+import { requireSameIssue, type Target } from '../pipeline/target.ts';
 import { inScratchSession, type ScratchOptions } from '../session/scratch.ts';
 import { readSurroundings } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
@@ -51,10 +52,12 @@ export async function makePlan(options: PlanOptions): Promise<PlanResult> {
   using _ = lockPlan(project, target);
   const surroundings = await readSurroundings(project);
   const { forge, issue } = await openIssue(options, surroundings.user);
-  const { baseBranch } = await forge.inspect();
+  const { baseBranch } = await forge.inspect(project.settings.base);
   const commission = { forge, issue, baseBranch, say, logDir: path.join(project.logsDir, name) };
-  const place = { name, remote: () => forge.remote() };
+  // Nothing is pushed, so a fork plays no part.
+  const place = { name, remote: async () => upstreamOf(await forge.remote()) };
   return await inScratchSession(options, surroundings, place, async (session): Promise<PlanResult> => {
+    session.workspace.store.baseBranch = baseBranch;
     for (const text of surroundings.notes) await session.note(text);
     const turn = await propose(session, commission);
     const { spending } = session.budget;
@@ -107,15 +110,11 @@ async function openIssue(
   { project, target, signal }: PlanOptions,
   user: UserGit,
 ): Promise<{ forge: Forge; issue: Issue }> {
-  const forge = target.file ? new LocalForge(user, target.file) : await originForge(project, user, signal);
+  const forge = target.file
+    ? new LocalForge(user, target.file)
+    : await originForge(project, user, signal, { issue: target });
   const issue = await forge.issue(target.id);
-  const place = (url: string): string => url.toLowerCase().split('/').slice(-4).join('/');
-  if (target.url && place(target.url) !== place(issue.url)) {
-    throw new Refusal(
-      `${target.url} is not in this project's repository.`,
-      'Run in a clone of that repository, or name one with --project DIR.',
-    );
-  }
+  requireSameIssue(target, issue);
   if (!issue.open) throw new Refusal(`Issue ${issue.id} is closed.`, 'Reopen it, or choose an open issue.');
   if (forge.kind === 'local' && !isToDo(project.logsDir, issue))
     throw new Refusal(`Issue ${issue.id} has merged.`, 'Write what is left as a new issue, and plan that.');

@@ -44,7 +44,18 @@ export function rememberSecretsIn(variables: Record<string, string | undefined>)
   }
 }
 
-/** The values of secret variables that are too long to turn up by chance. */
+/** For a file of which every line is confidential. */
+export function rememberSecretLines(text: string): void {
+  for (const part of text.split('\n').flatMap((line) => [line.trim(), ...(line.match(/[\w+/-]{16,}/g) ?? [])])) {
+    // A name such as DATABASE_PASSWORD is one that code must be free to use.
+    if (part.length < 2 * SHORTEST_SECRET || /^(?:[A-Z_]+|[a-z_]+|[A-Za-z]+)$|^\W*$/.test(part)) continue;
+    known.add(part);
+    fromVariables.add(part);
+  }
+  pattern = compile();
+}
+
+/** The values of secret variables and files that are too long to turn up by chance. */
 export function knownSecrets(): string[] {
   return [...fromVariables].filter((value) => value.length >= 2 * SHORTEST_SECRET);
 }

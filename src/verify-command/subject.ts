@@ -43,8 +43,11 @@ export async function subjectOfPull(workspace: Workspace, pull: Pull, base: stri
   const { origin } = workspace;
   // The branch of a fork is not on origin, but a server keeps a ref for each pull request.
   const isOnOrigin = pull.state === 'open' && !pull.branch.includes(':');
-  const head = await origin.fetch(isOnOrigin ? pull.branch : `refs/pull/${pull.number}/head`, { wholeHistory: true });
-  const tip = base ? await bringOver(workspace, base) : await origin.fetch(pull.baseBranch);
+  const head = await (isOnOrigin
+    ? origin.fetch(pull.branch, { wholeHistory: true })
+    : origin.upstream.fetch(`refs/pull/${pull.number}/head`, { wholeHistory: true }));
+  const tip = base ? await bringOver(workspace, base) : await origin.upstream.fetch(pull.baseBranch);
+  workspace.store.baseBranch = pull.baseBranch;
   const subject = await compare(workspace.store, head, tip, base ?? pull.baseBranch);
   return { ...subject, title: pull.title, description: pull.body };
 }
@@ -56,6 +59,7 @@ export async function subjectOfRevision(
 ): Promise<Subject> {
   const { git } = workspace.store.user;
   const baseName = base ?? (await usualBase(git));
+  await nameBase(workspace.store, baseName);
   const subject = await compare(
     workspace.store,
     await bringOver(workspace, name ?? 'HEAD'),
@@ -71,7 +75,9 @@ export async function subjectOfRevision(
 /** Oldest first, so that each one's results serve as the next one's base. */
 export async function lastCommits(workspace: Workspace, base: string | undefined, most: number): Promise<Subject[]> {
   const { store } = workspace;
-  const tip = await bringOver(workspace, base ?? (await usualBase(store.user.git)));
+  const baseName = base ?? (await usualBase(store.user.git));
+  const tip = await bringOver(workspace, baseName);
+  await nameBase(store, baseName);
   const listed = await store.git.text([
     'rev-list',
     '--first-parent',
@@ -124,6 +130,24 @@ async function alone(store: Store, commit: string): Promise<Subject> {
 async function wordsOf({ git }: Store, range: string[]): Promise<Pick<Subject, 'title' | 'description'>> {
   const description = await git.text(['log', '--format=%B', ...range]);
   return { title: firstLine(description), description };
+}
+
+/** A base that is no branch, such as `HEAD~3`, stands in for the usual one where a gate asks for that. */
+async function nameBase(store: Store, revision: string): Promise<void> {
+  const { git } = store.user;
+  const branchAt = async (name: string): Promise<string | undefined> => {
+    const ref = await git.textIfAny([
+      'rev-parse',
+      '--verify',
+      '--quiet',
+      '--symbolic-full-name',
+      '--end-of-options',
+      name,
+    ]);
+    return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(ref ?? '')?.[1];
+  };
+  const named = (await branchAt(revision)) ?? (await branchAt(`origin/${revision}`));
+  store.baseBranch = named ?? (await branchAt(await usualBase(git))) ?? '';
 }
 
 async function usualBase(git: Git): Promise<string> {

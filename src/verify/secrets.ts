@@ -2,16 +2,23 @@ import path from 'node:path';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend';
-import { uniqBy } from 'es-toolkit';
+import { escapeRegExp, uniqBy } from 'es-toolkit';
 import ignore from 'ignore';
 import type { Rules } from '../config/rules.ts';
 import type { ChangedFile } from '../git/change.ts';
 import { knownSecrets, rememberSecret } from '../support/mask.ts';
+import { privateKeysIn } from './private-keys.ts';
 
 const DIRECTIVE = /secretlint-disable/g;
 /** The password of a test database on this machine opens nothing. */
 const LOCAL_SERVICE = /^[\w+]+:\/\/[^@\s]*@(?:localhost|127\.0\.0\.1)(?![\w.-])/;
 const AWS_RULE = { id: '@secretlint/secretlint-rule-aws', options: { enableIDScanRule: true } };
+
+const KEY_RULE = '@secretlint/secretlint-rule-privatekey';
+const KEY_MESSAGES = { PrivateKey: { en: () => 'found a private key' } };
+
+type Config = Parameters<typeof lintSource>[0]['options']['config'];
+type Rule = (typeof preset.rules)[number];
 
 // The profiler is always on: it keeps every mark, takes quadratic time over many files, and throws on odd file names.
 secretLintProfiler.mark = () => {};
@@ -36,7 +43,9 @@ export function findSecrets(change: ChangedFile[], rules: Rules['secrets']): Pro
 /** Has them masked from now on, in all that we print, save or post. */
 export async function hideSecrets(change: ChangedFile[], rules: Rules['secrets']): Promise<Secret[]> {
   const secrets = await findSecrets(change, rules);
-  for (const { value } of secrets) rememberSecret(value);
+  // In a diff, a sign stands before each line of a key.
+  for (const { value } of secrets)
+    for (const part of [value, ...(value.match(/[\w+/-]{40,}/g) ?? [])]) rememberSecret(part);
   return secrets;
 }
 
@@ -44,7 +53,7 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
   const ignored = ignore().add(rules.ignoreFile);
   // The project's own entry for a rule comes first, and so wins.
   const overrides = uniqBy([...rules.overrides, AWS_RULE], ({ id }) => id);
-  const config = { rules: [{ id: preset.meta.id, rule: preset, rules: overrides }] };
+  const config: Config = { rules: [{ id: preset.meta.id, rule: preset, rules: overrides }, keyRule(overrides)] };
   const secrets: Secret[] = [];
   for (const file of change) {
     if (!file.after || ignored.ignores(file.path)) continue;
@@ -57,7 +66,7 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
       // A key from our own environment or a copied .env file may have any shape.
       ...knownSecrets().map((secret) => ({
         at: content.indexOf(secret),
-        kind: 'a value from the environment',
+        kind: 'a value from the environment or a copied file',
         secret,
       })),
     ];
@@ -67,6 +76,34 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
     }
   }
   return secrets;
+}
+
+/** As a rule of secretlint, so that what the project says of private keys, in its config or a comment, holds for ours. */
+function keyRule(overrides: Rules['secrets']['overrides']): Config['rules'][number] {
+  const { disabled, allowMessageIds, options } = overrides.find(({ id }) => id === KEY_RULE) ?? {};
+  const allows = Array.isArray(options?.allows) ? options.allows.map(String).map(asPattern) : [];
+  return {
+    id: 'private-keys',
+    disabled,
+    allowMessageIds,
+    rule: {
+      messages: KEY_MESSAGES,
+      meta: { id: 'private-keys', type: 'scanner', recommended: true, supportedContentTypes: ['text'] },
+      create: (context: Parameters<Rule['create']>[0]) => ({
+        file({ content }: { content: string }) {
+          const message = context.createTranslator(KEY_MESSAGES)('PrivateKey');
+          for (const range of privateKeysIn(content))
+            if (!allows.some((allowed) => allowed.test(content.slice(...range)))) context.report({ message, range });
+        },
+      }),
+    },
+  };
+}
+
+/** secretlint takes a text, or a regular expression between slashes. */
+function asPattern(allowed: string): RegExp {
+  const [, source = escapeRegExp(allowed), flags = ''] = /^\/(.+)\/([a-z]*)$/s.exec(allowed) ?? [];
+  return new RegExp(source, flags.replace(/[gy]/g, ''));
 }
 
 /** An agent cannot switch the scan off with a comment of its own. The length is kept, so positions hold. */

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { onGitHub } from './fixtures.ts';
+import { connect, onGitHub } from './fixtures.ts';
 
 const COMMIT = 'a'.repeat(40);
+const AT = '2024-05-01T10:00:00Z';
 const run = (name, conclusion, rest) => ({ name, conclusion, ...rest });
 const workflow = (name, status, conclusion, suite) => ({ name, status, conclusion, suite });
 
@@ -14,7 +15,7 @@ describe.concurrent('checks', () => {
           run(`${result}`, result),
         ),
       },
-      ['success passed', 'neutral passed', 'skipped passed', 'cancelled failed', 'timed_out failed', 'null pending'],
+      ['success passed', 'neutral passed', 'skipped passed', 'cancelled cancelled', 'timed_out failed', 'null pending'],
     ],
     ['count only the latest attempt', { runs: [run('test', 'failure'), run('test', 'success')] }, ['test passed']],
     [
@@ -34,6 +35,49 @@ describe.concurrent('checks', () => {
         runs: [run('test', 'cancelled', { suite: 1 }), run('test', 'success', { suite: 2 })],
       },
       ['test passed'],
+    ],
+    [
+      "leave out a push's run that its pull request's cancelled, with the job that failed for it",
+      {
+        workflows: [
+          { ...workflow('CI', 'completed', 'cancelled', 1), event: 'push' },
+          workflow('CI', 'queued', null, 2),
+        ],
+        runs: [run('test', 'cancelled', { suite: 1 }), run('all green', 'failure', { suite: 1 })],
+      },
+      ['CI pending'],
+    ],
+    [
+      'leave out the later of two runs of one second, if it is the one that was cancelled',
+      {
+        workflows: [
+          { ...workflow('CI', 'completed', 'success', 1), created_at: AT },
+          { ...workflow('CI', 'completed', 'cancelled', 2), created_at: AT, event: 'push' },
+        ],
+        runs: [run('test', 'success', { suite: 1 }), run('test', 'cancelled', { suite: 2 })],
+      },
+      ['test passed'],
+    ],
+    [
+      'keep a run that was cancelled for one that skipped everything',
+      {
+        workflows: [workflow('CI', 'completed', 'cancelled', 1), workflow('CI', 'completed', 'skipped', 2)],
+        runs: [run('test', 'cancelled', { suite: 1 }), run('test', 'skipped', { suite: 2 })],
+      },
+      ['test cancelled', 'test passed'],
+    ],
+    [
+      'keep a cancelled job although another workflow has one of its name',
+      {
+        workflows: [workflow('CI', 'completed', 'cancelled', 1), workflow('Docs', 'completed', 'success', 2)],
+        runs: [run('test', 'cancelled', { suite: 1 }), run('test', 'success', { suite: 2 })],
+      },
+      ['test cancelled', 'test passed'],
+    ],
+    [
+      "leave out a service's cancelled run once it has started another",
+      { runs: [run('ci', 'cancelled', { suite: 1, app: 'circle' }), run('ci', null, { suite: 2, app: 'circle' })] },
+      ['ci pending'],
     ],
     ['show a held workflow', { held: ['CI'] }, ['CI held']],
     ['wait for a workflow with no jobs yet', { workflows: [workflow('CI', 'queued')] }, ['CI pending']],
@@ -62,6 +106,17 @@ describe.concurrent('checks', () => {
     const { forge } = await onGitHub(context, { checks, unavailable: ['actions/list-workflow-runs-for-repo'] });
     expect(await forge.checks(COMMIT)).toMatchObject([{ state: 'pending', fromWorkflow: false }]);
     expect(await forge.checks(COMMIT)).toMatchObject([{ state: 'passed' }]);
+  });
+
+  test('leave out the job that we are running in', async (context) => {
+    const path = '.github/workflows/autoresearch.yml';
+    const own = { ...workflow('autoresearch', 'in_progress', null, 1), event: 'pull_request_review', path };
+    const { github } = await onGitHub(context, { checks: () => ({ workflows: [own], runs: [run('resolve', null)] }) });
+    const forge = await connect(github.cloneUrl, {
+      ...github.env,
+      GITHUB_WORKFLOW_REF: `acme/demo/${path}@refs/heads/trunk`,
+    });
+    expect(await forge.checks(COMMIT)).toEqual([]);
   });
 
   test('that may not be read are never an empty list', async (context) => {

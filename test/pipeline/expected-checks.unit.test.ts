@@ -19,3 +19,10 @@ test.each([
   ['on: { pull_request: { paths-ignore: ["*.md"] } }', true],
   ['not: [a workflow', true],
 ])('%s', (source, runs) => expect(workflowRuns(source, PROPOSAL)).toBe(runs));
+
+test("a fork's push, a later push and a change that is not yet known", () => {
+  expect(workflowRuns('on: push', { ...PROPOSAL, isFromFork: true })).toBe(false);
+  const onOpening = 'on: { pull_request: { types: [opened] } }';
+  expect([false, true].map((isUpdate) => workflowRuns(onOpening, { ...PROPOSAL, isUpdate }))).toEqual([true, false]);
+  expect(workflowRuns('on: { pull_request: { paths: [docs] } }', { ...PROPOSAL, paths: undefined })).toBe(true);
+});

@@ -12,8 +12,9 @@ const meanwhile = (action) => () => {
 };
 
 /** `checks` are those on our commits; the base has none unless `onBase` says so. */
-async function withChecks(checks, { onBase = {}, github = {}, files = WORKFLOW, config = {} } = {}) {
+async function withChecks(checks, { onBase = {}, github = {}, files = WORKFLOW, config = {}, env = {} } = {}) {
   const world = await createWorld({ github, files, config: { timeouts: { settle: '0s', checks: '60s' }, ...config } });
+  Object.assign(world.env, env);
   world.github.checks = (commit, poll) => (commit === world.base ? onBase : checks(poll, commit, world));
   return world;
 }
@@ -95,14 +96,21 @@ test('one that arrives during a round stops the push', async () => {
 test('checks are awaited from before they appear until they pass', async () => {
   const world = await withChecks(
     (poll) =>
-      [{}, run('ci', null), { ...run('ci', 'success'), statuses: [{ context: 'e2e', state: 'pending' }] }][poll] ??
-      run('ci', 'success'),
+      [
+        {},
+        run('ci', 'cancelled'),
+        run('ci', null),
+        { ...run('ci', 'success'), statuses: [{ context: 'e2e', state: 'pending' }] },
+      ][poll] ?? run('ci', 'success'),
   );
   expect((await world.run(steady)).outcome).toBe('merged');
+  expect(world.log('issue-21/log.md')).toMatch(
+    /should run, and has not started.*\n.*ci \(cancelled.*\n.*ci \(in progress\).*\n.*e2e \(pending\)/,
+  );
   const head = world.github.calls('pulls/merge-async')[0].body.sha;
   expect(
     world.github.calls('checks/list-for-ref').filter(({ path }) => path.includes(head)).length,
-  ).toBeGreaterThanOrEqual(4);
+  ).toBeGreaterThanOrEqual(5);
 });
 
 test('a check that appears after the first ones passed still counts', async () => {
@@ -133,6 +141,33 @@ test.each([
     { github: { requiredChecks: ['build'] } },
     /waits for build/,
   ],
+  [
+    "another app's check, with a workflow",
+    () => run('scan', 'success', { app: 'scanner' }),
+    {},
+    /a workflow's check \(.github.workflows.ci.yml/,
+  ],
+  [
+    "code scanning's own workflow",
+    () => ({
+      ...run('Analyze', 'success'),
+      workflows: [{ name: 'CodeQL', event: 'dynamic', status: 'completed', conclusion: 'success', suite: 1 }],
+    }),
+    { github: { tokens: { ghs_workflow: 'github-actions[bot]' } }, env: { GITHUB_TOKEN: 'ghs_workflow' } },
+    /a workflow's check.*own token starts no workflow/,
+  ],
+  [
+    'a cancelled check with no successor',
+    () => run('ci', 'cancelled', { summary: 'x' }),
+    {},
+    /ci was cancelled, and no newer run/,
+  ],
+  [
+    'a check that no edit can mend',
+    () => run('DCO', 'failure', { summary: 'x' }),
+    {},
+    /no edit can mend it.*signOff: true/,
+  ],
   ['checks held for approval', () => ({ held: ['ci'] }), {}, /held until someone.*GITHUB_TOKEN/],
   [
     'a check that is red on the base too',
@@ -156,11 +191,17 @@ test.each([
 test('a red check starts a repair round with its output', async () => {
   const world = await withChecks((_, commit, self) =>
     self.upstream('show', `${commit}:calc.js`).includes('attempt 1')
-      ? run('ci', 'failure', { log: 'Windows says no' })
+      ? {
+          runs: [
+            { name: 'ci', conclusion: 'failure', log: 'Windows says no' },
+            { name: 'PR title', conclusion: 'failure', summary: 'Bad title' },
+          ],
+        }
       : run('ci', 'success'),
   );
   expect((await world.run(steady)).outcome).toBe('merged');
   expect(world.prompts('implementer')[1]).toContain('Windows says no');
+  expect(world.prompts('implementer')[1]).not.toContain('Bad title');
 });
 
 test('at most twice', async () => {
@@ -173,6 +214,21 @@ test('ignoreChecks sets named checks aside', async () => {
   const checks = () => ({ runs: [...run('ci', 'success').runs, ...run('codecov/patch (x)', 'failure').runs] });
   const world = await withChecks(checks, { config: { ignoreChecks: ['codecov/*'] } });
   expect((await world.run(steady)).outcome).toBe('merged');
+});
+
+test('a disabled workflow is not waited for, and a run that waits for checks holds up no other', async () => {
+  let other = null;
+  const world = await withChecks(
+    (_, commit, self) => {
+      if (commit !== self.github.tip(BRANCH)) return {};
+      other ??= self.run({ implementer: [fix({ NEWS: '' })], reviewer: [approve()] }, { issue: '30' });
+      return self.github.pulls[1]?.merged ? run('ci', 'action_required', { app: 'deploy' }) : run('ci', null);
+    },
+    { github: { disabledWorkflows: Object.keys(WORKFLOW) } },
+  );
+  world.github.addIssue({ number: 30 });
+  expect((await world.run(steady)).note).toContain('asks a person to act');
+  expect((await other).outcome).toBe('merged');
 });
 
 test('a refused workflow push says which token it takes', async () => {

@@ -28,7 +28,7 @@ import { issueRoutes } from './fake-github/issues.ts';
 import { mergeRoutes } from './fake-github/merges.ts';
 import { pullRoutes } from './fake-github/pulls.ts';
 import { failure, notFound } from './fake-github/replies.ts';
-import { repositoryRoutes } from './fake-github/repository.ts';
+import { isFork, repositoryRoutes } from './fake-github/repository.ts';
 import { initialState, TOKEN } from './fake-github/state.ts';
 
 export { failures, once } from './fake-github/replies.ts';
@@ -64,6 +64,7 @@ export async function startFakeGitHub({ from, ...options }) {
 
   return Object.assign(github, cloneBare(from, root, github.repository), {
     url,
+    ...(github.fork && { forkUrl: `${url}/${github.fork}.git`, forkDir: cloneBare(from, root, github.fork).bareDir }),
     cloneUrl: `${url}/${github.repository}.git`,
     env: { GITHUB_API_URL: `${url}/api/v3`, GITHUB_REPOSITORY: github.repository, GITHUB_TOKEN: TOKEN },
     close,
@@ -108,7 +109,8 @@ function answer(github, request) {
   if (!operation || github.unavailable.includes(operation)) return notFound;
   if (operation === 'attachment') return serveAttachment(github, request);
   if (!login) return failure(401, 'Bad credentials');
-  if (params.repo && `${params.owner}/${params.repo}` !== github.repository) return notFound;
+  const isOfFork = isFork(github, params) && !operation.startsWith('issues/');
+  if (params.repo && `${params.owner}/${params.repo}` !== github.repository && !isOfFork) return notFound;
   if (github.forbidden.includes(operation)) return failure(403, 'Resource not accessible by integration');
 
   const problems = checkRequest(request);

@@ -1,8 +1,12 @@
+import { generateKeyPairSync } from 'node:crypto';
+import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { mask, rememberSecretsIn } from '../../src/support/mask.ts';
 import { guard } from '../../src/verify/guards.ts';
 import { hideSecrets } from '../../src/verify/secrets.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
+import { testWith } from '../support/needs.ts';
+import { scratchDir } from '../support/world.ts';
 import { added, changed, link } from './changes.ts';
 
 const RULES = { protect: [], unprotect: [], maxAddedBytes: 1000, secrets: { ignoreFile: '', overrides: [] } };
@@ -60,8 +64,105 @@ test('a link within the project is fine, and what a protected link points to is 
   expect(await violations(edit, {}, [['index.txt', 'docs/agents.txt']])).toEqual([]);
 });
 
-test.each(['.env', 'api/.env.production'])('%s is refused', async (path) => {
+test.each(['.env', 'api/.env.production', '.env.test.local'])('%s is refused', async (path) => {
   expect(await violations(added(path, 'A=1'))).toEqual([expect.stringContaining('.env.example')]);
+});
+
+test('a tracked .env file, or a new one among the tests, is ordinary work and is still scanned', async () => {
+  expect(await violations([changed('.env', 'A=1', 'A=2'), added('test/fixtures/.env.quoted', 'A=1')])).toEqual([]);
+  expect(await violations(added('checks/.env'), { tests: { files: ['checks'] } })).toEqual([]);
+  for (const file of [changed('.env', 'A=1', KEY_LINE), added('test/.env', KEY_LINE)])
+    expect(await violations(file)).toEqual([expect.stringContaining('holds a secret')]);
+});
+
+test.each([
+  [added('AGENTS.md')],
+  [added('api/.env')],
+  [added('.gitattributes', '*.js filter=lfs')],
+  [added('docs/x', link('../program.md'))],
+])('the setting that the message names lifts the guard on %o', async (file) => {
+  const [message] = await violations(file);
+  const unprotect = JSON.parse(/A maintainer can allow it with the setting unprotect: (.*)\.$/.exec(message)[1]);
+  expect(await violations(file, { unprotect })).toEqual([]);
+});
+
+test('the other messages name their setting, or say that there is none', async () => {
+  expect((await violations(added('a.js', KEY_LINE)))[0]).toContain('.secretlintignore');
+  expect((await violations(added('a', 'x'.repeat(2000))))[0]).toContain('the setting maxAddedBytes');
+  for (const file of [added('a', link('/etc')), added('a', { text: '', mode: '160000' }), added('secrets/a')])
+    expect(await violations(file, { unprotect: ['**'], encrypted: ['secrets/a'] })).toEqual([
+      expect.stringContaining('No setting allows'),
+    ]);
+});
+
+/** A key as it is written in files and in code. */
+function waysToWrite(pem) {
+  const lines = pem.trim().split('\n');
+  return [
+    pem,
+    pem.replaceAll('\n', '\r\n'),
+    `key: |\n${pem.replace(/^/gm, '    ')}`,
+    `KEY=${JSON.stringify(pem)}\n`,
+    JSON.stringify(JSON.stringify({ key: pem })),
+    `key = ${lines.map((line) => `"${line}\\n"`).join(' +\n  ')};`,
+    JSON.stringify(lines, null, 2),
+    pem.replace(/^/gm, '# '),
+    `KEY=${lines.slice(1, -1).join('')}\nNEXT=1\n`,
+    `tls.key: ${btoa(pem)}\n`,
+  ];
+}
+
+async function expectRefused(texts) {
+  for (const text of texts) expect(await violations(added('key', text), { maxAddedBytes: 1e6 }), text).toHaveLength(1);
+}
+
+test.each([
+  ['ec', { namedCurve: 'P-256' }, ['pkcs8', 'sec1']],
+  ['ec', { namedCurve: 'P-521' }, ['pkcs8', 'sec1']],
+  ['ed25519', {}, ['pkcs8']],
+  ['rsa', { modulusLength: 1024 }, ['pkcs8', 'pkcs1']],
+])('a private %s key %o is refused in every encoding, and its public half is not', async (kind, options, types) => {
+  for (let round = 0; round < 5; round += 1) {
+    const { privateKey, publicKey } = generateKeyPairSync(kind, options);
+    for (const type of types) {
+      const der = privateKey.export({ type, format: 'der' });
+      const locked = privateKey.export({ type, format: 'pem', cipher: 'aes-128-cbc', passphrase: 'word' });
+      await expectRefused(waysToWrite(privateKey.export({ type, format: 'pem' })));
+      await expectRefused([der.toString(), `"${der.toString('hex')}"`, der.toString('base64url'), locked]);
+    }
+    await expectRefused([JSON.stringify(privateKey.export({ format: 'jwk' }), null, 2)]);
+    const open = [
+      ...waysToWrite(publicKey.export({ type: 'spki', format: 'pem' })),
+      JSON.stringify(publicKey.export({ format: 'jwk' })),
+    ];
+    for (const text of open) expect(await violations(added('key', text)), text).toEqual([]);
+  }
+});
+
+testWith('ssh-keygen')("so is one in OpenSSH's format", async () => {
+  for (const type of ['ed25519', 'ecdsa']) {
+    const made = execaSync('sh', ['-c', `ssh-keygen -q -t ${type} -N "" -f key && cat key`], { cwd: scratchDir() });
+    await expectRefused(waysToWrite(`${made.stdout}\n`));
+  }
+});
+
+test("a manual's stump of a key, an old key and one that the project allows are let through", async () => {
+  const newKey = () => generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+  const pem = newKey();
+  const [begin, body, end] = pem.split('\n');
+  expect(await violations(added('README.md', `${begin}\n${body.slice(0, 30)}...\n${end}`))).toEqual([]);
+  expect(await violations(changed('key', pem, `${pem}more\n`))).toEqual([]);
+  expect(await violations(changed('key', pem, newKey()))).toHaveLength(1);
+  for (const rule of [
+    { disabled: true },
+    { options: { allows: [body] } },
+    { options: { allows: ['/BEGIN private/i'] } },
+  ]) {
+    const overrides = [{ id: '@secretlint/secretlint-rule-privatekey', ...rule }];
+    expect(await violations(added('key', pem), { secrets: { ignoreFile: '', overrides } })).toEqual([]);
+  }
+  await hideSecrets([added('key', pem)], RULES.secrets);
+  expect(mask(`+${body}`)).toBe('+***');
 });
 
 test('a secret is refused by file and line, and never quoted', async () => {
@@ -125,6 +226,8 @@ test('a new filter is refused, since LFS would store a pointer in place of the c
   const lfs = '*.png filter=lfs\n';
   expect(await violations(changed('.gitattributes', lfs, `${lfs}*.js filter=lfs\n`))).toHaveLength(1);
   expect(await violations(changed('.gitattributes', lfs, `${lfs}*.sh eol=lf\n`))).toEqual([]);
+  for (const file of [changed('.gitattributes', lfs, null), added('a/.gitattributes', '* -filter\n')])
+    expect(await violations(file)).toHaveLength(1);
 });
 
 test('our conflict markers are refused, and a fixture of conflicts is not', async () => {

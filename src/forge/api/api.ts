@@ -1,7 +1,7 @@
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import type { Server } from '../server.ts';
-import { Connection, type Credentials, type Reply, type Waiting } from './connection.ts';
+import { Connection, type Credentials, type Reply, type Transport } from './connection.ts';
 import { optional, parse } from './errors.ts';
 
 const PAGE_SIZE = { github: { per_page: 100 }, gitea: { limit: 50 } };
@@ -18,8 +18,8 @@ export class Api extends Connection {
   /** The last answer from each address. Asking again with its ETag costs nothing of the rate limit. */
   readonly #replies: Map<string, Reply> = new Map();
 
-  constructor(server: Server, credentials: Credentials, waiting: Waiting) {
-    super(server.apiUrl, credentials, waiting);
+  constructor(server: Server, credentials: Credentials, transport: Transport) {
+    super(server.apiUrl, credentials, transport);
     this.server = server;
     this.#repository = { owner: server.owner, repo: server.name };
     this.octokit.hook.wrap('request', async (send, options) => {

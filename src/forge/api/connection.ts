@@ -8,6 +8,7 @@ import { deadlineIn } from '../../support/clock.ts';
 import { explain, Fault, Refusal } from '../../support/errors.ts';
 import { oneLine } from '../../support/text.ts';
 import { ApiError } from './errors.ts';
+import type { Fetch } from './proxy.ts';
 import { isRateLimited, rateLimitDelay } from './rate-limit.ts';
 
 export interface Credentials {
@@ -25,6 +26,11 @@ export interface Waiting {
   onWait?: ((what: string) => void) | undefined;
 }
 
+/** How requests travel, and wait. */
+export interface Transport extends Waiting {
+  fetch: Fetch;
+}
+
 export type Reply = Awaited<ReturnType<Octokit['request']>>;
 type Send = (options: Required<EndpointDefaults>) => Reply | Promise<Reply>;
 
@@ -39,15 +45,22 @@ const RUN_AGAIN = 'The work so far is kept: run the same command again';
 export class Connection {
   readonly octokit: Octokit & paginateGraphQLInterface;
   readonly credentials: Credentials;
+  readonly fetch: Fetch;
   readonly #waiting: Waiting;
   /** Until a request has worked, a failure points at the set-up rather than at a passing fault. */
   #hasWorked: boolean = false;
 
-  constructor(baseUrl: string, credentials: Credentials, waiting: Waiting) {
+  constructor(baseUrl: string, credentials: Credentials, { fetch, ...waiting }: Transport) {
+    this.fetch = fetch;
     this.credentials = credentials;
     this.#waiting = waiting;
     const log = { debug: noop, info: noop, warn: noop, error: noop };
-    this.octokit = new (Octokit.plugin(paginateGraphQL))({ baseUrl, userAgent: 'autoresearch', log });
+    this.octokit = new (Octokit.plugin(paginateGraphQL))({
+      baseUrl,
+      userAgent: 'autoresearch',
+      log,
+      request: { fetch },
+    });
     this.octokit.hook.wrap('request', (send, options) => this.#deliver(send, options));
   }
 

@@ -13,6 +13,8 @@ export interface Accounts {
   canWrite(login: string): Promise<boolean>;
   /** Whether the token acts as this account, or the server's own workflow runner does. */
   isUs(login: string): Promise<boolean>;
+  /** Whether the token is a workflow's own. */
+  isRunner(): Promise<boolean>;
 }
 
 const permissionShape = z.object({ permission: z.string() });
@@ -24,6 +26,7 @@ export function accountsOn(api: Api, askAccess: (api: Api, login: string) => Pro
     accessOf,
     canWrite: async (account) => (await accessOf(account)) === 'write',
     isUs: askOnce(async (account) => account === runner || account === (await tokenOwner(api)), false),
+    isRunner: async () => (await tokenOwner(api)) === runner,
   };
 }
 
@@ -32,16 +35,18 @@ export async function readAccess(api: Api, username: string): Promise<Access> {
     const { permission } = await api.call(api.rest.repos.getCollaboratorPermissionLevel, { username }, permissionShape);
     return ['write', 'maintain', 'admin', 'owner'].includes(permission) ? 'write' : 'read';
   } catch (error) {
+    // GitHub tells only those who may push, which upstream of a fork we need not be.
+    if (hasStatus(error, 403) && api.server.fork && api.server.kind === 'github') return 'untold';
     if (!hasStatus(error, 404)) throw error;
     return /is not a user|does not exist/i.test(error.detail) ? 'read' : 'untold';
   }
 }
 
-/** A person with write access. Gitea withholds the answer as a rule; on GitHub that is a fault. */
+/** A person with write access. Gitea withholds the answer as a rule; on GitHub that is a fault, except upstream. */
 export async function isMaintainer(api: Api, accounts: Accounts, { author, isBot }: Writer): Promise<boolean> {
   if (isBot) return false;
   const access = await accounts.accessOf(author);
-  if (access !== 'untold' || api.server.kind === 'gitea') return access === 'write';
+  if (access !== 'untold' || api.server.kind === 'gitea' || api.server.fork) return access === 'write';
   throw new Fault(
     `GitHub does not say whether ${author} has write access, so a maintainer's word could go unheard.`,
     'Give the token read access to the metadata of this repository, then run again.',
@@ -58,12 +63,13 @@ export async function mayMark(accounts: Accounts, author: string): Promise<boole
 }
 
 /** The account that the token acts as; empty where the server will not say. */
-async function tokenOwner(api: Api): Promise<string> {
+export async function tokenOwner(api: Api): Promise<string> {
   if (api.credentials.login) return api.credentials.login;
   const user = await optional(api.rest.users.getAuthenticated(), 403);
   if (user) return parse(login, user);
   // The token of an App or a workflow may ask only GraphQL.
-  return (await api.graphql('query { viewer { login } }', {}, z.object({ viewer: login })))?.viewer ?? '';
+  const viewer = (await api.graphql('query { viewer { login } }', {}, z.object({ viewer: login })))?.viewer ?? '';
+  return viewer === '' || viewer.endsWith('[bot]') ? viewer : `${viewer}[bot]`;
 }
 
 /** Asks once for each account. A failure is not remembered. */

@@ -1,4 +1,5 @@
 import { deadlineIn } from '../../support/clock.ts';
+import type { Api } from '../api/api.ts';
 
 const DEADLINE = 60_000;
 
@@ -8,8 +9,8 @@ export interface Limits {
 }
 
 /** A forge may redirect to its storage. `fetch` drops the token at a redirect to another origin. */
-export async function fetchFile(url: URL, token: string, { mostBytes, signal }: Limits): Promise<Buffer> {
-  const response = await fetch(url, {
+export async function fetchFile(api: Api, url: URL, token: string, { mostBytes, signal }: Limits): Promise<Buffer> {
+  const response = await api.fetch(url, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
     signal: AbortSignal.any([signal, deadlineIn(DEADLINE)]),
   });

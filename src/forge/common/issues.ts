@@ -5,9 +5,11 @@ import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
 import { isMarked } from '../markers.ts';
+import { fullName } from '../server.ts';
 import { type Accounts, isMaintainer, isUntold } from './accounts.ts';
 import { assetsShape, linksTo } from './assets.ts';
 import { commentsOn } from './comments.ts';
+import { readRepository, upstreamHint } from './repository.ts';
 import { labelNames, login, text } from './shapes.ts';
 
 type Issues = Pick<HostedForge, 'issue' | 'referred' | 'stateOf' | 'openIssues' | 'closeIssue'>;
@@ -41,8 +43,8 @@ export function issues(api: Api, accounts: Accounts): Issues {
     const issue = /^\d+$/.test(id) ? await optional(fetchIssue(id), 403, 410) : undefined;
     if (!issue) {
       throw new Refusal(
-        `There is no issue #${id} in ${api.server.owner}/${api.server.name}.`,
-        'Check the number, and that the token may read the issues of this repository.',
+        `There is no issue #${id} in ${fullName(api.server)}.`,
+        (await upstreamHint(api)) ?? 'Check the number, and that the token may read the issues of this repository.',
       );
     }
     if (issue.pull_request) throw new Refusal(`#${id} is a pull request.`, 'Give the number of an issue.');
@@ -90,8 +92,11 @@ export function issues(api: Api, accounts: Accounts): Issues {
     },
 
     async openIssues() {
-      const open = await api.list(rest.issues.listForRepo, { state: 'open' }, issueShape);
-      return open.filter((issue) => !issue.pull_request).map(summarize);
+      const listed = await optional(api.list(rest.issues.listForRepo, { state: 'open' }, issueShape), 410);
+      const open = (listed ?? []).filter((issue) => !issue.pull_request).map(summarize);
+      if (open.length > 0 || ((await readRepository(api)).has_issues !== false && listed)) return open;
+      const remedy = (await upstreamHint(api)) ?? 'Turn them on in its settings, and give the token access to them.';
+      throw new Refusal(`${fullName(api.server)} shows no issues.`, remedy);
     },
 
     closeIssue: (id) =>

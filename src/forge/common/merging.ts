@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import type { MergeResult, Pull } from '../forge.ts';
+import { partsOf } from '../server.ts';
 
 /** `unsettled` may pass by itself; if it does not, its reason is why the merge is blocked. */
 export type MergeProgress = MergeResult | { state: 'unsettled'; reason: string };
@@ -16,6 +17,7 @@ export const unsettled = (reason: string): MergeProgress => ({ state: 'unsettled
 
 export async function mergeWhenSettled<T extends Pull>(
   api: Api,
+  { baseBranch }: Pull,
   commit: string,
   read: () => Promise<T>,
   send: (pull: T) => Promise<MergeProgress>,
@@ -30,6 +32,8 @@ export async function mergeWhenSettled<T extends Pull>(
       return lagsOurPush ? unsettled(reason) : blocked(reason);
     }
     if (pull.state === 'merged') return { state: 'merged', commit: pull.mergeCommit ?? commit };
+    if (pull.baseBranch !== baseBranch)
+      return blocked(`${pull.url} is now headed for ${pull.baseBranch}. Run again to test it on that branch.`);
     if (pull.draft) return blocked(`${pull.url} is a draft. Mark it ready for review, then run again.`);
     return proceed(pull);
   }
@@ -50,6 +54,7 @@ export function refused(pull: Pull, detail: string): string {
 }
 
 async function isBranchAt(api: Api, branch: string, commit: string): Promise<boolean> {
-  const tip = await optional(api.call(api.rest.repos.getBranch, { branch }, tipShape));
+  const { fork } = api.server;
+  const tip = await optional(api.call(api.rest.repos.getBranch, { branch, ...(fork && partsOf(fork)) }, tipShape));
   return (tip?.commit.sha ?? tip?.commit.id) === commit;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Pull, PullContent } from '../forge.ts';
+import { partsOf, type Server } from '../server.ts';
 import { BODY_LIMIT, labelNames, login, TITLE_LIMIT, text } from './shapes.ts';
 
 const endShape = z.object({
@@ -30,10 +31,11 @@ export const pullShape = z.object({
   base: endShape,
 });
 
-export function toPull(pull: z.infer<typeof pullShape>): Pull {
+export function toPull(pull: z.infer<typeof pullShape>, { fork }: Server): Pull {
   const { head, base } = pull;
   const merged = Boolean(pull.merged || pull.merged_at);
-  const isFork = head.repo === null || (head.repo && base.repo && head.repo.full_name !== base.repo.full_name);
+  const origin = fork ?? base.repo?.full_name;
+  const isForeign = head.repo === null || (head.repo && origin && head.repo.full_name !== origin);
   return {
     number: pull.number,
     url: pull.html_url,
@@ -42,7 +44,7 @@ export function toPull(pull: z.infer<typeof pullShape>): Pull {
     body: pull.body,
     draft: pull.draft ?? false,
     // Anyone can give a fork's branch the name of ours. No branch has a colon in its name.
-    branch: isFork ? `${head.repo?.full_name ?? 'deleted fork'}:${head.ref}` : head.ref,
+    branch: isForeign ? `${head.repo?.full_name ?? 'deleted fork'}:${head.ref}` : head.ref,
     baseBranch: base.ref,
     head: head.sha,
     labels: pull.labels,
@@ -55,4 +57,9 @@ export function toPull(pull: z.infer<typeof pullShape>): Pull {
 /** The fields that opening and editing share, cut to what the server takes. */
 export function pullFields({ title, body, baseBranch }: PullContent): { title: string; body: string; base: string } {
   return { title: oneLine(title, TITLE_LIMIT), body: clip(body, BODY_LIMIT), base: baseBranch };
+}
+
+/** A branch of origin, as the server wants it named. */
+export function headOf({ fork }: Server, branch: string): string {
+  return fork ? `${partsOf(fork).owner}:${branch}` : branch;
 }

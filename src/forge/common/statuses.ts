@@ -16,6 +16,11 @@ const statusShape = z.object({
 
 const STATES: Record<string, Check['state']> = { success: 'passed', skipped: 'passed', pending: 'pending' };
 
+/** How Gitea names and describes a workflow's job. */
+const EVENT = / \((\w+)\)$/;
+const CANCELLED = /^Has been cancell?ed/;
+const SKIPPED = /^(?:Has been s|S)kipped/;
+
 /** The last attempt at each thing, oldest first. */
 export function latest<T extends { id: number }>(attempts: T[], identity: (attempt: T) => string): T[] {
   return uniqBy(
@@ -29,11 +34,29 @@ export async function statusChecks(api: Api, ref: string): Promise<Check[]> {
   const statuses = await (api.server.kind === 'gitea'
     ? api.list(repos.listCommitStatusesForRef, { ref, sort: 'highestindex' }, statusShape)
     : api.list(repos.getCombinedStatusForRef, { ref }, statusShape));
-  return latest(statuses, (status) => status.context).map(({ context, state, status, description, target_url }) => ({
+  const checks = latest(statuses, (status) => status.context).map((status) => asCheck(api, status));
+  // A push and its pull request each start the workflow, and the later may cancel the earlier.
+  const job = ({ name }: Check): string => name.replace(EVENT, '');
+  const isReplaced = (check: Check): boolean =>
+    check.state === 'cancelled' &&
+    checks.some(
+      (other) => job(other) === job(check) && other.state !== 'cancelled' && !SKIPPED.test(other.detail ?? ''),
+    );
+  return checks.filter((check) => !isReplaced(check));
+}
+
+function asCheck(
+  { server }: Api,
+  { context, state, status, description, target_url }: z.infer<typeof statusShape>,
+): Check {
+  // Gitea's workflows report through statuses; GitHub's through check runs.
+  const fromWorkflow = server.kind === 'gitea' && /\/actions\/runs\/\d/.test(target_url);
+  return {
     name: context,
-    state: STATES[state || status] ?? 'failed',
-    // Gitea's workflows report through statuses; GitHub's through check runs.
-    fromWorkflow: api.server.kind === 'gitea' && target_url.includes(`/${api.server.name}/actions/runs/`),
+    state: fromWorkflow && CANCELLED.test(description) ? 'cancelled' : (STATES[state || status] ?? 'failed'),
+    fromWorkflow,
+    event: fromWorkflow ? EVENT.exec(context)?.[1] : undefined,
+    detail: description,
     output: async () => description,
-  }));
+  };
 }

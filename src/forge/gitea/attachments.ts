@@ -19,7 +19,7 @@ export function attachments(api: Api): Pick<HostedForge, 'isAttachment' | 'downl
       if (!isAttachment(link)) throw new Error(NOT_AN_ATTACHMENT);
       // Only this form of the address takes a token, and building it keeps the token from any other path.
       const url = new URL(`${site}${ATTACHMENT.exec(resolveLink(link, site).pathname)?.[0]}`);
-      return fetchFile(url, await api.credentials.token(), { mostBytes, signal });
+      return fetchFile(api, url, await api.credentials.token(), { mostBytes, signal });
     },
   };
 }

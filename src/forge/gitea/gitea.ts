@@ -5,10 +5,11 @@ import { type Access, accountsOn, readAccess } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
 import { issues } from '../common/issues.ts';
-import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
+import { noSuchBase, proveAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
 import { listOf, login } from '../common/shapes.ts';
 import { statusChecks } from '../common/statuses.ts';
+import { readWorkflows } from '../common/workflows.ts';
 import type { Hearing, HostedForge, Repository } from '../forge.ts';
 import { attachments } from './attachments.ts';
 import { labelIds, relabel } from './labels.ts';
@@ -26,7 +27,7 @@ const branchShape = z.object({
 export function gitea(api: Api): Omit<HostedForge, 'remote'> {
   const accounts = accountsOn(api, accessOf);
   async function hearPull(pull_number: number): Promise<Hearing> {
-    const pull = await api.call(api.rest.pulls.get, { pull_number }, giteaPull);
+    const pull = await api.call(api.rest.pulls.get, { pull_number }, giteaPull(api));
     return hear(api, accounts, pull, await readReviews(api, pull_number));
   }
   return {
@@ -37,26 +38,30 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
     ...attachments(api),
     ...pulls(api),
     hearPull,
-    inspect: () =>
+    inspect: (base) =>
       refuseIfDenied(
-        inspect(api),
+        inspect(api, base),
         'The token may not read the default branch and its checks.',
         'Push a first commit if there is none, and give the token the scopes write:repository and write:issue.',
       ),
+    identity: async () => undefined,
     canWrite: accounts.canWrite,
     checks: (commit) => statusChecks(api, commit),
+    workflows: () => readWorkflows(api, accounts),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
 }
 
-async function inspect(api: Api): Promise<Repository> {
-  const baseBranch = await provePushAccess(api);
-  const branch = await api.call(api.rest.repos.getBranch, { branch: baseBranch }, branchShape);
+async function inspect(api: Api, base: string | undefined): Promise<Repository> {
+  const access = await proveAccess(api, base);
+  const branch = await api.call(api.rest.repos.getBranch, { branch: access.baseBranch }, branchShape).catch((error) => {
+    throw base && hasStatus(error, 404) ? noSuchBase(api, base) : error;
+  });
   await statusChecks(api, branch.commit.id);
   const required = branch.enable_status_check ? branch.status_check_contexts : [];
   return {
-    baseBranch,
+    ...access,
     // A pattern names no check that we could wait for. Gitea enforces it when asked to merge.
     requiredChecks: required.filter((name) => !/[*?[{]/.test(name)),
     reviewRequired: Boolean(branch.required_approvals),

@@ -17,9 +17,9 @@ const METHODS = {
 
 const comparisonShape = z.object({ total_commits: z.number() });
 
-export function merge(api: Api, { number }: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
-  const read = (): Promise<Pull> => api.call(api.rest.pulls.get, { pull_number: number }, giteaPull);
-  return mergeWhenSettled(api, commit, read, (pull) => send(api, pull, message));
+export function merge(api: Api, saved: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
+  const read = (): Promise<Pull> => api.call(api.rest.pulls.get, { pull_number: saved.number }, giteaPull(api));
+  return mergeWhenSettled(api, saved, commit, read, (pull) => send(api, pull, message));
 }
 
 export async function mergeMethods(api: Api): Promise<string[]> {
@@ -41,7 +41,7 @@ async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promi
     const mayPass = error.httpStatus === 409 || /try again later|already merged/i.test(error.detail);
     return (mayPass ? unsettled : blocked)(refused(pull, error.detail));
   }
-  const merged = await api.call(api.rest.pulls.get, { pull_number: pull.number }, giteaPull);
+  const merged = await api.call(api.rest.pulls.get, { pull_number: pull.number }, giteaPull(api));
   return merged.mergeCommit
     ? { state: 'merged', commit: merged.mergeCommit }
     : unsettled(`Gitea took the merge of ${pull.url} but does not show it. Run again in a while.`);

@@ -1,7 +1,8 @@
 import { maxBy } from 'es-toolkit';
+import type * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import { pullFields, pullShape, toPull } from '../common/pulls.ts';
+import { headOf, pullFields, pullShape, toPull } from '../common/pulls.ts';
 import { readRepository } from '../common/repository.ts';
 import type { HostedForge, Pull } from '../forge.ts';
 
@@ -9,19 +10,17 @@ import type { HostedForge, Pull } from '../forge.ts';
 const DRAFT_PREFIX = /^(?:WIP:|\[WIP\])\s*/i;
 const PULL_BETWEEN = 'GET /repos/{owner}/{repo}/pulls/{base}/{branch}';
 
-export const giteaPull = pullShape.transform(
-  (pull): Pull =>
-    toPull({
-      ...pull,
-      title: pull.title.replace(DRAFT_PREFIX, ''),
-      draft: pull.draft || DRAFT_PREFIX.test(pull.title),
-      // Once the branch is deleted, only the label still has its name.
-      head: { ...pull.head, ref: pull.head.label || pull.head.ref },
-    }),
-);
+export function giteaPull({ server }: Api): z.ZodType<Pull> {
+  return pullShape.transform((pull) => {
+    const title = pull.title.replace(DRAFT_PREFIX, '');
+    // Once the branch is deleted, only the label still has its name.
+    const head = { ...pull.head, ref: pull.head.label || pull.head.ref };
+    return toPull({ ...pull, title, head, draft: pull.draft || title !== pull.title }, server);
+  });
+}
 
 export function pulls(api: Api): Pick<HostedForge, 'pull' | 'findPull' | 'openPulls' | 'savePull'> {
-  const list = (state: 'open' | 'closed'): Promise<Pull[]> => api.list(api.rest.pulls.list, { state }, giteaPull);
+  const list = (state: 'open' | 'closed'): Promise<Pull[]> => api.list(api.rest.pulls.list, { state }, giteaPull(api));
   // Gitea ignores a filter by branch, so we filter ourselves.
   const from = async (branch: string, state: 'open' | 'closed'): Promise<Pull | undefined> => {
     const found = (await list(state)).filter((pull) => pull.branch === branch);
@@ -29,15 +28,15 @@ export function pulls(api: Api): Pick<HostedForge, 'pull' | 'findPull' | 'openPu
   };
 
   return {
-    pull: (number) => optional(api.call(api.rest.pulls.get, { pull_number: number }, giteaPull)),
+    pull: (number) => optional(api.call(api.rest.pulls.get, { pull_number: number }, giteaPull(api))),
     openPulls: () => list('open'),
 
-    async findPull(branch) {
+    async findPull(branch, baseBranch) {
       const open = await from(branch, 'open');
       if (open) return open;
       // This gives any one of the branch's pull requests. Usually there is none, which spares reading all closed ones.
-      const base = (await readRepository(api)).default_branch;
-      const any = await optional(api.call(PULL_BETWEEN, { base, branch }, giteaPull));
+      const base = baseBranch ?? (await readRepository(api)).default_branch;
+      const any = await optional(api.call(PULL_BETWEEN, { base, branch: headOf(api.server, branch) }, giteaPull(api)));
       return any && from(branch, 'closed');
     },
 
@@ -47,8 +46,8 @@ export function pulls(api: Api): Pick<HostedForge, 'pull' | 'findPull' | 'openPu
         const fields = { ...rest, title: `${content.draft ? 'WIP: ' : ''}${title.replace(DRAFT_PREFIX, '')}` };
         const open = await from(content.branch, 'open');
         return open
-          ? api.call(api.rest.pulls.update, { ...fields, pull_number: open.number }, giteaPull)
-          : api.call(api.rest.pulls.create, { ...fields, head: content.branch }, giteaPull);
+          ? api.call(api.rest.pulls.update, { ...fields, pull_number: open.number }, giteaPull(api))
+          : api.call(api.rest.pulls.create, { ...fields, head: headOf(api.server, content.branch) }, giteaPull(api));
       }),
   };
 }

@@ -38,14 +38,14 @@ export function attachments(api: Api): Pick<HostedForge, 'isAttachment' | 'downl
       const url = resolveLink(link, site);
       const limits = { mostBytes, signal };
       // In a public repository a stranger could link to a private one's file, for our token to fetch.
-      if (url.origin !== site || (await readRepository(api)).private === false) return fetchFile(url, '', limits);
+      if (url.origin !== site || (await readRepository(api)).private === false) return fetchFile(api, url, '', limits);
       try {
-        return await fetchFile(url, await api.credentials.token(), limits);
+        return await fetchFile(api, url, await api.credentials.token(), limits);
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
         const copy = await signed(url);
         if (!isAttachment(copy)) throw error;
-        return fetchFile(resolveLink(copy, site), '', limits);
+        return fetchFile(api, resolveLink(copy, site), '', limits);
       }
     },
   };

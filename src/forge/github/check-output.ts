@@ -23,7 +23,10 @@ export async function checkOutput(api: Api, id: number, summary: string[], isJob
 
 /** A job has the id of its check run. Its log may have expired, or be closed to this token. */
 async function failingEnd(api: Api, jobId: number): Promise<string> {
-  const job = { job_id: jobId, request: { fetch: fetchTail } };
+  const job = {
+    job_id: jobId,
+    request: { fetch: (url: string, options: RequestInit) => api.fetch(url, options).then(tailOf) },
+  };
   const raw = (await optional(api.call(api.rest.actions.downloadJobLogsForWorkflowRun, job, text), 403, 410)) ?? '';
   const lines = stripVTControlCharacters(raw)
     .replace(/^\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '')
@@ -34,8 +37,7 @@ async function failingEnd(api: Api, jobId: number): Promise<string> {
 }
 
 /** Keeps only the end of a text, where Octokit would hold a log of any size in memory. */
-async function fetchTail(url: string, options: RequestInit): Promise<Response> {
-  const response = await fetch(url, options);
+async function tailOf(response: Response): Promise<Response> {
   if (!response.ok || !response.body) return response;
   let tail = '';
   for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {

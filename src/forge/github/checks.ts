@@ -21,6 +21,8 @@ const workflowRunShape = z.object({
   status: text,
   conclusion: text,
   event: text,
+  path: text,
+  created_at: text,
   workflow_id: z.number().optional(),
   check_suite_id: z.number().optional(),
 });
@@ -36,15 +38,45 @@ export async function checks(api: Api, ref: string): Promise<Check[]> {
     statusChecks(api, ref),
   ]);
 
-  const workflows = latest(allWorkflows, (run) => `${run.workflow_id ?? run.name} ${run.event}`);
-  const superseded = allWorkflows.filter((workflow) => !workflows.includes(workflow));
-  // By suite as well as name: two workflows may each have a job called "test", and both count.
-  const runs = latest(allRuns, (run) => `${run.check_suite?.id ?? run.app?.slug} ${run.name}`).filter(
-    (run) => !superseded.some((workflow) => isJobOf(workflow, run)),
+  const workflows = allWorkflows.filter(
+    (run) => !isOurOwn(api, run) && !allWorkflows.some((other) => replaces(other, run)),
   );
+  const workflowOf = (run: CheckRun): WorkflowRun | undefined => allWorkflows.find((one) => isJobOf(one, run));
+  const counts = (run: CheckRun): boolean => {
+    const workflow = workflowOf(run);
+    return workflow ? workflows.includes(workflow) : !allRuns.some((other) => !workflowOf(other) && redoes(other, run));
+  };
+  // By suite as well as name: two workflows may each have a job called "test", and both count.
+  const runs = latest(allRuns, (run) => `${run.check_suite?.id ?? run.app?.slug} ${run.name}`).filter(counts);
   const unexplained = workflows.filter((workflow) => !showsInJobs(workflow, runs));
 
-  return [...runs.map((run) => runAsCheck(api, run)), ...unexplained.map(workflowAsCheck), ...statuses];
+  return [
+    ...runs.map((run) => runAsCheck(api, run, workflowOf(run))),
+    ...unexplained.map(workflowAsCheck),
+    ...statuses,
+  ];
+}
+
+/** A review starts our own job on the pull request's head, and the job must not wait for itself. */
+function isOurOwn({ server }: Api, { path, event }: WorkflowRun): boolean {
+  return path === server.ownWorkflow && /^(?:pull_request_review|issue)/.test(event);
+}
+
+/** A run that skipped every job has tested nothing, so it replaces none that did not. */
+function replaces(newer: WorkflowRun, run: WorkflowRun): boolean {
+  if (newer === run || (newer.workflow_id ?? newer.name) !== (run.workflow_id ?? run.name)) return false;
+  if (newer.conclusion === 'skipped' && run.conclusion !== 'skipped') return false;
+  // A push and its pull request start the workflow in the same second, and either may cancel the other.
+  const isTwin = newer.created_at !== '' && newer.created_at === run.created_at;
+  if (isTwin && (run.conclusion === 'cancelled') !== (newer.conclusion === 'cancelled'))
+    return run.conclusion === 'cancelled';
+  return newer.id > run.id && (newer.event === run.event || run.conclusion === 'cancelled');
+}
+
+/** The same for an outside service, which has no workflow runs. */
+function redoes(newer: CheckRun, run: CheckRun): boolean {
+  const isSameJob = newer.name === run.name && newer.app?.slug === run.app?.slug;
+  return run.conclusion === 'cancelled' && isSameJob && newer.id > run.id && newer.conclusion !== 'skipped';
 }
 
 function isJobOf(workflow: WorkflowRun, run: CheckRun): boolean {
@@ -57,18 +89,36 @@ function showsInJobs(workflow: WorkflowRun, runs: CheckRun[]): boolean {
   return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && checkState(run, true) === state);
 }
 
-function runAsCheck(api: Api, run: CheckRun): Check {
+function runAsCheck(api: Api, run: CheckRun, workflow: WorkflowRun | undefined): Check {
   const fromWorkflow = run.app?.slug === 'github-actions';
-  const output = (): Promise<string> => checkOutput(api, run.id, Object.values(run.output ?? {}), fromWorkflow);
-  return { name: run.name || 'workflow', state: checkState(run, fromWorkflow), fromWorkflow, output };
+  const state = checkState(run, fromWorkflow);
+  return {
+    name: run.name || 'workflow',
+    // A job that sums up the others fails when they are cancelled.
+    state: state === 'failed' && workflow?.conclusion === 'cancelled' ? 'cancelled' : state,
+    fromWorkflow,
+    event: workflow?.event,
+    detail: run.conclusion || run.status,
+    output: () => checkOutput(api, run.id, Object.values(run.output ?? {}), fromWorkflow),
+  };
 }
 
 function workflowAsCheck(run: WorkflowRun): Check {
-  return { name: run.name || 'workflow', state: checkState(run, true), fromWorkflow: true, output: async () => '' };
+  const { name, event, conclusion, status } = run;
+  const state = checkState(run, true);
+  return {
+    name: name || 'workflow',
+    state,
+    fromWorkflow: true,
+    event,
+    detail: conclusion || status,
+    output: async () => '',
+  };
 }
 
 function checkState({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {
   if (fromWorkflow && [status, conclusion].includes('action_required')) return 'held';
   if (status !== 'completed') return 'pending';
+  if (conclusion === 'cancelled') return 'cancelled';
   return ['success', 'neutral', 'skipped'].includes(conclusion) ? 'passed' : 'failed';
 }

@@ -1,24 +1,26 @@
+import * as z from 'zod';
 import type { Api } from '../api/api.ts';
-import { optional } from '../api/errors.ts';
-import { accountsOn, readAccess } from '../common/accounts.ts';
+import { optional, parse } from '../api/errors.ts';
+import { accountsOn, readAccess, tokenOwner } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
 import { issues } from '../common/issues.ts';
-import { pullShape, toPull } from '../common/pulls.ts';
-import { provePushAccess, refuseIfDenied } from '../common/repository.ts';
+import { noSuchBase, proveAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
+import { readWorkflows } from '../common/workflows.ts';
 import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import { webOrigin } from '../server.ts';
 import { attachments } from './attachments.ts';
 import { checks } from './checks.ts';
 import { merge } from './merge.ts';
-import { pulls } from './pulls.ts';
+import { githubPull, pulls } from './pulls.ts';
 import { readReviews } from './reviews.ts';
 import { readMergeRules, readProtection } from './rules.ts';
 
 export function github(api: Api): Omit<HostedForge, 'remote'> {
   const accounts = accountsOn(api, readAccess);
   async function hearPull(pull_number: number): Promise<Hearing> {
-    const pull = toPull(await api.call(api.rest.pulls.get, { pull_number }, pullShape));
+    const pull = await api.call(api.rest.pulls.get, { pull_number }, githubPull(api));
     return hear(api, accounts, pull, await readReviews(api, pull));
   }
   return {
@@ -29,32 +31,44 @@ export function github(api: Api): Omit<HostedForge, 'remote'> {
     ...attachments(api),
     ...pulls(api),
     hearPull,
-    inspect: () => inspect(api),
+    inspect: (base) => inspect(api, base),
+    identity: () => identity(api),
     canWrite: accounts.canWrite,
     checks: (commit) => checks(api, commit),
+    workflows: () => readWorkflows(api, accounts),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };
 }
 
-async function inspect(api: Api): Promise<Repository> {
-  const baseBranch = await refuseIfDenied(
-    provePushAccess(api),
+async function inspect(api: Api, base: string | undefined): Promise<Repository> {
+  const access = await refuseIfDenied(
+    proveAccess(api, base),
     'The token may not read the repository.',
     'Give it access, and authorize it for single sign-on if the organization uses that.',
   );
+  const { baseBranch } = access;
   const { tip, ...protection } = await refuseIfDenied(
     readProtection(api, baseBranch),
     `The token may not read the branch ${baseBranch}.`,
     'Give it write access to contents.',
   );
+  if (base && !tip) throw noSuchBase(api, base);
   await refuseIfDenied(
-    checks(api, tip),
+    checks(api, tip ?? baseBranch),
     'The token may not read checks, so a failing one would go unseen.',
     'Give it read access to checks, commit statuses and actions. A fine-grained personal token cannot read ' +
       'the checks of a private repository: use a classic token or a GitHub App.',
   );
-  return { baseBranch, ...protection, ...(await readMergeRules(api, baseBranch)) };
+  return { ...access, ...protection, ...(await readMergeRules(api, baseBranch)) };
+}
+
+async function identity(api: Api): ReturnType<HostedForge['identity']> {
+  const username = await tokenOwner(api);
+  const account = username && (await optional(api.rest.users.getByUsername({ username }), 403));
+  if (!account) return undefined;
+  const { id } = parse(z.object({ id: z.number() }), account);
+  return { name: username, email: `${id}+${username}@users.noreply.${webOrigin(api.server).hostname}` };
 }
 
 async function relabel(api: Api, issue_number: number, add: string[], remove: string[]): Promise<void> {

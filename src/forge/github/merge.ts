@@ -10,12 +10,7 @@ import type { CommitMessage, MergeResult, Pull } from '../forge.ts';
 import { awaitsApproval } from './reviews.ts';
 import { readMergeRules } from './rules.ts';
 
-const liveShape = pullShape.transform((pull) => ({
-  ...toPull(pull),
-  mergeable: pull.mergeable,
-  mergeState: pull.mergeable_state.toLowerCase(),
-}));
-type LivePull = z.infer<typeof liveShape>;
+type LivePull = Pull & { mergeable: boolean | null | undefined; mergeState: string };
 const comparisonShape = z.object({ behind_by: z.number().optional() });
 
 interface MergeAnswer {
@@ -38,9 +33,12 @@ const MERGE_ASYNC = '/repos/{owner}/{repo}/pulls/{pull_number}/merge-async';
 /** With pauses that grow to five seconds, about three minutes. */
 const MOST_POLLS = 40;
 
-export function merge(api: Api, { number }: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
-  const read = (): Promise<LivePull> => api.call(api.rest.pulls.get, { pull_number: number }, liveShape);
-  return mergeWhenSettled(api, commit, read, (pull) => sendIfAllowed(api, pull, message));
+export function merge(api: Api, saved: Pull, commit: string, message: CommitMessage): Promise<MergeResult> {
+  async function read(): Promise<LivePull> {
+    const pull = await api.call(api.rest.pulls.get, { pull_number: saved.number }, pullShape);
+    return { ...toPull(pull, api.server), mergeable: pull.mergeable, mergeState: pull.mergeable_state.toLowerCase() };
+  }
+  return mergeWhenSettled(api, saved, commit, read, (pull) => sendIfAllowed(api, pull, message));
 }
 
 /** We look for ourselves, because GitHub lets an admin's token past a rule without a word. */

@@ -20,6 +20,7 @@ const ruleShape = z.object({
     .nullish(),
 });
 const branchShape = z.object({
+  name: z.string().optional(),
   commit: z.object({ sha: z.string() }).optional(),
   protected: z.boolean().optional(),
   protection: z
@@ -29,7 +30,7 @@ const branchShape = z.object({
 const classicShape = z.object({
   required_pull_request_reviews: z.object({ required_approving_review_count: z.number().nullish() }).nullish(),
 });
-type Protection = Pick<Repository, 'requiredChecks' | 'reviewRequired'> & { tip: string };
+type Protection = Pick<Repository, 'requiredChecks' | 'reviewRequired'> & { tip: string | undefined };
 
 /** Each merge method with the repository's setting for it, in our order of preference. */
 const METHODS = { squash: 'allow_squash_merge', merge: 'allow_merge_commit', rebase: 'allow_rebase_merge' };
@@ -49,7 +50,8 @@ export async function readProtection(api: Api, branch: string): Promise<Protecti
   const { contexts = [], checks = [] } = seen?.protection?.required_status_checks ?? {};
   const parameters = rules.map((rule) => rule.parameters);
   return {
-    tip: seen?.commit?.sha ?? branch,
+    // The server still answers to the old name of a renamed branch, and git does not.
+    tip: seen && (seen.name ?? branch) === branch ? (seen.commit?.sha ?? branch) : undefined,
     requiredChecks: uniq([...contexts, ...checks, ...parameters.flatMap((rule) => rule?.required_status_checks ?? [])]),
     reviewRequired: [classic?.required_pull_request_reviews, ...parameters].some(
       (rule) => rule?.required_approving_review_count,

@@ -8,8 +8,10 @@ import type { Run } from '../run.ts';
 /** After the merge. Every step is safe to repeat. */
 export async function closeUp(run: Run): Promise<Ending> {
   const { state, forge, branch, workspace } = run;
-  if (isHostedIssue(run)) await forge.closeIssue(run.issue.id);
-  await closeParents(run);
+  const mayClose = run.repository.fork?.mayMerge !== false;
+  // A forge closes the issue by itself only after a merge into its default branch.
+  if (mayClose && isHostedIssue(run)) await forge.closeIssue(run.issue.id);
+  if (mayClose) await closeParents(run);
   // A hand-off leaves the branch in the user's repository too.
   for (const place of forge.kind === 'local' ? [workspace.origin] : [workspace.origin, workspace.home]) {
     const head = await place.head(branch);
@@ -17,7 +19,11 @@ export async function closeUp(run: Run): Promise<Ending> {
     await run.note(`${branch} was not deleted: it is protected, checked out or has someone else's commits.`);
   }
   const where = forge.kind !== 'local' && state.pull ? `, ${state.pull.url}` : '';
-  return { outcome: 'merged', note: `${short(state.mergeCommit as string)} on ${run.repository.baseBranch}${where}` };
+  const note = `${short(state.mergeCommit as string)} on ${run.repository.baseBranch}${where}`;
+  // An open issue whose run has ended as merged would be taken for a reopened one, and run again.
+  if (!mayClose && forge.kind !== 'local' && (await forge.stateOf(run.issue.id)) === 'open')
+    return { outcome: 'needs_human', note: `It was merged as ${note}, but only a maintainer can close the issue.` };
+  return { outcome: 'merged', note };
 }
 
 /** The change has merged whatever comes of this. */

@@ -10,12 +10,15 @@ import { isHostedIssue, savePull } from '../pull.ts';
 import { postQuestion } from '../question.ts';
 import type { Run } from '../run.ts';
 import { commandFor, positionOf } from '../run.ts';
-import type { AskedQuestion } from '../state.ts';
+import type { AskedQuestion, RunState } from '../state.ts';
 import { isPushable } from '../state.ts';
 
+const MOST_GUARDS_SHOWN = 5;
+
 /** Leaves the best round as a draft pull request: the highest score, and the latest on ties. */
-export async function leaveForPerson(run: Run, reason: string): Promise<StepResult<Ending>> {
+export async function leaveForPerson(run: Run, why: string): Promise<StepResult<Ending>> {
   const { state } = run;
+  const reason = [why, ...guardsAgainst(state)].join('\n');
   const hearing = await listen(run);
   if ('over' in hearing) return hearing.over;
   if (state.isAsking) await postQuestion(run, state.questions.at(-1) as AskedQuestion);
@@ -30,6 +33,13 @@ export async function leaveForPerson(run: Run, reason: string): Promise<StepResu
   const pull = best && (await savePull(run, best, reason));
   await answerRemarks(run, pull);
   return handOffWith(run, commit, pull ? `${reason}\nRound ${best.number} is the best so far: ${pull.url}` : reason);
+}
+
+/** A refused round is in no pull request, and only a person can lift a guard. */
+function guardsAgainst({ rounds, isAsking }: RunState): string[] {
+  const last = rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
+  if (isAsking || last?.decision?.outcome !== 'guard_failed') return [];
+  return [`The guards refused round ${last.number}:`, ...last.decision.reasons.slice(0, MOST_GUARDS_SHOWN)];
 }
 
 /** Also puts the branch in the user's repository, unless they have commits of their own on it. */

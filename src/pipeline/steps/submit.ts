@@ -5,7 +5,6 @@ import { roundDir } from '../../journal/layout.ts';
 import type { StepResult } from '../../session/ending.ts';
 import { GO_ON } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
-import { lock, waitForLock } from '../../support/lock.ts';
 import { listSome, short } from '../../support/text.ts';
 import { acceptsTestChanges } from '../../verify/existing-tests.ts';
 import { gates } from '../../verify/gates.ts';
@@ -15,11 +14,12 @@ import { verify } from '../../verify/verifier.ts';
 import { describeGates } from '../../workspace/gate-result.ts';
 import { answerRemarks } from '../answer.ts';
 import { bringIn, push } from '../branch.ts';
-import { awaitChecks } from '../checks.ts';
+import { awaitChecks, waitsForChecks } from '../checks.ts';
 import type { Ending } from '../events.ts';
 import type { Holds } from '../listen.ts';
 import { IS_DRAFT, listen } from '../listen.ts';
 import { measureProposal } from '../measurement.ts';
+import { MergeTurn } from '../merge-turn.ts';
 import { mergeMessage, savePull } from '../pull.ts';
 import { commandFor, currentRound, positionOf, type Run } from '../run.ts';
 import { resultsOf } from '../state.ts';
@@ -27,25 +27,33 @@ import { handOffWith } from './hand-off.ts';
 
 const MOST_BASE_MOVES = 3;
 
+/** `look_again` after the base has moved, or after a wait in which anything may have. */
+type Attempt = StepResult<Ending> | 'look_again';
+
 /** Goes on once the change has merged, or was sent back for another round. */
 export async function submit(run: Run): Promise<StepResult<Ending>> {
   const { state, workspace, repository } = run;
-  using _ = await takeTurnToMerge(run);
-  for (let moves = 0, tries = 0; tries <= MOST_BASE_MOVES; tries += 1) {
-    const base = await workspace.origin.fetch(repository.baseBranch);
+  using turn = new MergeTurn(run);
+  // Checks may be slow or never come, so no other run waits behind this one until they have been green once.
+  if (mayMerge(run) && !waitsForChecks(run)) {
+    const taken = await turn.take();
+    if (!taken.ok) return stop(run, taken.reason);
+  }
+  for (let moves = 0, tries = 0; tries <= MOST_BASE_MOVES + 1; tries += 1) {
+    const base = await workspace.origin.upstream.fetch(repository.baseBranch);
     if (base !== positionOf(run).base) {
       if (++moves > MOST_BASE_MOVES) break;
       await retestOn(run, base);
       if (!state.approved || state.mergeCommit) return GO_ON;
     }
-    const result = await tryToMerge(run);
-    if (result !== 'base_moved') return result;
+    const result = await tryToMerge(run, turn);
+    if (result !== 'look_again') return result;
   }
   const reason = `${repository.baseBranch} kept moving while the change was tested on it. Run again when it is quieter.`;
   return stop(run, reason);
 }
 
-async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> {
+async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   const { forge, workspace, repository, state } = run;
   const round = currentRound(run);
   const { base, work: commit } = positionOf(run);
@@ -67,6 +75,11 @@ async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> 
   if (early.length > 0) return stop(run, [...early, pull.url].join('\n'));
 
   const checks = await awaitChecks(run, { base, commit });
+  if (checks.state === 'green' && mayMerge(run)) {
+    const taken = await turn.take();
+    if (!taken.ok) return stop(run, `${taken.reason}\n${pull.url}`);
+    if (taken.hasWaited) return 'look_again';
+  }
   const lastWord = await listen(run);
   if ('over' in lastWord) return lastWord.over;
   if (!state.approved) return GO_ON;
@@ -77,10 +90,11 @@ async function tryToMerge(run: Run): Promise<StepResult<Ending> | 'base_moved'> 
     await run.record({ type: 'sent_back', feedback: checks.feedback });
     return GO_ON;
   }
+  if (!mayMerge(run)) return stop(run, `Only a maintainer of ${repository.fork?.upstream} can merge it.\n${pull.url}`);
   // A forge guards the head of a merge, but not its base.
-  if ((await workspace.origin.head(repository.baseBranch)) !== base) return 'base_moved';
+  if ((await workspace.origin.upstream.head(repository.baseBranch)) !== base) return 'look_again';
   const merge = await forge.merge(pull, commit, await mergeMessage(run, round, pull));
-  if (merge.state === 'behind') return 'base_moved';
+  if (merge.state === 'behind') return 'look_again';
   if (merge.state === 'blocked') return stop(run, `${merge.reason}\n${pull.url}`);
   await run.record({ type: 'merged', commit: merge.commit });
   return GO_ON;
@@ -108,13 +122,8 @@ function stop(run: Run, reason: string): Promise<Ending> {
   return handOffWith(run, positionOf(run).work, reason);
 }
 
-/** Runs on one project merge one at a time, so that each is tested on the base that the last one left. */
-async function takeTurnToMerge(run: Run): Promise<Disposable> {
-  const file = path.join(run.workspace.project.stateDir, 'merge.lock');
-  const held = lock(file);
-  if (held) return held;
-  await run.record({ type: 'waiting', what: 'another run to finish its merge' });
-  return waitForLock(file, run.workspace.signal);
+function mayMerge({ options, repository }: Run): boolean {
+  return options.merge && repository.fork?.mayMerge !== false;
 }
 
 async function retestOn(run: Run, base: string): Promise<void> {

@@ -1,9 +1,10 @@
 // results.tsv, which the runs of every issue share.
-import fs from 'node:fs';
+
 import path from 'node:path';
 import { round as roundTo, sumBy } from 'es-toolkit';
 import { lockFile } from '../../journal/layout.ts';
 import { total } from '../../journal/spending.ts';
+import { appendWhole, replaceWhole } from '../../support/disk.ts';
 import { waitForLock } from '../../support/lock.ts';
 import { readTextIfAny } from '../../support/text.ts';
 import { type Row, tsv } from '../../support/tsv.ts';
@@ -21,11 +22,26 @@ export async function syncResults(logsDir: string, events: Recorded[]): Promise<
   const file = path.join(logsDir, 'results.tsv');
   using _ = await waitForLock(lockFile(logsDir, 'results'));
   const text = readTextIfAny(file) ?? '';
-  const present = new Set(text.split('\n').map(keyOf));
-  const missing = rowsOf(events).filter((row) => !present.has(keyOf(tsv(COLUMNS, [row], { header: false }))));
-  if (missing.length === 0) return;
-  const separator = text === '' || text.endsWith('\n') ? '' : '\n';
-  fs.appendFileSync(file, separator + tsv(COLUMNS, missing, { header: text === '' }));
+  const header = tsv(COLUMNS, [], { header: true });
+  const ours = rowsOf(events).map((row) => tsv(COLUMNS, [row], { header: false }));
+  const lines = text.split(/(?<=\n)/).filter(Boolean);
+  const whole = lines.filter((line) => !isTorn(line, [header, ...ours]));
+  const present = new Set(whole.map(keyOf));
+  const missing = ours.filter((line) => !present.has(keyOf(line)));
+  if (missing.length === 0 && whole.length === lines.length) return;
+  const kept = whole.join('');
+  const added = (kept === '' ? header : kept.endsWith('\n') ? '' : '\n') + missing.join('');
+  if (whole.length === lines.length) appendWhole(file, added);
+  else replaceWhole(file, kept + added);
+}
+
+/** A write that was cut short leaves the start of a row. If it is another run's, that run's next start adds it again. */
+function isTorn(line: string, known: string[]): boolean {
+  // The cut may have come inside a character.
+  const start = line.replace(/\ufffd*\n?$/, '');
+  if (start === '' || known.includes(`${start}\n`)) return false;
+  const isShortAtTheEnd = !line.endsWith('\n') && /^\d{4}-/.test(line) && line.split('\t').length < COLUMNS.length - 1;
+  return isShortAtTheEnd || known.some((row) => row.startsWith(start));
 }
 
 function keyOf(line: string): string {

@@ -39,7 +39,12 @@ export const accountRoutes = {
       ? failure(403, 'Resource not accessible by integration')
       : ok({ login, two_factor_authentication: true }),
 
-  'repos/get-collaborator-permission-level': (github, { params }) => {
+  'users/get-by-username': (_github, { params: { username } }) =>
+    ok({ login: username, id: username === 'github-actions[bot]' ? 41_898_282 : 7, two_factor_authentication: true }),
+
+  'repos/get-collaborator-permission-level': (github, { login, params }) => {
+    if (github.fork && !mayWrite(github, login))
+      return failure(403, 'Must have push access to view collaborator permission.');
     const role = roleOf(github, params.username);
     return ok({ permission: COARSE[role] ?? role, role_name: role });
   },

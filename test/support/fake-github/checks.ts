@@ -1,4 +1,5 @@
-import { notFound, ok, page } from './replies.ts';
+import { roleOf } from './accounts.ts';
+import { failure, notFound, ok, page } from './replies.ts';
 
 const records = new WeakMap();
 
@@ -80,6 +81,16 @@ export const checkRoutes = {
     }));
     return page(github, request, runs, (found) => ({ total_count: runs.length, workflow_runs: found }));
   },
+
+  'actions/list-repo-workflows': (github, request) => {
+    const workflows = github.disabledWorkflows.map((path) => ({ path, state: 'disabled_manually' }));
+    return page(github, request, workflows, (found) => ({ total_count: workflows.length, workflows: found }));
+  },
+
+  'actions/get-github-actions-permissions-repository': (github, { login }) =>
+    roleOf(github, login) === 'admin'
+      ? ok({ enabled: github.actionsEnabled })
+      : failure(403, 'Must have admin rights.'),
 
   'checks/list-annotations': (github, request) => {
     const run = recordOf(github).runs[request.params.check_run_id];

@@ -41,7 +41,8 @@ export function cloneBare(from, root, repository) {
 
 export async function serveGit(github, { operation, method, path: url, query, headers, login }, payload) {
   if (!login) return { ...failure(401, 'Bad credentials'), headers: { 'www-authenticate': 'Basic realm="GitHub"' } };
-  if (operation === 'git/push' && !mayWrite(github, login)) return failure(403, `Permission denied to ${login}.`);
+  if (operation === 'git/push' && !mayWrite(github, login) && !url.startsWith(`/${github.fork}.git/`))
+    return failure(403, `Permission denied to ${login}.`);
   const env = {
     ...ENVIRONMENT,
     GIT_PROJECT_ROOT: path.resolve(github.bareDir, '../..'),

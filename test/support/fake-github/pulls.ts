@@ -3,9 +3,16 @@ import { contains, mergedTree } from './git.ts';
 import { labelsOf } from './issues.ts';
 import { failure, notFound, ok, page } from './replies.ts';
 
+function tipInFork(github, branch) {
+  github.git('fetch', github.forkDir, `+refs/heads/${branch}:refs/fork/head`);
+  return github.git('rev-parse', '--verify', '--quiet', 'refs/fork/head');
+}
+
 /** An open pull request follows its branch; any other keeps the head that it had. */
 export function headOf(github, pull) {
   if (pull.state === 'open' && !pull.fork) pull.head = github.tip(pull.branch) ?? pull.head;
+  if (pull.state === 'open' && pull.fork && pull.fork === github.fork)
+    pull.head = tipInFork(github, pull.branch) ?? pull.head;
   return pull.head ?? '0'.repeat(40);
 }
 
@@ -72,15 +79,18 @@ export const pullRoutes = {
     );
   },
 
-  'pulls/create': (github, { login, body: { head: branch, base, title, body = '', draft = false } }) => {
+  'pulls/create': (github, { login, body: { head, base, title, body = '', draft = false } }) => {
     const invalid = (detail) => failure(422, 'Validation Failed', detail);
-    if (!github.tip(branch) || !github.tip(base)) return invalid('No such branch');
-    if (contains(github, base, branch)) return invalid(`No commits between ${base} and ${branch}`);
+    const fork = head.startsWith(`${github.fork?.split('/')[0]}:`) ? github.fork : undefined;
+    const branch = fork ? head.split(':')[1] : head;
+    const tip = fork ? tipInFork(github, branch) : github.tip(branch);
+    if (!tip || !github.tip(base)) return invalid('No such branch');
+    if (contains(github, base, tip)) return invalid(`No commits between ${base} and ${branch}`);
     if (draft && !github.drafts) return invalid('Draft pull requests are not supported in this repository.');
-    if (github.pulls.some((pull) => pull.state === 'open' && pull.branch === branch && !pull.fork)) {
+    if (github.pulls.some((pull) => pull.state === 'open' && pull.branch === branch && pull.fork === fork)) {
       return invalid(`A pull request already exists for ${branch}.`);
     }
-    return ok(present(github, github.addPull({ branch, base, title, body, draft, author: login })), 201);
+    return ok(present(github, github.addPull({ branch, fork, base, title, body, draft, author: login })), 201);
   },
 
   'pulls/get': onPull((github, _request, pull) => ok(present(github, pull, mergeableState(github, pull)))),

@@ -1,6 +1,7 @@
 import { isBot, mayWrite, roleOf } from './accounts.ts';
 import { failure, notFound, ok, page } from './replies.ts';
 
+export const isFork = (github, { owner, repo }) => `${owner}/${repo}` === github.fork;
 const hasRules = (github) => github.requiredChecks.length > 0 || github.requiredReviews > 0 || github.strict;
 const isClassic = (github, branch) =>
   branch === github.defaultBranch && github.protection === 'classic' && hasRules(github);
@@ -19,14 +20,17 @@ function rulesetRules(github) {
 export const repositoryRoutes = {
   'repos/get': (github, { login, params }) =>
     ok({
-      full_name: github.repository,
+      full_name: `${params.owner}/${params.repo}`,
+      ...(isFork(github, params) && { fork: true, has_issues: false, parent: { full_name: github.repository } }),
+      ...(!isFork(github, params) && { has_issues: true }),
+      web_commit_signoff_required: github.webSignOff,
       owner: { login: params.owner },
       default_branch: github.defaultBranch,
       archived: github.archived,
       private: github.private,
       permissions: {
         admin: roleOf(github, login) === 'admin',
-        push: !isBot(login) && mayWrite(github, login),
+        push: isFork(github, params) || (!isBot(login) && mayWrite(github, login)),
         pull: !isBot(login),
       },
       allow_merge_commit: github.mergeMethods.includes('merge'),

@@ -6,6 +6,8 @@ export const TOKEN = 'fake-github-token-of-bot';
 export function initialState() {
   return {
     repository: 'acme/demo',
+    /** The full name of a fork, which has no issues and takes anybody's push. It is served at `forkUrl`, from `forkDir`. */
+    fork: undefined,
     archived: false,
     private: true,
     /** Login by token. Delete one to make it expire. A login ending in [bot] is an App's, or a workflow's. */
@@ -43,12 +45,16 @@ export function initialState() {
     drafts: true,
     /** False refuses a push that touches .github/workflows. */
     workflowPushes: true,
+    actionsEnabled: true,
+    /** The paths of workflows that somebody disabled. */
+    disabledWorkflows: [],
+    webSignOff: false,
 
     /**
      * The checks on a commit; `poll` counts from 0 how often its check runs were listed before.
      * `runs: [{ name, conclusion (null while running), app?, suite?, summary?, annotations?, log? }]`,
      * `statuses: [{ context, state, description? }]`, `held: [name]`,
-     * `workflows: [{ name, status, conclusion?, suite?, event? }]`
+     * `workflows: [{ name, status, conclusion?, suite?, event?, path?, created_at? }]`
      */
     checks: (_commit, _poll) => ({}),
 
