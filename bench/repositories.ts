@@ -1,0 +1,32 @@
+// What a run finds on real repositories before its first turn, with no config: npx tsx bench/repositories.ts CLONE…
+// It runs the clones' own code. Whether the commands are the right ones is for a reader of each project's CI to say.
+import path from 'node:path';
+import { countBy } from 'es-toolkit';
+import { openProject } from '../src/config/project.ts';
+import { inScratchSession } from '../src/session/scratch.ts';
+import { readSurroundings, type Session } from '../src/session/session.ts';
+import { explain } from '../src/support/errors.ts';
+import { short } from '../src/support/text.ts';
+import { recordOfBase, runBaseline } from '../src/verify/baseline.ts';
+import { preflight } from '../src/verify/preflight.ts';
+
+async function tryOut({ workspace }: Session): Promise<string[]> {
+  const base = await workspace.store.user.git.text(['rev-parse', 'HEAD']);
+  const logDir = path.join(workspace.project.logsDir, 'bench');
+  const allowances = await preflight(workspace, base, logDir);
+  const { notes } = await runBaseline(workspace, base, logDir);
+  const { tests } = await recordOfBase(workspace, base, logDir);
+  const results = countBy(tests, ({ project, status }) => [project, status].filter(Boolean).join(', '));
+  return [`Starts at ${short(base)}.`, ...workspace.gateCommands, JSON.stringify(results), ...allowances, ...notes];
+}
+
+for (const clone of process.argv.slice(2)) {
+  const project = openProject(clone, process.env);
+  const options = { project, signal: new AbortController().signal, onEvent: () => {} };
+  const place = { name: 'bench', remote: async () => ({ url: project.root }) };
+  const lines = await inScratchSession(options, await readSurroundings(project), place, tryOut).catch((error) => {
+    process.exitCode = 1;
+    return [explain(error)];
+  });
+  console.log(`${path.basename(project.root)}\n${lines.join('\n').replace(/^/gm, '  ')}`);
+}
