@@ -1,4 +1,4 @@
-// What a run costs beyond its agents and tests: npx tsx bench/rounds.ts [overhead|scale|prompts|output]…
+// What a run costs beyond its agents and tests: npx tsx bench/rounds.ts [overhead|scale|prompts|output|memory]…
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -23,7 +23,11 @@ function projectWith(
     'test/start.test.js': "require('node:assert').ok(require('../package.json'));\n",
     '.autoresearch/issues/1.md': `# Add half\n\n${issue}\n`,
   };
-  return createProject('rounds-agent.mjs', { ...own, ...files }, { setup: false, gates: { test }, stallRounds: 10 });
+  return createProject(
+    'rounds-agent.mjs',
+    { ...own, ...files },
+    { setup: false, gates: { test }, maxRounds: 30, stallRounds: 30 },
+  );
 }
 
 const archiveOf = ({ root }: BenchProject): string => path.join(root, '.autoresearch/logs/issue-1');
@@ -126,6 +130,18 @@ async function output(): Promise<void> {
   }
 }
 
+/** Each round rewrites a 4.6 MB lockfile. */
+async function memory(): Promise<void> {
+  const peakAfter = async (rounds: number): Promise<number> => {
+    using project = await projectWith(`Pass in round ${rounds}. Edit the lockfile.`);
+    const { megabytes } = await runForMemory(project);
+    console.log(`${rounds} rounds: ${megabytes.toFixed(0)} MB`);
+    return megabytes;
+  };
+  const [few, many] = [await peakAfter(5), await peakAfter(30)];
+  report('Peak memory after 30 rounds over 5', many / few, { atMost: 1.2 });
+}
+
 const chosen = process.argv.slice(2);
-for (const bench of [overhead, scale, prompts, output])
+for (const bench of [overhead, scale, prompts, output, memory])
   if (chosen.length === 0 || chosen.includes(bench.name)) await bench();
