@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { median, range, sumBy } from 'es-toolkit';
-import { scriptOf } from '../src/agents/profiles.ts';
+import { scriptOf } from '../src/agents/scripts.ts';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
 import { RUN_JOURNAL } from '../src/pipeline/journal.ts';

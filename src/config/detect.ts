@@ -7,8 +7,6 @@ import { make } from './kinds/make.ts';
 import { node } from './kinds/node.ts';
 import type { KindName } from './schema.ts';
 
-export { packageScripts } from './kinds/node.ts';
-
 const MARKS_A_PROJECT =
   /^(.+)\/(?:go\.mod|Cargo\.toml|package\.json|pyproject\.toml|setup\.py|pytest\.ini|requirements[^/]*\.txt|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|(?:GNUm|M|m)akefile|CMakeLists\.txt|Gemfile|[^/]+\.gemspec)$|^(.+)\/tests?\/[^/]+\.bats$/;
 /** A project in one of these is test data, or builds the manual. */

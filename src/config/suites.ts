@@ -46,7 +46,7 @@ export function suitesFor(root: Folder, settings: SuiteSettings): Suite[] {
 
 /** As a person would type it at the root. */
 export function fromRoot({ dir }: Suite, command: string): string {
-  return dir === '.' ? command : `cd ${quote([dir])} && ${command}`;
+  return dir === '.' ? command : `cd ${quote([dir])} && ${/\|\||[;\n]/.test(command) ? `(${command})` : command}`;
 }
 
 export function gateCommandsOf(suites: Suite[]): string[] {

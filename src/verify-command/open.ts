@@ -1,6 +1,5 @@
 // The session that `verify` works in. It has a folder of logs but no journal, since there is nothing to resume.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import type { Remote } from '../git/origin.ts';
@@ -9,6 +8,7 @@ import { createLogsDir, lockFile } from '../journal/layout.ts';
 import type { Session, SessionOptions, Surroundings } from '../session/session.ts';
 import { openSession } from '../session/session.ts';
 import { waitForLock } from '../support/lock.ts';
+import { removeTree } from '../support/remove.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 export interface VerifySession extends Session, AsyncDisposable {
@@ -44,7 +44,7 @@ export async function openVerifySession(
   const logDir = path.join(project.logsDir, name);
   createLogsDir(project.logsDir);
   const held = await waitForLock(lockFile(project.logsDir, name), signal);
-  fs.rmSync(logDir, { recursive: true, force: true });
+  removeTree(logDir);
   await Workspace.remove(project, name);
   const recorder = { name, state: { spending: [] }, record: async (event: TurnEvent) => onEvent(event) };
   const close = (): Promise<void> => Workspace.remove(project, name).finally(() => held[Symbol.dispose]());

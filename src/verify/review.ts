@@ -94,7 +94,8 @@ export async function askForVerdict(
     dir: candidate.logDir,
     images,
     prepare: () => prepareCopy(session, candidate, overflow),
-    prompt: (complaint) => renderPrompt('reviewer', { ...values, complaint }),
+    prompt: (complaint, taker) =>
+      renderPrompt('reviewer', { ...values, complaint, instructions: session.rules.instructions.get(taker) ?? '' }),
     read: (message): { value: Verdict | Question } | { complaint: string } => {
       const question = questionIn(message);
       if (question) return { value: question };

@@ -23,7 +23,7 @@ type Allowance = z.infer<typeof allowancesSchema>[number];
 
 /** Leaves the workspace with the suites that judge a change on this base. Gives a note for each allowance made. */
 export async function settleSuites(workspace: Workspace, base: string, logDir: string): Promise<string[]> {
-  await workspace.findCommands(base);
+  await workspace.findSuites(base);
   const { suites } = workspace;
   if (!suites.some(({ isOptional }) => isOptional)) return [];
   const known = await loadRecord(workspace, base);

@@ -54,7 +54,7 @@ export class Workspace {
   readonly home: Origin;
   readonly signal: AbortSignal;
   readonly sandbox: Sandbox | undefined;
-  /** Set by `findCommands`, and then fitted to what can run on the base. */
+  /** Set by `findSuites`, and then fitted to what can run on the base. */
   suites: Suite[] = [];
   private readonly isBlind: boolean;
   private readonly checkouts = new Map<string, Checkout>();
@@ -105,7 +105,7 @@ export class Workspace {
   }
 
   /** From the base, so that neither a change nor the user's uncommitted files decide how it is tested. */
-  async findCommands(base: string): Promise<void> {
+  async findSuites(base: string): Promise<void> {
     const gates = this.checkout('gates');
     const [files] = await Promise.all([this.store.files(base, []), this.reset(gates, { commit: base, base })]);
     this.suites = suitesFor(new Folder(gates.dir, files), this.project.settings);
