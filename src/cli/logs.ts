@@ -6,12 +6,14 @@ import { applyToCampaign, foldCampaign } from '../optimize/state.ts';
 import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
 import { eventAsJson, roundAsJson } from '../pipeline/views/json.ts';
 import { scoreRows } from '../pipeline/views/log.ts';
-import { tellRound } from '../pipeline/views/round-story.ts';
+import { summaryOf, tellRound } from '../pipeline/views/round-story.ts';
+import { roundOnOffer, setbacksIn } from '../pipeline/views/standing.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { type Entry, filesIn, isLive, labelOf } from '../report/catalog.ts';
 import { type Archive, describeCondition, describeNote, readArchive } from '../report/overview.ts';
 import { Refusal } from '../support/errors.ts';
 import { count, oneLine, section } from '../support/text.ts';
+import { summaryAsText } from '../verify/summary.ts';
 import { chooseArchive } from './choose-archive.ts';
 import { type Flags, projectFrom } from './context.ts';
 import { table } from './table.ts';
@@ -98,8 +100,15 @@ function showRound({ overview, run }: Archive, argument: string, { json }: Flags
     );
   }
   const story = round ? tellRound(round) : `Round ${number}: the implementer's turn has not led to a commit.\n`;
+  const setback = setbacksIn(run.events).get(number);
   if (json) printJson({ number, ...(round && roundAsJson(round)), files });
-  else print(`${story}\n${section('Files', files)}`.trimEnd());
+  else
+    print(
+      [story, setback && section(`Then sent back by ${setback.by}`, [setback.text]), section('Files', files)]
+        .filter(Boolean)
+        .join('\n')
+        .trimEnd(),
+    );
 }
 
 /** In local time, with the date where it changes. */
@@ -115,8 +124,11 @@ function linesOf(steps: Told[]): string[] {
 }
 
 function closingOf({ overview, run, campaign }: Archive): string {
+  const round = run && roundOnOffer(run.state, run.events);
+  const summary = round && summaryAsText(summaryOf(round)).trimEnd();
   const parts = [
     run?.state.rounds.length && table(scoreRows(run.state.rounds)),
+    summary && `Round ${round.number} in short\n\n${summary}`,
     campaign?.state.segments.map(describeSegment).join('\n'),
     describeSpending((run ?? campaign)?.state.spending ?? []).join('\n'),
     section(describeCondition(overview), [describeNote(overview)]).trimEnd(),

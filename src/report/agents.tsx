@@ -4,7 +4,7 @@ import { type AgentRecord, agentRecords, formatShare } from './figures.ts';
 import type { Archive } from './overview.ts';
 import { duration, Table } from './parts.tsx';
 
-const LAST_COLUMNS: string[] = ['>Mean score', '>Failed attempts', '>Time per round', '>Cost per round'];
+const LAST_COLUMNS: string[] = ['>Mean score', '>Gave up', '>Failed attempts', '>Time per round', '>Cost per round'];
 
 export function Agents({ archives }: { archives: Archive[] }): VNode | null {
   const runs = archives.flatMap(({ run }) => run ?? []);
@@ -28,13 +28,16 @@ export function Agents({ archives }: { archives: Archive[] }): VNode | null {
           rowOf(record, record.findingsPerReview?.toFixed(1), formatShare(record.overruled)),
         )}
       />
-      <p class="remark">Overruled: of the changes that its review let through, those that the evidence then stopped.</p>
+      <p class="remark">
+        Overruled: of the changes that its review let through, those that the evidence then stopped. Gave up: turns that
+        ended with a question for a person. The cost counts only rounds for which one was reported.
+      </p>
     </section>
   );
 }
 
 function rowOf(record: AgentRecord, ...ofRole: ComponentChildren[]): ComponentChildren[] {
-  const { agent, rounds, meanScore, failedAttempts, secondsPerRound, usdPerRound } = record;
+  const { agent, rounds, meanScore, gaveUp, failedAttempts, secondsPerRound, usdPerRound } = record;
   const time = secondsPerRound === undefined ? '' : duration(secondsPerRound);
-  return [agent, rounds, ...ofRole, meanScore?.toFixed(2), failedAttempts, time, formatUsd(usdPerRound)];
+  return [agent, rounds, ...ofRole, meanScore?.toFixed(2), gaveUp, failedAttempts, time, formatUsd(usdPerRound)];
 }

@@ -1,35 +1,63 @@
 import type { VNode } from 'preact';
-import { LeftOut } from './parts.tsx';
+import { count } from '../support/text.ts';
+import type { FileDiff, Mark } from './diff-excerpt.ts';
+import { Badge, LeftOut, shown } from './parts.tsx';
 
-const MOST_LINES = 3000;
-const HUNK = /^@@ -\S+ \+(\d+)/;
-const KINDS: Record<string, string> = { '+': 'added', '-': 'removed', ' ': 'context' };
+const MOST_FILES = 300;
+const LONGEST_MARK = 1500;
 
-/** A unified diff with the new file's line numbers, which findings refer to. It may have been cut anywhere. */
-export function Diff({ text }: { text: string }): VNode {
-  const lines = text.trimEnd().split('\n');
-  let next: number | undefined;
-  const rows = lines.slice(0, MOST_LINES).map((line) => {
-    const start = HUNK.exec(line)?.[1];
-    if (start) next = Number(start);
-    if (line.startsWith('diff --git ') || line.startsWith('[…')) {
-      next = undefined;
-      return <span class="heading">{line.replace(/^diff --git a\/(.+) b\/\1$/, '$1')}</span>;
-    }
-    const isHeader = next === undefined && /^(?:index|---|\+\+\+) /.test(line);
-    if (isHeader) return null;
-    const kind = KINDS[line.charAt(0)] ?? 'meta';
-    const number = next !== undefined && (kind === 'added' || kind === 'context') ? next++ : undefined;
-    return (
-      <span class={kind} data-line={number}>
-        {line}
-      </span>
-    );
-  });
+/** With the new file's line numbers. A mark whose line is not shown stands under its file's name. */
+export function Diff({ files, marks }: { files: FileDiff[]; marks: Mark[] }): VNode {
+  const isWorthNaming = ({ lines }: FileDiff, index: number): boolean =>
+    index < MOST_FILES || lines.some((line) => typeof line !== 'number');
+  const named = files.filter(isWorthNaming);
   return (
     <>
-      <pre class="diff">{rows}</pre>
-      <LeftOut of={lines} limit={MOST_LINES} noun="lines" />
+      <pre class="diff">
+        {named.map((file) => (
+          <File {...file} marks={marks.filter((mark) => mark.file === file.path)} />
+        ))}
+      </pre>
+      <LeftOut of={files} limit={named.length} noun="files" />
     </>
+  );
+}
+
+function File({ path, lines, marks }: FileDiff & { marks: Mark[] }): VNode {
+  const numbers = new Set(lines.map((line) => (typeof line === 'number' ? undefined : line.number)));
+  const isPlaced = ({ line }: Mark): boolean => line !== undefined && numbers.has(line);
+  return (
+    <>
+      <span class="heading">{path}</span>
+      {marks
+        .filter((mark) => !isPlaced(mark))
+        .map((mark) => (
+          <Remark {...mark} text={mark.line ? `Line ${mark.line}: ${mark.text}` : mark.text} />
+        ))}
+      {lines.map((line) =>
+        typeof line === 'number' ? (
+          <span class="meta">Cut: {count(line, 'line')}. The archive has the whole diff.</span>
+        ) : (
+          <>
+            <span class={line.kind} data-line={line.number}>
+              {line.text}
+            </span>
+            {marks
+              .filter((mark) => isPlaced(mark) && mark.line === line.number)
+              .map((mark) => (
+                <Remark {...mark} />
+              ))}
+          </>
+        ),
+      )}
+    </>
+  );
+}
+
+function Remark({ label, text }: Mark): VNode {
+  return (
+    <span class="mark">
+      <Badge word={label} /> {shown(text, LONGEST_MARK)}
+    </span>
   );
 }

@@ -1,4 +1,4 @@
-// The report has no script. Each run is a page of the one file, which the stylesheet shows when a link targets it.
+// Each run is a page of the one file, which the stylesheet shows when the address names it or something in it.
 import { createHash } from 'node:crypto';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
@@ -8,8 +8,9 @@ import { CampaignPage } from './campaign.tsx';
 import { labelOf } from './catalog.ts';
 import { Home } from './home.tsx';
 import { type Archive, needsPerson } from './overview.ts';
-import { noteOf, StateBadge, Time, titleOf, WebLink } from './parts.tsx';
+import { IssueLink, noteOf, StateBadge, Time, titleOf, WebLink } from './parts.tsx';
 import { RunPage } from './run.tsx';
+import { WhatToDo } from './what-to-do.tsx';
 
 const MOST_PAGES = 100;
 /** No page is begun once the pages hold this many characters. */
@@ -17,11 +18,19 @@ const ROOM_FOR_PAGES = 8_000_000;
 /** The bytes of diffs, logs and transcripts that a page may quote: an equal share of the room, within these limits. */
 const QUOTED = { least: 300_000, most: 3_000_000 };
 
+/** The report's only script. A stylesheet cannot tell an address that names nothing from none at all. */
+const NOTE_ADDRESS = 'document.body.dataset.address = location.hash';
+
 export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun: boolean }): string {
   const pages = renderPages(archives, opensOnRun);
   const style = readBundled('config/report.css');
-  const styleHash = createHash('sha256').update(style).digest('base64');
-  const policy = `default-src 'none'; style-src 'sha256-${styleHash}'; base-uri 'none'; form-action 'none'`;
+  const policy = [
+    "default-src 'none'",
+    `style-src ${hashOf(style)}`,
+    `script-src 'unsafe-hashes' ${hashOf(NOTE_ADDRESS)}`,
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join('; ');
   return `<!doctype html>${renderToString(
     <html lang="en">
       <head>
@@ -32,20 +41,28 @@ export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun
         <title>autoresearch report</title>
         <style dangerouslySetInnerHTML={{ __html: style }} />
       </head>
-      <body>
-        <header class="masthead">
+      <body {...({ onload: NOTE_ADDRESS, onhashchange: NOTE_ADDRESS } as object)}>
+        <header id="top" class="masthead">
           <a href="#top">autoresearch</a>
           <span>
             Report of <Time at={new Date().toISOString()} />
           </span>
         </header>
         <main>
+          <p class="unknown" role="alert">
+            This report has nothing at that address. For a newer or an older run, write its own report with{' '}
+            <code>autoresearch report 21</code>, where 21 is its number.
+          </p>
           {!opensOnRun && <Home archives={archives} paged={new Set(pages.keys())} />}
           <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
         </main>
       </body>
     </html>,
   )}\n`;
+}
+
+function hashOf(source: string): string {
+  return `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 }
 
 /** By archive name. Those that need a person come first, and then the newest, for as long as there is room. */
@@ -65,7 +82,8 @@ function renderPages(archives: Archive[], isAlone: boolean): Map<string, string>
   return pages;
 }
 
-function pageOf({ overview, run, campaign }: Archive, allowance: number, isAlone: boolean): VNode {
+function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
+  const { overview, run, campaign } = archive;
   return (
     <article id={overview.name} class={isAlone ? undefined : 'page'}>
       <p class="remark">
@@ -79,11 +97,11 @@ function pageOf({ overview, run, campaign }: Archive, allowance: number, isAlone
       <p class="line">
         <StateBadge overview={overview} />
         <Time at={overview.updatedAt} />
-        <WebLink url={overview.url}>Issue</WebLink>
+        <IssueLink overview={overview} />
         <WebLink url={overview.pullRequest}>Pull request</WebLink>
       </p>
-      <p class="note">{noteOf(overview)}</p>
-      {run && <RunPage {...run} dir={overview.dir} allowance={allowance} />}
+      {needsPerson(overview) ? <WhatToDo archive={archive} isLinked /> : <p class="note">{noteOf(overview)}</p>}
+      {run && <RunPage {...run} overview={overview} allowance={allowance} />}
       {campaign && <CampaignPage campaign={campaign.state} />}
     </article>
   );

@@ -1,6 +1,6 @@
 // What the archives add up to.
-import { meanBy } from 'es-toolkit';
-import { type Role, total } from '../journal/spending.ts';
+import { groupBy, meanBy, uniq } from 'es-toolkit';
+import { type Role, type Spent, total } from '../journal/spending.ts';
 import type { Round } from '../pipeline/state.ts';
 import { findingsOf } from '../verify/score.ts';
 import type { Archive } from './overview.ts';
@@ -16,8 +16,10 @@ export interface Share {
 /** How one agent did in one role. What it spent includes its failed attempts. */
 export interface AgentRecord {
   agent: string;
-  /** Rounds that were decided. */
+  /** Rounds that were decided, or in which it gave up. */
   rounds: number;
+  /** Turns that it ended with a question for a person. */
+  gaveUp: number;
   /** Those that got past the guards and gates. */
   reviewed: Share;
   passed: Share;
@@ -27,6 +29,7 @@ export interface AgentRecord {
   overruled: Share;
   failedAttempts: number;
   secondsPerRound: number | undefined;
+  /** Over the rounds for which it reported a cost. */
   usdPerRound: number | undefined;
 }
 
@@ -36,36 +39,54 @@ export function mergeFigures(archives: Archive[]): { merged: Share; roundsPerMer
   const merged = ended.filter(({ overview }) => overview.state === 'merged');
   return {
     merged: { part: merged.length, whole: ended.length },
-    roundsPerMerge: mean(merged, ({ run }) => run?.state.rounds.length ?? 0),
+    roundsPerMerge: mean(merged, ({ overview }) => overview.round ?? 0),
   };
+}
+
+/** What was spent from this time on, in milliseconds since 1970. */
+export function spendingSince(archives: Archive[], start: number): Spent[] {
+  return archives.flatMap(({ run, campaign }) =>
+    [...(run?.events ?? []), ...(campaign?.events ?? [])].flatMap((event) =>
+      'spent' in event && event.spent && Date.parse(event.at) >= start ? event.spent : [],
+    ),
+  );
 }
 
 export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'reviewer'>): AgentRecord[] {
   const decided = runs.flatMap(({ state }) => state.rounds).filter((round) => round.decision);
-  const spending = runs.flatMap(({ state }) => state.spending).filter((spent) => spent.role === role);
-  const failures = runs.flatMap(({ events }) =>
-    events.flatMap((event) => (event.type === 'attempt_failed' ? event.spent : [])),
-  );
-  return [...new Set(spending.map(({ agent }) => agent))].sort().map((agent) => {
-    const rounds = decided.filter((round) => round[role] === agent);
-    const reviewed = rounds.filter((round) => round.decision?.score !== undefined);
-    const letThrough = rounds.filter((round) => round.evidence?.some(({ facts }) => facts.existingTests));
-    const { seconds, usd } = total(spending.filter((spent) => spent.agent === agent));
-    const perRound = (amount: number | undefined): number | undefined =>
-      amount === undefined || rounds.length === 0 ? undefined : amount / rounds.length;
-    return {
-      agent,
-      rounds: rounds.length,
-      reviewed: { part: reviewed.length, whole: rounds.length },
-      passed: shareOf(rounds, hasPassed),
-      meanScore: mean(reviewed, (round) => round.decision?.score ?? 0),
-      findingsPerReview: mean(reviewed, (round) => round.verdicts.slice(-1).flatMap(findingsOf).length),
-      overruled: shareOf(letThrough, (round) => !hasPassed(round)),
-      failedAttempts: failures.filter((spent) => spent.agent === agent && spent.role === role).length,
-      secondsPerRound: perRound(seconds),
-      usdPerRound: perRound(usd),
-    };
-  });
+  const agents = runs
+    .flatMap(({ state }) => state.spending)
+    .flatMap((spent) => (spent.role === role ? spent.agent : []));
+  return uniq(agents)
+    .sort()
+    .map((agent) => {
+      const isOwn = (spent: Spent): boolean => spent.agent === agent && spent.role === role;
+      const timesOf = (type: 'gave_up' | 'attempt_failed'): number =>
+        runs.flatMap(({ events }) => events).filter((event) => event.type === type && isOwn(event.spent)).length;
+      const rounds = decided.filter((round) => round[role] === agent);
+      const reviewed = rounds.filter((round) => round.decision?.score !== undefined);
+      const letThrough = rounds.filter((round) => round.evidence?.some(({ facts }) => facts.existingTests));
+      const whole = rounds.length + timesOf('gave_up');
+      const byRound = runs
+        .flatMap(({ state }) => Object.values(groupBy(state.spending.filter(isOwn), ({ round }) => round)))
+        .map(total);
+      return {
+        agent,
+        rounds: whole,
+        gaveUp: timesOf('gave_up'),
+        reviewed: { part: reviewed.length, whole },
+        passed: { part: rounds.filter(hasPassed).length, whole },
+        meanScore: mean(reviewed, (round) => round.decision?.score ?? 0),
+        findingsPerReview: mean(reviewed, (round) => round.verdicts.slice(-1).flatMap(findingsOf).length),
+        overruled: { part: letThrough.filter((round) => !hasPassed(round)).length, whole: letThrough.length },
+        failedAttempts: timesOf('attempt_failed'),
+        secondsPerRound: mean(byRound, ({ seconds }) => seconds),
+        usdPerRound: mean(
+          byRound.flatMap(({ usd }) => usd ?? []),
+          (usd) => usd,
+        ),
+      };
+    });
 }
 
 export function formatShare({ part, whole }: Share): string {
@@ -74,10 +95,6 @@ export function formatShare({ part, whole }: Share): string {
 
 function hasPassed(round: Round): boolean {
   return round.decision?.outcome === 'passed';
-}
-
-function shareOf(rounds: Round[], counts: (round: Round) => boolean): Share {
-  return { part: rounds.filter(counts).length, whole: rounds.length };
 }
 
 function mean<Item>(items: Item[], valueIn: (item: Item) => number): number | undefined {

@@ -1,15 +1,30 @@
 // The first page: what needs a person and why, what merged, and then the figures.
 import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
-import { formatUsd } from '../journal/spending.ts';
-import { count, oneLine } from '../support/text.ts';
+import { formatUsd, type Total, total } from '../journal/spending.ts';
+import { lastReviewed } from '../pipeline/state.ts';
+import { summaryOf } from '../pipeline/views/round-story.ts';
+import { count } from '../support/text.ts';
 import { Agents } from './agents.tsx';
 import { labelOf } from './catalog.ts';
-import { formatShare, mergeFigures } from './figures.ts';
+import { formatShare, mergeFigures, spendingSince } from './figures.ts';
 import { type Archive, type Condition, describeResult, needsPerson, type Overview } from './overview.ts';
-import { type Figure, Figures, LeftOut, noteOf, StateBadge, shown, Table, Time, titleOf, WebLink } from './parts.tsx';
+import {
+  type Figure,
+  Figures,
+  IssueLink,
+  LeftOut,
+  noteOf,
+  StateBadge,
+  Table,
+  Time,
+  titleOf,
+  WebLink,
+} from './parts.tsx';
+import { WhatToDo } from './what-to-do.tsx';
 
 const MOST_ITEMS = 20;
+const MOST_AT_A_GLANCE = 5;
 const FEWEST_DONE = 3;
 const DAY = 24 * 3_600_000;
 const MOST_ROWS = 2000;
@@ -38,11 +53,13 @@ export function Home({ archives, paged }: ListProps): VNode {
   return (
     <div class="home">
       <h1>{headline(merged.filter(isRecent).length, waiting.length, running.length)}</h1>
-      <Totals archives={archives} />
+      <Costs archives={archives} />
+      <Glance groups={{ 'Needs you': waiting, Merged: merged.filter(isRecent) }} paged={paged} />
       <Group heading="Needs you" archives={waiting} limit={MOST_ITEMS} paged={paged} />
       <Group heading="Running" archives={running} limit={MOST_ITEMS} paged={paged} />
       <Group heading="Merged" archives={merged} limit={roomFor(merged)} paged={paged} />
       <Group heading="Optimized" archives={optimized} limit={roomFor(optimized)} paged={paged} />
+      <Totals archives={archives} />
       <Agents archives={archives} />
       <AllRuns archives={archives} paged={paged} />
     </div>
@@ -65,14 +82,54 @@ function headline(merged: number, waiting: number, running: number): string {
     .join(' ');
 }
 
+function Costs({ archives }: { archives: Archive[] }): VNode {
+  const describe = (spending: Total[]): string => {
+    const { usd } = total(spending);
+    if (usd === undefined) return spending.length > 0 ? 'not reported' : 'nothing';
+    return `${spending.some((spent) => spent.usd === undefined) ? 'at least ' : ''}${formatUsd(usd)}`;
+  };
+  return (
+    <p class="remark">
+      Cost in the last day: <strong>{describe(spendingSince(archives, Date.now() - DAY))}</strong>. Of all time:{' '}
+      {describe(spendingSince(archives, 0))}.
+    </p>
+  );
+}
+
+/** On a phone, the first item's details would fill the first screen. */
+function Glance({ groups, paged }: { groups: Record<string, Archive[]>; paged: Set<string> }): VNode {
+  const filled = Object.entries(groups).filter(([, archives]) => archives.length > 0);
+  return (
+    <nav class="glance" aria-label="At a glance">
+      {filled.map(([heading, archives]) => (
+        <>
+          <h4>{heading}</h4>
+          {archives.slice(0, MOST_AT_A_GLANCE).map(({ overview }) => (
+            <PageLink overview={overview} paged={paged}>
+              <span class="label">{labelOf(overview)}</span> {titleOf(overview)}
+            </PageLink>
+          ))}
+          {archives.length > MOST_AT_A_GLANCE && (
+            <span class="remark">And {archives.length - MOST_AT_A_GLANCE} more.</span>
+          )}
+        </>
+      ))}
+    </nav>
+  );
+}
+
 function Totals({ archives }: { archives: Archive[] }): VNode {
   const { merged, roundsPerMerge } = mergeFigures(archives);
-  const spending = archives.flatMap(({ run, campaign }) => (run ?? campaign)?.state.spending ?? []);
   const merging: Figure[] = [
     ['Merge rate', formatShare(merged), `${merged.part} of ${count(merged.whole, 'run')}`],
     ['Rounds', roundsPerMerge?.toFixed(1), 'per merge'],
   ];
-  return <Figures figures={merged.whole > 0 ? merging : []} spending={spending} />;
+  return (
+    <section>
+      <h2>All time</h2>
+      <Figures figures={merged.whole > 0 ? merging : []} spending={spendingSince(archives, 0)} />
+    </section>
+  );
 }
 
 function Group({ heading, archives, limit, paged }: ListProps & { heading: string; limit: number }): VNode | null {
@@ -94,9 +151,8 @@ function Group({ heading, archives, limit, paged }: ListProps & { heading: strin
   );
 }
 
-function Item({ archive: { overview, run }, paged }: { archive: Archive; paged: Set<string> }): VNode {
-  const last = run?.state.rounds.findLast((round) => round.decision);
-  const objection = overview.state === 'needs_human' && last?.decision?.reasons[0]?.split('\n')[0];
+function Item({ archive, paged }: { archive: Archive; paged: Set<string> }): VNode {
+  const { overview, run } = archive;
   const facts = [
     overview.round && count(overview.round, run ? 'round' : 'experiment'),
     describeResult(overview) && `${run ? 'score ' : ''}${describeResult(overview)}`,
@@ -110,21 +166,35 @@ function Item({ archive: { overview, run }, paged }: { archive: Archive; paged: 
         </PageLink>
       </h3>
       <StateBadge overview={overview} />
-      {overview.state !== 'merged' && <p class="note">{noteOf(overview)}</p>}
-      {objection && (
-        <p class="note">
-          Round {last?.number} did not pass: {shown(oneLine(objection, 300))}
-        </p>
+      {needsPerson(overview) ? (
+        <WhatToDo archive={archive} isLinked={paged.has(overview.name)} />
+      ) : overview.state === 'merged' ? (
+        run && <Trust run={run} />
+      ) : (
+        <p class="note">{noteOf(overview)}</p>
       )}
       <p class="line remark">
         {facts.filter(Boolean).map((fact) => (
           <span>{fact}</span>
         ))}
         <Time at={overview.updatedAt} />
+        {needsPerson(overview) && <IssueLink overview={overview} />}
         <WebLink url={overview.pullRequest}>Pull request</WebLink>
       </p>
     </li>
   );
+}
+
+/** What a merge rests on beyond the gates, the evidence and a plain review. */
+function Trust({ run: { state } }: { run: NonNullable<Archive['run']> }): VNode | null {
+  const round = lastReviewed(state);
+  const groups = round ? summaryOf(round) : [];
+  const amount = (wanted: string): number => groups.find(({ kind }) => kind === wanted)?.lines.length ?? 0;
+  const parts = [
+    amount('word') > 1 && "More than the review rests on the reviewer's word.",
+    amount('gaps') > 0 && `${count(amount('gaps'), 'thing')} went unchecked.`,
+  ].filter(Boolean);
+  return parts.length > 0 ? <p class="warn">{parts.join(' ')}</p> : null;
 }
 
 function AllRuns({ archives, paged }: ListProps): VNode {
@@ -138,9 +208,9 @@ function AllRuns({ archives, paged }: ListProps): VNode {
     </span>,
     <StateBadge overview={overview} />,
     overview.round,
-    describeResult(overview),
+    overview.metric ? <span class="wraps">{describeResult(overview)}</span> : describeResult(overview),
     formatUsd(overview.usd),
-    <Time at={overview.updatedAt} />,
+    <time datetime={overview.updatedAt}>{overview.updatedAt?.slice(0, 16).replace('T', ' ')}</time>,
   ]);
   return (
     <section id="all-runs">
@@ -153,7 +223,7 @@ function AllRuns({ archives, paged }: ListProps): VNode {
       )}
       <Table
         label="All runs"
-        columns={['Run', 'Title', 'State', '>Rounds', '>Result', '>Cost', '>Updated']}
+        columns={['Run', 'Title', 'State', '>Rounds', '>Result', '>Cost', '>Updated (UTC)']}
         rows={rows}
       />
       <LeftOut of={archives} limit={MOST_ROWS} noun="runs" />

@@ -9,7 +9,8 @@ import { type CampaignState, foldCampaign } from '../optimize/state.ts';
 import { describeChange } from '../optimize/views/figures.ts';
 import type { Ending, Recorded, RunEvent } from '../pipeline/events.ts';
 import { RUN_JOURNAL } from '../pipeline/journal.ts';
-import { fold, lastReviewed, type RunState } from '../pipeline/state.ts';
+import { fold, type RunState } from '../pipeline/state.ts';
+import { roundOnOffer } from '../pipeline/views/standing.ts';
 import { explain } from '../support/errors.ts';
 import { formatScore } from '../verify/score.ts';
 import { type Entry, isLive } from './catalog.ts';
@@ -37,7 +38,7 @@ export interface Overview extends Entry {
   url?: string | undefined;
   /** The latest round or experiment to have begun. */
   round?: number | undefined;
-  /** Of the last reviewed round. */
+  /** Of the round that was handed to a person, or else of the last one to be reviewed. */
   score?: number | undefined;
   metric?: { name: string; baseline: number; best: number } | undefined;
   pullRequest?: string | undefined;
@@ -115,7 +116,7 @@ function readRun(entry: Entry): Archive {
     url: state.opened?.issue.url,
     question: state.ending?.outcome === 'needs_human' ? state.question?.text : undefined,
     nextStep: state.ending?.nextStep,
-    score: lastReviewed(state)?.decision?.score,
+    score: roundOnOffer(state, events)?.decision?.score,
     pullRequest: state.pull?.number ? state.pull.url : undefined,
   };
   return { overview, run: { state, events } };

@@ -12,7 +12,7 @@ const LONGEST_TEXT = 6000;
 
 const TONES: Record<string, string[]> = {
   good: ['merged', 'finished', 'passed', 'keep'],
-  warn: ['needs_human', 'pr_open', 'interrupted', 'below_threshold', 'flaky', 'minor'],
+  warn: ['needs_human', 'pr_open', 'interrupted', 'below_threshold', 'flaky', 'minor', 'sent_back'],
   live: ['running'],
   quiet: ['no_change', 'discard', 'suggestion', 'unfinished', 'idle', 'dismissed'],
 };
@@ -37,6 +37,12 @@ export function StateBadge({ overview }: { overview: Overview }): VNode {
 /** Only the web is linked, whatever a forge or a file's path gave as the address. */
 export function WebLink({ url, children }: { url: string | undefined; children: string }): VNode | null {
   return url && /^https?:\/\//.test(url) ? <a href={mask(url)}>{children}</a> : null;
+}
+
+/** A local issue is a file, and is named by its path. */
+export function IssueLink({ overview: { url } }: { overview: Overview }): VNode | null {
+  if (!url) return null;
+  return /^https?:\/\//.test(url) ? <WebLink url={url}>Issue</WebLink> : <code class="path">{shown(url, 500)}</code>;
 }
 
 export function Time({ at }: { at: string | undefined }): VNode | null {

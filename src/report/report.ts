@@ -5,13 +5,13 @@ import { labelOf, listArchives } from './catalog.ts';
 import { renderDocument } from './document.tsx';
 import { readArchives } from './overview.ts';
 
-/** Writes `<logsDir>/report.html` and gives its path. With an issue's id, it holds only that issue's archives. */
+/** Writes `report.html`, or `report-21.html` for one issue's archives, and gives its path. */
 export async function writeReport(logsDir: string, issueId?: string): Promise<string> {
   const entries = listArchives(logsDir).filter(
     (entry) => issueId === undefined || labelOf(entry) === issueId || (entry.kind === 'issue' && entry.id === issueId),
   );
   const archives = readArchives(entries);
-  const file = path.join(logsDir, 'report.html');
+  const file = path.join(logsDir, issueId === undefined ? 'report.html' : `report-${issueId}.html`);
   createLogsDir(logsDir);
   fs.writeFileSync(file, renderDocument(archives, { opensOnRun: issueId !== undefined && archives.length === 1 }));
   return file;

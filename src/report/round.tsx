@@ -1,29 +1,71 @@
+import path from 'node:path';
+import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
-import type { Round } from '../pipeline/state.ts';
-import { evidenceOf } from '../pipeline/views/round-story.ts';
+import { type Round, resultsOf } from '../pipeline/state.ts';
+import { summaryOf } from '../pipeline/views/round-story.ts';
+import type { Setback } from '../pipeline/views/standing.ts';
 import { short } from '../support/text.ts';
 import { gatesIn } from '../verify/result.ts';
 import { findingsOf, formatScore } from '../verify/score.ts';
 import type { Finding, Verdict } from '../verify/verdict.ts';
-import { Files, type Quoted } from './files.tsx';
+import type { Mark } from './diff-excerpt.ts';
+import { Files, isDiff, type Quoted } from './files.tsx';
+import type { Overview } from './overview.ts';
 import { Badge, duration, LeftOut, shown } from './parts.tsx';
+import { Summary } from './summary.tsx';
 
 const MOST_ITEMS = 30;
 const LONGEST_ITEM = 1500;
 
-export function RoundDetails({ round, files, isOpen }: { round: Round; files: Quoted[]; isOpen: boolean }): VNode {
-  const { number, implementer, reviewer, commit, reply, screening, decision } = round;
-  const verdict = round.verdicts.at(-1);
+interface RoundProps {
+  round: Round;
+  setback: Setback | undefined;
+  files: Quoted[];
+}
+
+export function addressOf({ name }: Overview, round: number): string {
+  return `${name}/round-${round}`;
+}
+
+/** The reviewer's findings, and what the verifiers found at a line. */
+export function marksOf(round: Round): Mark[] {
+  const findings = round.verdicts.at(-1)?.findings ?? [];
+  return [
+    ...findings.flatMap(({ file, line, severity, problem }) =>
+      file ? { file: path.posix.normalize(file), line, label: severity, text: problem } : [],
+    ),
+    ...resultsOf(round).flatMap(({ marks }) => marks),
+  ];
+}
+
+export function Outcome({ round, setback }: Partial<Omit<RoundProps, 'files'>>): VNode {
   return (
-    <details class="round" open={isOpen}>
-      <summary>
-        <strong>Round {number}</strong> <Badge word={decision?.outcome ?? 'unfinished'} />{' '}
-        <span class="remark">
-          {decision?.score !== undefined && `${formatScore(decision.score)} · `}
-          by {implementer}
-          {reviewer && `, reviewed by ${reviewer}`} · <code>{short(commit)}</code>
-        </span>
-      </summary>
+    <>
+      <Badge word={round?.decision?.outcome ?? 'unfinished'} />{' '}
+      {setback && <Badge word="sent_back">{`sent back by ${setback.by}`}</Badge>}
+    </>
+  );
+}
+
+export function Byline({ round: { implementer, reviewer, commit, decision } }: { round: Round }): VNode {
+  return (
+    <span class="remark">
+      {decision?.score !== undefined && `${formatScore(decision.score)} · `}
+      by {implementer}
+      {reviewer && `, reviewed by ${reviewer}`} · <code>{short(commit)}</code>
+    </span>
+  );
+}
+
+export function RoundDetails({ round, setback, files }: RoundProps): VNode {
+  const { implementer, reply, screening, decision } = round;
+  const verdict = round.verdicts.at(-1);
+  const [diffs, others] = partition(files, ({ name }) => isDiff(name));
+  return (
+    <>
+      <List heading={`Then sent back by ${setback?.by}`} items={setback ? [setback.text] : []}>
+        {(text) => <Reason text={text} />}
+      </List>
       <List heading={decision?.outcome === 'vetoed' ? 'Vetoes' : 'Why it did not pass'} items={decision?.reasons ?? []}>
         {(reason) => <Reason text={reason} />}
       </List>
@@ -38,12 +80,11 @@ export function RoundDetails({ round, files, isOpen }: { round: Round; files: Qu
         )}
       </List>
       {verdict && <Review verdict={verdict} />}
-      <List heading="Evidence" items={evidenceOf(round)}>
-        {(line) => <>{shown(line, LONGEST_ITEM)}</>}
-      </List>
-      {files.length > 0 && <h4>Diff, output and transcripts</h4>}
-      <Files files={files} />
-    </details>
+      <Summary groups={summaryOf(round)} />
+      <Files files={diffs} open="change.diff" />
+      {others.length > 0 && <h4>Output and transcripts</h4>}
+      <Files files={others} />
+    </>
   );
 }
 

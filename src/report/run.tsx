@@ -1,16 +1,20 @@
 import path from 'node:path';
-import { capitalize } from 'es-toolkit';
+import { capitalize, range, uniq } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { roundDir } from '../journal/layout.ts';
 import type { Recorded } from '../pipeline/events.ts';
 import type { Round, RunState } from '../pipeline/state.ts';
+import { summaryOf } from '../pipeline/views/round-story.ts';
+import { roundOnOffer, type Setback, setbacksIn } from '../pipeline/views/standing.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { formatScore } from '../verify/score.ts';
 import { DIMENSIONS } from '../verify/verdict.ts';
 import { Chart } from './chart.tsx';
 import { Files, quoter } from './files.tsx';
-import { Badge, Figures, LeftOut, shown, Table } from './parts.tsx';
-import { RoundDetails } from './round.tsx';
+import type { Overview } from './overview.ts';
+import { Figures, LeftOut, shown, Table } from './parts.tsx';
+import { addressOf, Byline, marksOf, Outcome, RoundDetails } from './round.tsx';
+import { Summary } from './summary.tsx';
 
 const MOST_ROUNDS = 30;
 const MOST_EVENTS = 500;
@@ -18,38 +22,62 @@ const MOST_EVENTS = 500;
 interface RunProps {
   state: RunState;
   events: Recorded[];
-  dir: string;
+  overview: Overview;
   allowance: number;
 }
 
-export function RunPage({ state, events, dir, allowance }: RunProps): VNode {
+export function RunPage({ state, events, overview, allowance }: RunProps): VNode {
   const { rounds, opened } = state;
-  const quote = quoter(allowance);
+  const setbacks = setbacksIn(events);
+  const offered = roundOnOffer(state, events);
   // A turn that gave up or failed made no round, but its transcript says why.
-  const unfinished = quote(roundDir(dir, rounds.length + 1));
-  const latestFirst = rounds.slice(-MOST_ROUNDS).reverse();
-  const details = latestFirst.map((round, index) => (
-    <RoundDetails round={round} files={quote(roundDir(dir, round.number))} isOpen={index === 0} />
-  ));
-  const baseline = quote(path.join(dir, 'baseline'));
+  const numbers = range(1, Math.max(overview.round ?? 0, rounds.length) + 1);
+  const first = offered?.number ?? numbers.length;
+  const quote = quoter(allowance);
+  const sections = uniq([first, ...numbers.slice(-MOST_ROUNDS).reverse()].filter(Boolean)).map((number) => {
+    const round = rounds.find((played) => played.number === number);
+    return {
+      number,
+      round,
+      setback: setbacks.get(number),
+      files: quote(roundDir(overview.dir, number), round && marksOf(round)),
+    };
+  });
+  const baseline = quote(path.join(overview.dir, 'baseline'));
   return (
     <>
-      <Figures figures={[['Rounds', rounds.length]]} spending={state.spending} />
+      {offered && (
+        <section>
+          <h2>
+            {state.mergeCommit ? 'Why it merged' : 'The evidence'} <span class="remark">in round {offered.number}</span>
+          </h2>
+          <Summary groups={summaryOf(offered)} />
+        </section>
+      )}
+      <Figures figures={[['Rounds', numbers.length]]} spending={state.spending} />
       {state.notes.slice(0, MOST_ROUNDS).map((note) => (
         <p class="remark">Note: {shown(note)}</p>
       ))}
-      {opened && rounds.length > 0 && <Scores rounds={rounds} threshold={opened.threshold} />}
-      <h2>Rounds</h2>
-      {unfinished.length > 0 && (
-        <details class="round" open={rounds.length === 0}>
-          <summary>
-            <strong>Round {rounds.length + 1}</strong> <Badge word="unfinished" />
-          </summary>
-          <Files files={unfinished} />
-        </details>
+      {opened && rounds.length > 0 && (
+        <Scores {...{ numbers, rounds, setbacks, overview }} threshold={opened.threshold} />
       )}
-      {details}
-      <LeftOut of={rounds} limit={MOST_ROUNDS} noun="rounds" />
+      <h2>Rounds</h2>
+      <div class="rounds">
+        {sections
+          .sort((a, b) => b.number - a.number)
+          .map(({ number, round, setback, files }) => (
+            <section id={addressOf(overview, number)} class={number === first ? 'round first' : 'round'}>
+              <h3>
+                <a href={`#${addressOf(overview, number)}`}>Round {number}</a>{' '}
+                <Outcome round={round} setback={setback} /> {round && <Byline round={round} />}
+              </h3>
+              <div>
+                {round ? <RoundDetails round={round} setback={setback} files={files} /> : <Files files={files} />}
+              </div>
+            </section>
+          ))}
+      </div>
+      <LeftOut of={numbers} limit={sections.length} noun="rounds" />
       {baseline.length > 0 && (
         <details class="round">
           <summary>
@@ -63,19 +91,35 @@ export function RunPage({ state, events, dir, allowance }: RunProps): VNode {
   );
 }
 
-function Scores({ rounds, threshold }: { rounds: Round[]; threshold: number }): VNode {
+interface ScoresProps {
+  numbers: number[];
+  rounds: Round[];
+  setbacks: Map<number, Setback>;
+  overview: Overview;
+  threshold: number;
+}
+
+function Scores({ numbers, rounds, setbacks, overview, threshold }: ScoresProps): VNode {
   const points = rounds.map(({ number, decision }) => ({
     x: number,
     y: decision?.score,
     isMarked: decision?.outcome === 'passed',
     title: `Round ${number}: ${formatScore(decision?.score) || 'no score'}`,
   }));
-  const rows = rounds.map(({ number, decision }) => [
-    number,
-    <Badge word={decision?.outcome ?? 'unfinished'} />,
-    <strong>{formatScore(decision?.score) || '–'}</strong>,
-    ...DIMENSIONS.map((dimension) => formatScore(decision?.scores?.[dimension])),
-  ]);
+  const rows = numbers.map((number) => {
+    const round = rounds.find((played) => played.number === number);
+    const { score, scores } = round?.decision ?? {};
+    return [
+      number > numbers.length - MOST_ROUNDS ? (
+        <a href={`#${addressOf(overview, number)}`}>Round {number}</a>
+      ) : (
+        `Round ${number}`
+      ),
+      <Outcome round={round} setback={setbacks.get(number)} />,
+      <strong>{formatScore(score) || '–'}</strong>,
+      ...DIMENSIONS.map((dimension) => formatScore(scores?.[dimension])),
+    ];
+  });
   return (
     <section>
       <h2>Score by round</h2>

@@ -2,8 +2,8 @@
 
 import { bullets, paragraphs, quoted } from '../support/markdown.ts';
 import { oneLine, section, short } from '../support/text.ts';
-import { describeResults, headline } from '../verify/result.ts';
 import { describeFinding, findingsOf, formatScore } from '../verify/score.ts';
+import { summarize, summaryAsMarkdown, summaryAsText } from '../verify/summary.ts';
 import type { Judgement } from './judge.ts';
 import type { Subject } from './subject.ts';
 
@@ -14,17 +14,24 @@ const HEADLINES: Record<Judgement['result'], string> = {
 };
 
 export function judgementAsText(subject: Subject, judgement: Judgement): string {
-  const { result, reasons } = judgement;
-  const heading = `${short(subject.commit)} on ${short(subject.base)}: ${oneLine(subject.title, 100)}`;
-  return `${section(heading, findingsIn(judgement))}\n${section(HEADLINES[result], reasons) || `${HEADLINES[result]}\n`}`;
+  const { result, reasons, results, verdict } = judgement;
+  const parts = [
+    `${short(subject.commit)} on ${short(subject.base)}: ${oneLine(subject.title, 100)}\n`,
+    summaryAsText(summarize(results, verdict)),
+    section('The review', reviewIn(judgement)),
+    section(HEADLINES[result], reasons) || `${HEADLINES[result]}\n`,
+  ];
+  return parts.filter(Boolean).join('\n');
 }
 
 export function judgementAsMarkdown({ commit, base }: Subject, judgement: Judgement): string {
+  const { result, reasons, results, verdict } = judgement;
   return paragraphs(
     `### autoresearch verify`,
-    `**${HEADLINES[judgement.result]}** This is about ${commit}, compared with ${base}.`,
-    bullets(findingsIn(judgement)),
-    judgement.reasons.length > 0 && quoted(judgement.reasons.join('\n\n')),
+    `**${HEADLINES[result]}** This is about ${commit}, compared with ${base}.`,
+    summaryAsMarkdown(summarize(results, verdict)),
+    verdict && `**The review**\n\n${bullets(reviewIn(judgement))}`,
+    reasons.length > 0 && quoted(reasons.join('\n\n')),
   );
 }
 
@@ -35,9 +42,8 @@ export function judgementAsJson(
   return { result, commit, base, title, reasons, score, verdict, results };
 }
 
-function findingsIn({ results, verdict, score }: Judgement): string[] {
-  const review = verdict
+function reviewIn({ verdict, score }: Judgement): string[] {
+  return verdict
     ? [`Review: ${formatScore(score)}. ${verdict.summary}`, ...findingsOf(verdict).map(describeFinding)]
     : [];
-  return [...results.filter(({ gates }) => gates).map(headline), ...describeResults(results, verdict), ...review];
 }

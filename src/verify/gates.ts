@@ -33,7 +33,9 @@ export const gates: Verifier = {
     const tolerated = failuresIn(record).map((test) => `Fails on the base too, and is tolerated: ${labelOf(test)}.`);
     const more = tolerated.length > MOST_LISTED ? [`So are ${tolerated.length - MOST_LISTED} more.`] : [];
     const doubts = session.workspace.suites.flatMap((suite) => doubtsAboutLeftOut(suite, candidate));
-    return { ...found, details: [...tolerated.slice(0, MOST_LISTED), ...more], doubts };
+    const unread =
+      record.tests.length === 0 ? ['Only the exit code of the tests is known, so a lost test would go unnoticed.'] : [];
+    return { ...found, gaps: [...tolerated.slice(0, MOST_LISTED), ...more, ...unread], doubts };
   },
 };
 

@@ -7,7 +7,7 @@ import { analyze, type ChangedFunction, type Mutant } from '../mutation/mutants.
 import { TOP_LEVEL } from '../mutation/units.ts';
 import type { Session } from '../session/session.ts';
 import { count, listSome, oneLine } from '../support/text.ts';
-import type { Doubt } from './result.ts';
+import type { Doubt, Result } from './result.ts';
 import { testSideIn } from './test-side.ts';
 import type { Fate } from './tests/mutant-runs.ts';
 import { tryMutants } from './tests/mutant-runs.ts';
@@ -27,9 +27,8 @@ export const mutants: Verifier = {
     const { mutants: mode } = session.settings.tests;
     if (mode === 'off') return {};
     const { targets, unavailable } = await findTargets(session, candidate);
-    const details =
-      unavailable.length > 0 ? [`Mutants are unavailable for ${listSome(unavailable, MOST_LISTED)}.`] : [];
-    if (targets.length === 0) return { details };
+    const gaps = unavailable.length > 0 ? [`Mutants are unavailable for ${listSome(unavailable, MOST_LISTED)}.`] : [];
+    if (targets.length === 0) return { gaps };
 
     await session.record({ type: 'waiting', what: `the mutants of ${candidate.label}` });
     const fates = await tryMutants(session, candidate, targets);
@@ -39,11 +38,13 @@ export const mutants: Verifier = {
     const doubts = uncaught.map(doubtAbout);
     return {
       summary: `a test caught one in ${caught.length} of ${count(targets.length, 'changed function')}`,
-      details: [
-        ...caught.slice(0, MOST_LISTED).map(describeCatch),
+      ...(caught.length === 0 && { basis: 'nothing' as const }),
+      details: caught.slice(0, MOST_LISTED).map(describeCatch),
+      marks: uncaught.flatMap(marksOf),
+      gaps: [
         ...(late.length > 0 ? [`Not examined within timeouts.mutants: ${listSome(late, 50)}.`] : []),
         ...(mode === 'note' ? doubts.map(({ text }) => text.replace(`\n${REMEDY}`, '')) : []),
-        ...details,
+        ...gaps,
       ],
       doubts: mode === 'veto' ? doubts : [],
       facts: {
@@ -101,6 +102,17 @@ function placeOf({ file, name, line }: Omit<Target, 'mutants'>): string {
 function describeCatch({ target, edits: [edit], catcher }: Fate): string {
   const by = catcher ? labelOf(catcher) : 'the tests';
   return `Caught by ${by}: ${target.file}:${edit?.line} as \`${oneLine(edit?.after ?? '', 160)}\``;
+}
+
+function marksOf({ target: { file }, edits }: Fate): Result['marks'] {
+  return edits.map(({ line, after }) => ({
+    file,
+    line,
+    label: 'surviving mutant',
+    text: after.trim()
+      ? `No test notices if this becomes: ${oneLine(after, 300)}`
+      : 'No test notices if this is removed.',
+  }));
 }
 
 function doubtAbout({ target, edits }: Fate): Doubt {

@@ -63,7 +63,7 @@ export const probes: Verifier = {
     const advice = `A probe that fails vetoes the change, unless you list it under "withdrawnProbes" with a reason. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
     return {
       summary: summarize(runs),
-      details: broken.map((run) => firstLine(describeRun(run))),
+      gaps: broken.map((run) => firstLine(describeRun(run))),
       doubts: failed.map(doubtAbout),
       secondLook: isContradicted || broken.length > 0 ? [...runs.map(describeRun), advice].join('\n\n') : undefined,
     };

@@ -40,7 +40,7 @@ export const proof: Verifier = {
   async run(session, candidate) {
     const { verdict } = candidate;
     if (verdict && !verdict.changesBehavior)
-      return { summary: 'not needed, as behavior does not change', facts: { proof: 'not_needed' } };
+      return { summary: 'not needed, as behavior does not change', basis: 'reviewer', facts: { proof: 'not_needed' } };
     if (!verdict && (await changesNoCode(session, candidate)))
       return {
         summary: 'not needed, as only documentation, comments, tests or CI change',
@@ -53,6 +53,7 @@ export const proof: Verifier = {
     const { word, summary, problem, tests = [] } = await prove(session, candidate);
     const found = {
       summary,
+      ...(word !== 'held' && word !== 'base_red' && { basis: 'nothing' as const }),
       facts: { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) },
     };
     if (!problem || session.settings.tests.proof === 'note') return found;

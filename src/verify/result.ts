@@ -25,8 +25,14 @@ export const resultSchema = z.object({
   outcome: z.enum(['passed', 'no_change', 'guard_failed', 'gate_failed', 'vetoed']).default('passed'),
   /** A phrase to follow the verifier's name. Empty where there is nothing to tell. */
   summary: prose.default(''),
+  /** What the summary rests on, where that is not something that we ran. */
+  basis: z.enum(['reviewer', 'nothing']).optional(),
   /** More lines for the reader. */
   details: z.array(prose).default([]),
+  /** What it could not find out, or found and did not hold against the change. */
+  gaps: z.array(prose).default([]),
+  /** What to show beside a line of the diff. */
+  marks: z.array(z.object({ file: prose, line: z.number(), label: z.string(), text: prose })).default([]),
   /** What blocks the merge unless the reviewer accepts it. The later verifiers still run. */
   doubts: z.array(doubtSchema).default([]),
   /** What was let through on the reviewer's word, each with the reviewer's reason. */
@@ -79,11 +85,12 @@ export function exceptionsIn(results: Result[], verdict: Verdict | undefined): s
   ]);
 }
 
-/** The gates have a line of their own wherever these are shown. */
-export function describeResults(results: Result[], verdict: Verdict | undefined): string[] {
-  const lines = results.flatMap((result) => [
+/** For the reviewer, whose prompt has the gates apart. */
+export function describeResults(results: Result[]): string[] {
+  return results.flatMap((result) => [
     ...(result.summary && !result.gates ? [headline(result)] : []),
     ...result.details,
+    ...result.gaps,
+    ...result.exceptions,
   ]);
-  return [...lines, ...exceptionsIn(results, verdict)];
 }

@@ -72,7 +72,7 @@ export async function askForVerdict(
     reviewId,
     mayRun: workspace.sandbox !== undefined,
     gates: gatesIn(results).map((gate) => `${describeGates([gate])}: \`${gate.command}\``),
-    found: block([describeResults(results, undefined).join('\n')].filter(Boolean)),
+    found: block([describeResults(results).join('\n')].filter(Boolean)),
     diff: fenced(inlined.map((file) => file.patch).join(''), 'diff'),
     omitted: overflow.length > 0 && describeOverflow(overflow),
     testSide: block([testSide.map((file) => `${file.status}: ${file.path}`).join('\n')].filter(Boolean)),

@@ -34,7 +34,7 @@ test('the first screen says what needs a person and what merged, and the keyboar
   copyArchive(world, 'issue-1', (journal) => `damaged\n${journal}`);
   const { page, trouble } = await open(world);
   expect(await page.locator('main').innerText()).toMatch(
-    /^1 merged in the last day\. 2 need you\..*50%.*\$1\.75.*Needs you.*Round down.*contradicts the README.*is damaged.*Merged.*Add half/s,
+    /^1 merged in the last day\. 2 need you\..*\$1\.75.*Needs you.*Round down.*contradicts the README.*autoresearch 22 --say.*is damaged.*autoresearch 1 --restart.*Merged.*Add half.*50%/s,
   );
 
   const tabTo = async (text) => {
@@ -48,17 +48,18 @@ test('the first screen says what needs a person and what merged, and the keyboar
   await page.keyboard.press('Enter');
   await page.getByRole('heading', { level: 1, name: 'Add half' }).waitFor();
   expect(await page.getByRole('heading', { level: 1 }).count()).toBe(1);
-  await tabTo('change.diff');
+  await tabTo('What this round changed');
   await page.keyboard.press('Enter');
-  expect(await page.locator('.added:visible', { hasText: '// attempt 3' }).getAttribute('data-line')).toBe('3');
+  expect(await page.locator('.removed:visible').allInnerTexts()).toEqual(['-// attempt 2']);
+  expect(await page.locator('.added:visible', { hasText: '// attempt 3' }).first().getAttribute('data-line')).toBe('3');
 
   const run = page.locator('#issue-21');
   const heightOf = async (selector, name) => Number(await run.locator(selector).getAttribute(name));
   expect(await heightOf('circle.marked', 'cy')).toBeLessThan(await heightOf('.rule', 'y1'));
   expect(await heightOf('circle.plain', 'cy')).toBeGreaterThan(await heightOf('.rule', 'y1'));
   await unfoldAll(page);
-  expect(await run.innerText()).toMatch(
-    /vetoed\s+7\.9\s+4\.0\s+10\.0.*Proof: the change's tests fail.*Vetoes.*calc\.js:2.*AssertionError/s,
+  expect(await run.textContent()).toMatch(
+    /vetoed\s*7\.9\s*4\.0\s*10\.0.*Proof: the change's tests fail.*Vetoes.*calc\.js:2.*AssertionError/s,
   );
   await page.goBack();
   await page.getByRole('heading', { name: 'Needs you' }).waitFor();
@@ -86,7 +87,7 @@ test('markup from issues, agents and gates stays text, asks for nothing, and fit
   const { page, url, trouble } = await open(world, PHONE);
   await unfoldAll(page);
   const seen = [];
-  for (const name of ['top', 'issue-21', 'optimize-start']) {
+  for (const name of ['top', 'issue-21', 'issue-21/round-1', 'optimize-start']) {
     await page.goto(`${url}#${name}`);
     seen.push(await page.locator('main').innerText());
     expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(PHONE.viewport.width);

@@ -56,7 +56,7 @@ test('a huge file keeps its start and end, with a note where it was cut, and no 
   });
   const html = await reportOf(world);
   expect(html).toMatch(/the start \*\*\*.*\[… \d+ bytes cut; the archive has the whole file …\].*the end/s);
-  expect(html).toMatch(/Cut: \d+ of \d+ lines/);
+  expect(html).toMatch(/Cut: \d+ lines/);
   expect(html.length).toBeLessThan(400_000);
 });
 

@@ -11,7 +11,7 @@ import { probesIn } from '../../verify/probes.ts';
 import { acceptanceOf, openDoubts } from '../../verify/result.ts';
 import { askForVerdict } from '../../verify/review.ts';
 import type { Candidate } from '../../verify/verifier.ts';
-import { archiveChange, verify } from '../../verify/verifier.ts';
+import { archiveChange, archiveProgress, verify } from '../../verify/verifier.ts';
 import { push } from '../branch.ts';
 import { briefingFor, openPoints } from '../briefing.ts';
 import type { Ending } from '../events.ts';
@@ -27,6 +27,7 @@ export async function screen(run: Run): Promise<StepResult<Ending>> {
   const round = currentRound(run);
   const candidate = await candidateOf(run);
   await archiveChange(run, candidate);
+  await archiveProgress(run, candidate, run.state.rounds.at(-2));
   await run.record({ type: 'checked', round: round.number, results: await verify(run, candidate, SCREENING) });
   if (!run.options.pushRounds || !isPushable(round)) return GO_ON;
   const hearing = await listen(run);

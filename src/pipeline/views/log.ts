@@ -3,13 +3,12 @@ import { markdownTable } from 'markdown-table';
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
 import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
-import { gatesIn } from '../../verify/result.ts';
 import { describeFinding, findingsOf, formatScore } from '../../verify/score.ts';
+import { summaryAsMarkdown } from '../../verify/summary.ts';
 import { DIMENSIONS } from '../../verify/verdict.ts';
-import { describeGates } from '../../workspace/gate-result.ts';
 import type { Recorded } from '../events.ts';
 import type { Round, RunState } from '../state.ts';
-import { evidenceOf } from './round-story.ts';
+import { summaryOf } from './round-story.ts';
 import { narrate } from './story.ts';
 
 export function renderLog(state: RunState, events: Recorded[]): string {
@@ -41,16 +40,15 @@ export function scoreTable(rounds: Round[]): string {
   return rounds.length > 0 ? markdownTable(scoreRows(rounds)) : '';
 }
 
-/** The round's gates, review, evidence and open findings. */
+/** The round's review, its evidence and its open findings. */
 export function roundDetails(round: Round): string {
-  const gates = gatesIn(round.screening);
   const { verdicts, decision } = round;
   const verdict = verdicts.at(-1);
   const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
   const otherReasons = decision?.reasons.filter((reason) => !findings.includes(reason)) ?? [];
   return paragraphs(
     verdict && `**Review.** ${inline(verdict.summary, 3000)}`,
-    bullets([...(gates.length > 0 ? [`Gates: ${describeGates(gates)}.`] : []), ...evidenceOf(round)]),
+    summaryAsMarkdown(summaryOf(round)),
     findings.length > 0 && `**Open findings**\n\n${bullets(findings)}`,
     otherReasons.length > 0 && `**Why it did not pass**\n\n${quoted(otherReasons.join('\n'))}`,
   );

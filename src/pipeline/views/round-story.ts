@@ -1,8 +1,8 @@
 // One round in full, as plain text.
-import { uniq } from 'es-toolkit';
 import { section, short } from '../../support/text.ts';
-import { describeResults, gatesIn } from '../../verify/result.ts';
+import { gatesIn, type Result } from '../../verify/result.ts';
 import { describeFinding, findingsOf, formatScore } from '../../verify/score.ts';
+import { type SummaryGroup, summarize, summaryAsText } from '../../verify/summary.ts';
 import { describeGates } from '../../workspace/gate-result.ts';
 import { isPushable, type Round, resultsOf } from '../state.ts';
 
@@ -19,17 +19,20 @@ export function tellRound(round: Round): string {
     section(`${reviewer} reviewed`, [verdict?.summary ?? '']),
     section('Requirements', verdict?.requirements.map(({ text, met }) => `${met ? 'met' : 'not met'}: ${text}`) ?? []),
     section('Findings', findings),
-    section('Evidence', evidenceOf(round)),
+    summaryAsText(summaryOf(round)),
     section(`Score ${formatScore(decision?.score)}`, [scores.join(', ')]),
     section('Why it did not pass', decision?.reasons ?? []),
   ];
   return sections.filter(Boolean).join('\n');
 }
 
-/** What the program found out for itself, with the reviewer's reasons for each exception. */
-export function evidenceOf(round: Round): string[] {
-  const lines = isPushable(round) ? describeResults(resultsOf(round), round.verdicts.at(-1)) : [];
+/** A round that the guards stopped has nothing to show but their reasons. */
+export function summaryOf(round: Round): SummaryGroup[] {
+  const verdict = round.verdicts.at(-1);
   // Format 1 kept the reason for a waiver only in the verdict.
-  const waiver = round.evidence?.some(({ facts }) => facts.proof === 'waived') && round.verdicts.at(-1)?.proofWaived;
-  return uniq([...lines, ...(waiver ? [`Reason for the waiver: ${waiver}`] : [])]);
+  const withWaiver = (result: Result): Result =>
+    result.facts.proof === 'waived'
+      ? { ...result, exceptions: [`Reason for the waiver: ${verdict?.proofWaived}`] }
+      : result;
+  return isPushable(round) ? summarize(resultsOf(round).map(withWaiver), verdict) : [];
 }

@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import type { SummaryGroup, SummaryLine } from '../verify/summary.ts';
+import { LeftOut, shown } from './parts.tsx';
+
+const MOST_LINES = 30;
+const LONGEST_LINE = 1500;
+
+/** Only the headlines show, so that it can be taken in at a glance. */
+export function Summary({ groups }: { groups: SummaryGroup[] }): VNode {
+  return (
+    <div class="summary">
+      {groups.map(({ kind, heading, lines }) => (
+        <section class={kind}>
+          <h4>{heading}</h4>
+          <ul>
+            {lines.slice(0, MOST_LINES).map((line) => (
+              <li>
+                <Line {...line} />
+              </li>
+            ))}
+          </ul>
+          <LeftOut of={lines} limit={MOST_LINES} noun="lines" />
+        </section>
+      ))}
+    </div>
+  );
+}
+
+function Line({ text, details }: SummaryLine): VNode {
+  if (details.length === 0) return <>{shown(text, LONGEST_LINE)}</>;
+  return (
+    <details>
+      <summary>{shown(text, LONGEST_LINE)}</summary>
+      {details.slice(0, MOST_LINES).map((detail) => (
+        <p class="note remark">{shown(detail, LONGEST_LINE)}</p>
+      ))}
+    </details>
+  );
+}

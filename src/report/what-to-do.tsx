@@ -1,0 +1,49 @@
+// For a run that needs a person: why, what is still open, and the command that goes on.
+import type { VNode } from 'preact';
+import { quote } from 'shell-quote';
+import { ISSUES_DIR } from '../forge/local-issues.ts';
+import { openPointsOf, roundOnOffer, setbacksIn } from '../pipeline/views/standing.ts';
+import { firstLine } from '../support/text.ts';
+import type { Archive, Overview } from './overview.ts';
+import { noteOf, shown } from './parts.tsx';
+import { addressOf } from './round.tsx';
+
+const MOST_POINTS = 5;
+
+export function WhatToDo({ archive: { overview, run }, isLinked }: { archive: Archive; isLinked: boolean }): VNode {
+  const round = run && (roundOnOffer(run.state, run.events) ?? run.state.rounds.at(-1));
+  const setback = round && setbacksIn(run.events).get(round.number);
+  const points = [
+    ...(setback ? [`Sent back by ${setback.by}: ${firstLine(setback.text, 400)}`] : []),
+    ...(round ? openPointsOf(round) : []),
+  ];
+  const name = `round ${round?.number}`;
+  return (
+    <div class="to-do">
+      <p class="note">{noteOf(overview)}</p>
+      {round && points.length > 0 && (
+        <>
+          <h4>Open in {isLinked ? <a href={`#${addressOf(overview, round.number)}`}>{name}</a> : name}</h4>
+          <ul class="points">
+            {points.slice(0, MOST_POINTS).map((point) => (
+              <li>{shown(point)}</li>
+            ))}
+            {points.length > MOST_POINTS && <li class="remark">And {points.length - MOST_POINTS} more.</li>}
+          </ul>
+        </>
+      )}
+      <p>
+        <code class="command">{shown(commandFor(overview))}</code>
+      </p>
+    </div>
+  );
+}
+
+export function commandFor({ kind, id, url = '', state, question }: Overview): string {
+  const restart = state === 'unreadable' ? ' --restart' : '';
+  if (kind === 'optimize') return `${quote(['autoresearch', 'optimize', '--name', id])}${restart}`;
+  const [, campaign] = /^optimize-(.+)-[\da-f]{8}$/.exec(id) ?? [];
+  if (campaign) return `${quote(['autoresearch', 'optimize', '--name', campaign])} --submit`;
+  const isKnownByNumber = /^\d+$/.test(id) && (!url.startsWith('/') || url.includes(ISSUES_DIR));
+  return `${quote(['autoresearch', isKnownByNumber ? id : url || id])}${question ? ' --say "your answer"' : restart}`;
+}
