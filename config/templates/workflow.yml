@@ -21,7 +21,7 @@ jobs:
         contains(github.event.issue.labels.*.name, 'autoresearch:needs-human') && github.event.comment ||
         contains(github.event.issue.labels.*.name, 'autoresearch:running') && github.event.comment ||
         github.event.issue.pull_request && github.event.issue.state == 'open' ||
-        startsWith(github.event.pull_request.head.ref, 'autoresearch/issue-') &&
+        startsWith(github.event.pull_request.head.ref, 'autoresearch') &&
           github.event.pull_request.head.repo.full_name == github.repository
       )
     runs-on: ubuntu-latest
@@ -51,7 +51,7 @@ jobs:
             if (issue && !issue.pull_request) return issue.number;
             const { head, base } = await get(`pulls/${(issue ?? pull_request).number}`);
             if (head.repo?.full_name !== base.repo.full_name) return '';
-            return /^autoresearch\/issue-(\d+)$/.exec(head.ref)?.[1] ?? '';
+            return /^autoresearch[/-]issue-(\d+)$/.exec(head.ref)?.[1] ?? '';
           }
           find(JSON.parse(fs.readFileSync(GITHUB_EVENT_PATH))).then((issue) =>
             fs.appendFileSync(GITHUB_OUTPUT, `issue=${issue}\n`),

@@ -1,6 +1,7 @@
 // A label is not approval: people with triage access add labels, issue forms add them for anybody, and authors can edit.
+
 import type { HostedForge, Issue } from '../forge/forge.ts';
-import { branchOf } from '../pipeline/run.ts';
+import { branchNamesOf } from '../pipeline/route.ts';
 import { readCarryOver } from './carry-over.ts';
 import { type Approval, digestOf, readStanding } from './standing.ts';
 import { isSameLabel, type Job, type Labelling, type Remarking, stateLabels, type Trigger } from './trigger.ts';
@@ -84,7 +85,7 @@ async function admitNamed(forge: HostedForge, issueId: string): Promise<Admissio
 async function issuesBehind(forge: HostedForge, number: number): Promise<string[]> {
   const pull = await forge.pull(number);
   const id = /[1-9]\d*$/.exec(pull?.branch ?? '')?.[0] ?? '';
-  return id && pull?.state === 'open' && pull.branch === branchOf(id) ? [id] : [];
+  return id && pull?.state === 'open' && branchNamesOf(id).includes(pull.branch) ? [id] : [];
 }
 
 function admitted(issue: Issue, at: Date): Admitted {

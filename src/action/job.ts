@@ -1,7 +1,9 @@
 // One job of the Action, from the event to the closing words on the issue.
+
 import fs from 'node:fs';
 import type { Project } from '../config/project.ts';
 import { originForge } from '../forge/choose.ts';
+import type { HostedForge } from '../forge/forge.ts';
 import { UserGit } from '../git/user-git.ts';
 import type { Ending } from '../pipeline/events.ts';
 import type { RunOptions } from '../pipeline/run.ts';
@@ -36,14 +38,18 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   const closing = new AbortController();
   const giveUpIn = (delay: number): unknown => setTimeout(() => closing.abort(), delay).unref();
   signal.addEventListener('abort', () => giveUpIn(TIME_AFTER_CANCEL));
-  const forge = await originForge(project, await UserGit.open(project), closing.signal);
+  const user = await UserGit.open(project);
+  const forge = await originForge(project, user, closing.signal);
 
   const admission = await admit(forge, trigger, job);
   if ('ignored' in admission) return ignore(options, admission.ignored);
   const setting = { ...job, hearsRemarks: trigger.kind === 'remark' || hearsRemarks(project.root) };
   const status = new IssueStatus(forge, setting, admission.issue.id, (text) => say(`warning: ${text}`));
   await status.load();
-  const ending = 'refused' in admission ? refuse(options, admission.refused) : await work(options, admission, status);
+  const ending =
+    'refused' in admission
+      ? refuse(options, admission.refused)
+      : await work({ ...options, project: await withTokensIdentity(project, user, forge) }, admission, status);
 
   const { rounds, pull, mergeCommit } = status.state;
   setOutputs(job, {
@@ -57,6 +63,15 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
   giveUpIn(TIME_TO_CLOSE);
   await status.end(ending);
   return ending.outcome;
+}
+
+/** Deployment checks reject a commit whose author has no account. An identity that the workflow has set stays. */
+async function withTokensIdentity(project: Project, user: UserGit, forge: HostedForge): Promise<Project> {
+  const identity = user.config.has('user.email') ? undefined : await forge.identity();
+  if (!identity) return project;
+  const { name, email } = identity;
+  const author = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+  return { ...project, env: { ...author, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email, ...project.env } };
 }
 
 async function work(options: JobOptions, { issue, approval }: Admitted, status: IssueStatus): Promise<Ending> {

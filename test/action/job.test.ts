@@ -32,6 +32,17 @@ test('one comment follows the run, each round is pushed, and the job has outputs
   expect(github.issues[0]).toMatchObject({ state: 'closed', labels: [] });
 });
 
+test("commits bear the token's identity, unless the workflow has given git another", async () => {
+  const authorsWith = async (env) => {
+    const world = await createWorld({ github: {} });
+    await job(world, label(world), instant, { env: { INPUT_MERGE: 'false', ...env } });
+    return world.upstream('log', '-1', '--format=%ae %ce', BRANCH);
+  };
+  expect(await authorsWith({})).toMatch(/^(\d+\+\S+@users\.noreply\.\S+) \1$/);
+  const own = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'user.email', GIT_CONFIG_VALUE_0: 'bot@example.com' };
+  expect(await authorsWith(own)).toBe('bot@example.com bot@example.com');
+});
+
 test("after a hand-off, a new machine goes on from the best round, its findings and a maintainer's review", async () => {
   const world = await createWorld({ github: {}, config: { maxRounds: 2 } });
   const { github } = world;
