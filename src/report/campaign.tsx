@@ -1,24 +1,40 @@
-import type { VNode } from 'preact';
-import { type CampaignState, experimentsOf, keepsOf, type Segment } from '../optimize/state.ts';
+import { partition } from 'es-toolkit';
+import type { ComponentChildren, VNode } from 'preact';
+import { experimentDir } from '../journal/layout.ts';
+import { type CampaignState, type Experiment, experimentsOf, keepsOf, type Segment } from '../optimize/state.ts';
 import { describeChange, formatMetric } from '../optimize/views/figures.ts';
 import { TALLY_COLUMNS, TRAITS, tallyRows } from '../optimize/views/tallies.ts';
 import { firstLine, oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
+import { ExperimentDetails } from './experiment.tsx';
+import { quoter } from './files.tsx';
+import type { Overview } from './overview.ts';
 import { Badge, Figures, LeftOut, shown, Table } from './parts.tsx';
 
 const MOST_SEGMENTS = 5;
 const MOST_EXPERIMENTS = 1000;
+const MOST_OPENED = 200;
 
-export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
+interface CampaignProps {
+  campaign: CampaignState;
+  overview: Pick<Overview, 'name' | 'dir' | 'round'>;
+  allowance: number;
+}
+
+export function CampaignPage({ campaign, overview, allowance }: CampaignProps): VNode {
   const { opened, segments, spending } = campaign;
   const kept = segments.flatMap(keepsOf);
   const latestFirst = segments.slice(-MOST_SEGMENTS).reverse();
+  const listAddress = `${overview.name}/experiments`;
+  // The keeps come first, so that they are the last to be cut.
+  const inFull = partition(experimentsOf(campaign).reverse(), ({ status }) => status === 'keep')
+    .flat()
+    .slice(0, MOST_OPENED);
+  const addresses = new Map(inFull.map((one) => [one, `${overview.name}/experiment-${one.iteration}`]));
+  const quote = quoter(allowance);
   return (
     <>
-      <Figures
-        figures={Object.entries({ Experiments: experimentsOf(campaign).length, Kept: kept.length })}
-        spending={spending}
-      />
+      <Figures figures={Object.entries({ Experiments: overview.round ?? 0, Kept: kept.length })} spending={spending} />
       {opened && (
         <p class="remark">
           Measured by <code>{shown(opened.plan.harness)}</code>. Kept experiments are commits on{' '}
@@ -26,8 +42,16 @@ export function CampaignPage({ campaign }: { campaign: CampaignState }): VNode {
         </p>
       )}
       <Tallies campaign={campaign} />
-      {latestFirst.map((segment) => (
-        <Experiments segment={segment} />
+      <div id={listAddress}>
+        {latestFirst.map((segment) => (
+          <Experiments segment={segment} addresses={addresses} />
+        ))}
+      </div>
+      {[...addresses].map(([experiment, address]) => (
+        <ExperimentDetails
+          {...{ experiment, address, listAddress }}
+          files={quote(experimentDir(overview.dir, experiment.iteration))}
+        />
       ))}
       <LeftOut of={segments} limit={MOST_SEGMENTS} noun="baselines" />
     </>
@@ -48,36 +72,27 @@ function Tallies({ campaign }: { campaign: CampaignState }): VNode | null {
   ) : null;
 }
 
-function Experiments({ segment: { baseline, experiments, best } }: { segment: Segment }): VNode {
+function Experiments({ segment, addresses }: { segment: Segment; addresses: Map<Experiment, string> }): VNode {
+  const { baseline, experiments, best } = segment;
   const [name, start] = [shown(baseline.metricName, 200), baseline.measured.metric];
   const latest = experiments.slice(-MOST_EXPERIMENTS);
   const earlierKeep = experiments.slice(0, -MOST_EXPERIMENTS).findLast(({ status }) => status === 'keep');
   const origin: Point = {
     x: Math.min(...latest.map(({ iteration }) => iteration), latest[0]?.iteration ?? 1) - 1,
     y: earlierKeep?.measured?.metric ?? start,
-    isMarked: false,
-    title: 'The starting point',
+    style: 'origin',
+    title: earlierKeep ? 'The best before these experiments' : 'The baseline',
   };
   // In the order of judging, which with several agents at once is not always that of the numbers.
-  const points = latest.map(({ iteration, measured, status, description }, index) => ({
-    x: origin.x + 1 + index,
-    y: measured?.metric,
-    isMarked: status === 'keep',
-    title: `${iteration}, ${status}: ${shown(oneLine(description, 100))}`,
-  }));
-  const rows = latest.toReversed().map(({ iteration, status, measured, holdout, agent, kind, description, reason }) => [
-    iteration,
-    <Badge word={status} />,
-    measured && formatMetric(measured.metric),
-    ...(baseline.holdout ? [holdout && formatMetric(holdout.metric)] : []),
-    <span class="wide">
-      {shown(oneLine(description, 300))}
-      <br />
-      <span class="remark">{shown(firstLine(reason, 300))}</span>
-    </span>,
-    kind && shown(oneLine(kind, 100)),
-    agent,
-  ]);
+  const points = latest.map(
+    ({ iteration, measured, status, description }, index): Point => ({
+      x: origin.x + 1 + index,
+      y: measured?.metric,
+      style: status === 'keep' ? 'marked' : 'plain',
+      title: `${iteration}, ${status}: ${shown(oneLine(description, 100))}`,
+    }),
+  );
+  const rows = latest.toReversed().map((one) => rowOf(one, addresses.get(one), baseline.holdout !== undefined));
   const columns = [
     'No.',
     'Status',
@@ -99,8 +114,13 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
         label={`${name} over the experiments, with keeps marked. The table below has the values.`}
         points={[origin, ...points]}
         line={bestSoFar(origin, points)}
-        rule={{ y: start, label: `baseline ${formatMetric(start)}` }}
-        legend={{ marked: 'kept', plain: 'not kept', missing: 'not measured' }}
+        rule={{ y: start, label: `level of the baseline, ${formatMetric(start)}` }}
+        legend={{
+          origin: earlierKeep ? 'best before' : 'baseline',
+          marked: 'kept',
+          plain: 'not kept',
+          missing: 'not measured',
+        }}
       />
       <Table label="Experiments" columns={columns} rows={rows} />
       <LeftOut of={experiments} limit={MOST_EXPERIMENTS} noun="experiments" />
@@ -108,11 +128,29 @@ function Experiments({ segment: { baseline, experiments, best } }: { segment: Se
   );
 }
 
+function rowOf(experiment: Experiment, address: string | undefined, hasHoldout: boolean): ComponentChildren[] {
+  const { iteration, status, measured, holdout, agent, kind, description, reason } = experiment;
+  const title = shown(oneLine(description, 300));
+  return [
+    iteration,
+    <Badge word={status} />,
+    measured && formatMetric(measured.metric),
+    ...(hasHoldout ? [holdout && formatMetric(holdout.metric)] : []),
+    <span class="wide">
+      {address ? <a href={`#${address}`}>{title}</a> : title}
+      <br />
+      <span class="remark">{shown(firstLine(reason, 300))}</span>
+    </span>,
+    kind && shown(oneLine(kind, 100)),
+    agent,
+  ];
+}
+
 /** A staircase: level until a keep, and then straight to its value. */
 function bestSoFar(origin: Point, points: Point[]): [number, number][] {
   let level = origin.y as number;
   const corners: [number, number][] = [[origin.x, level]];
-  for (const { x, y = level } of points.filter(({ isMarked }) => isMarked)) {
+  for (const { x, y = level } of points.filter(({ style }) => style === 'marked')) {
     corners.push([x, level], [x, y]);
     level = y;
   }

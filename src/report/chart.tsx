@@ -11,7 +11,7 @@ export interface Point {
   x: number;
   /** Absent where nothing was measured; such a point is a cross on the axis. */
   y: number | undefined;
-  isMarked: boolean;
+  style: 'marked' | 'plain' | 'origin';
   title: string;
 }
 
@@ -23,7 +23,7 @@ interface ChartProps {
   rule: { y: number; label: string };
   /** More values that the vertical axis must reach. */
   spans?: number[];
-  legend: { marked: string; plain: string; missing: string };
+  legend: { origin?: string; marked: string; plain: string; missing: string };
 }
 
 /** Horizontal places are percentages, so the chart fits any width and its text keeps its size. */
@@ -57,19 +57,15 @@ export function Chart({ label, points, line, rule, spans = [], legend }: ChartPr
           const [fromX, fromY] = line[index] as Position;
           return <line class="trend" x1={left(fromX)} y1={top(fromY)} x2={left(x)} y2={top(y)} />;
         })}
-        {points.map(({ x, y, isMarked, title }) =>
-          y === undefined ? (
-            <text class="missing" x={left(x)} y={floor + 20} text-anchor="middle">
-              <title>{title}</title>×
-            </text>
-          ) : (
-            <circle class={isMarked ? 'marked' : 'plain'} cx={left(x)} cy={top(y)} r={isMarked ? 6 : 4}>
-              <title>{title}</title>
-            </circle>
-          ),
-        )}
+        {points.map((point) => (
+          <svg x={left(point.x)} y={point.y === undefined ? floor + 20 : top(point.y)}>
+            <title>{point.title}</title>
+            <Marker {...point} />
+          </svg>
+        ))}
       </svg>
       <figcaption class="line remark">
+        {legend.origin && <span class="key-origin">{legend.origin}</span>}
         <span class="key-marked">{legend.marked}</span>
         <span class="key-plain">{legend.plain}</span>
         <span class="key-missing">{legend.missing}</span>
@@ -77,4 +73,15 @@ export function Chart({ label, points, line, rule, spans = [], legend }: ChartPr
       </figcaption>
     </figure>
   );
+}
+
+function Marker({ y, style }: Point): VNode {
+  if (y === undefined)
+    return (
+      <text class="missing" text-anchor="middle">
+        ×
+      </text>
+    );
+  if (style === 'origin') return <path class={style} d="M0 -8 8 0 0 8 -8 0z" />;
+  return <circle class={style} r={style === 'marked' ? 6 : 4} />;
 }

@@ -102,7 +102,7 @@ function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
       </p>
       {needsPerson(overview) ? <WhatToDo archive={archive} isLinked /> : <p class="note">{noteOf(overview)}</p>}
       {run && <RunPage {...run} overview={overview} allowance={allowance} />}
-      {campaign && <CampaignPage campaign={campaign.state} />}
+      {campaign && <CampaignPage campaign={campaign.state} overview={overview} allowance={allowance} />}
     </article>
   );
 }

@@ -1,4 +1,5 @@
 // Where each run and campaign stands, as `status`, `logs` and the report tell it.
+import { maxBy } from 'es-toolkit';
 import { journalFile } from '../journal/layout.ts';
 import { readJournal, type Stamped } from '../journal/lines.ts';
 import { total } from '../journal/spending.ts';
@@ -89,12 +90,7 @@ export function readArchive(entry: Entry): Archive {
     if (second.overview.state !== 'running') return second;
     return { ...second, overview: withoutProcess(second.overview) };
   } catch (error) {
-    // The fold trusts the order of events, and trips where one is missing.
-    const isIncoherent = error instanceof TypeError;
-    const note = isIncoherent
-      ? `${journalFile(entry.dir)} is damaged: its events do not fit together.\nRepair it, or run again with --restart.`
-      : explain(error);
-    return { overview: { ...entry, state: 'unreadable', note, title: '' } };
+    return { overview: { ...entry, state: 'unreadable', note: explain(error), title: '' } };
   }
 }
 
@@ -151,7 +147,7 @@ function commonTo(
     ...entry,
     state: ending?.outcome ?? 'running',
     note: (ending?.note ?? waitingFor ?? '').trim(),
-    round: rounds.at(-1),
+    round: maxBy(rounds, Number),
     tokens,
     usd,
     updatedAt: events.at(-1)?.at,

@@ -9,7 +9,7 @@ import { roundOnOffer, type Setback, setbacksIn } from '../pipeline/views/standi
 import { narrate } from '../pipeline/views/story.ts';
 import { formatScore } from '../verify/score.ts';
 import { DIMENSIONS } from '../verify/verdict.ts';
-import { Chart } from './chart.tsx';
+import { Chart, type Point } from './chart.tsx';
 import { Files, quoter } from './files.tsx';
 import type { Overview } from './overview.ts';
 import { Figures, LeftOut, shown, Table } from './parts.tsx';
@@ -100,12 +100,14 @@ interface ScoresProps {
 }
 
 function Scores({ numbers, rounds, setbacks, overview, threshold }: ScoresProps): VNode {
-  const points = rounds.map(({ number, decision }) => ({
-    x: number,
-    y: decision?.score,
-    isMarked: decision?.outcome === 'passed',
-    title: `Round ${number}: ${formatScore(decision?.score) || 'no score'}`,
-  }));
+  const points = rounds.map(
+    ({ number, decision }): Point => ({
+      x: number,
+      y: decision?.score,
+      style: decision?.outcome === 'passed' ? 'marked' : 'plain',
+      title: `Round ${number}: ${formatScore(decision?.score) || 'no score'}`,
+    }),
+  );
   const rows = numbers.map((number) => {
     const round = rounds.find((played) => played.number === number);
     const { score, scores } = round?.decision ?? {};

@@ -5,7 +5,7 @@ import which from 'which';
 import { writeReport } from '../../src/report/report.ts';
 import { approve, breakSum, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
-import { createWorld } from '../support/world.ts';
+import { createWorld, writeFiles } from '../support/world.ts';
 import { copyArchive, GIVES_UP, logsOf, THREE_ROUNDS, writeCampaign } from './archives.ts';
 
 const test = testWith('chromium');
@@ -54,9 +54,9 @@ test('the first screen says what needs a person and what merged, and the keyboar
   expect(await page.locator('.added:visible', { hasText: '// attempt 3' }).first().getAttribute('data-line')).toBe('3');
 
   const run = page.locator('#issue-21');
-  const heightOf = async (selector, name) => Number(await run.locator(selector).getAttribute(name));
-  expect(await heightOf('circle.marked', 'cy')).toBeLessThan(await heightOf('.rule', 'y1'));
-  expect(await heightOf('circle.plain', 'cy')).toBeGreaterThan(await heightOf('.rule', 'y1'));
+  const heightOf = async (selector) => (await run.locator(selector).boundingBox()).y;
+  expect(await heightOf('circle.marked')).toBeLessThan(await heightOf('.rule'));
+  expect(await heightOf('circle.plain')).toBeGreaterThan(await heightOf('.rule'));
   await unfoldAll(page);
   expect(await run.textContent()).toMatch(
     /vetoed\s*7\.9\s*4\.0\s*10\.0.*Proof: the change's tests fail.*Vetoes.*calc\.js:2.*AssertionError/s,
@@ -102,13 +102,24 @@ test('markup from issues, agents and gates stays text, asks for nothing, and fit
   await expect.poll(() => trouble.join(), { timeout: 30_000 }).toContain('Content Security Policy');
 });
 
-test("a campaign's chart marks its keeps, in light and in dark", async () => {
+test("a campaign's chart marks its baseline and its keeps, in light and in dark, and an experiment opens", async () => {
   const world = await createWorld();
   writeCampaign(world, [['discard', 104], ['keep', 80], ['crash'], ['keep', 70], ['discard', 75]]);
+  const diff = 'diff --git a/x.js b/x.js\n@@ -1 +1 @@\n-slow\n+quick\n';
+  writeFiles(`${logsOf(world)}/optimize-start/experiment-2`, { 'change.diff': diff, 'harness-candidate.log': 'ms=80' });
   const { page } = await open(world, {}, 'optimize-start');
   await page.getByRole('heading', { name: 'ms: 100 → 70 (-30.0%)' }).waitFor();
-  expect(await page.locator('.marked').allTextContents()).toEqual(['2, keep: Start faster', '4, keep: Start faster']);
-  expect([await page.locator('.plain').count(), await page.locator('.missing').count()]).toEqual([3, 1]);
+  const titlesOf = (marker) => page.locator(`svg:has(> ${marker}) > title`).allTextContents();
+  expect(await titlesOf('.marked')).toEqual(['2, keep: Start faster', '4, keep: Start faster']);
+  expect(await titlesOf('.origin')).toEqual(['The baseline']);
+  expect([await page.locator('.plain').count(), await page.locator('.missing').count()]).toEqual([2, 1]);
+
+  await page.locator('a[href$="experiment-2"]').click();
+  await page.reload();
+  await unfoldAll(page);
+  expect(await page.locator('.experiment:visible').innerText()).toMatch(
+    /^Experiment 2 keep.*Why it was kept.*git show a{40}.*-slow\n\+quick.*ms=80/s,
+  );
 
   for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { readCampaign } from '../../src/optimize/journal.ts';
 import { CampaignPage } from '../../src/report/campaign.tsx';
 
-const textOf = (campaign) => render(h(CampaignPage, { campaign })).replace(/(?:<[^>]+>)+/g, '|');
+const page = { overview: { name: 'optimize-x', dir: 'nowhere' }, allowance: 0 };
+const textOf = (campaign) => render(h(CampaignPage, { campaign, ...page })).replace(/(?:<[^>]+>)+/g, '|');
 
 test("a campaign's page has each kind's and each agent's record, and the holdout", () => {
   const campaign = readCampaign('test/fixtures/optimize-v2');
