@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { countBy } from 'es-toolkit';
 import { openProject } from '../src/config/project.ts';
-import { inScratchSession } from '../src/session/scratch.ts';
+import { openScratchSession } from '../src/session/scratch.ts';
 import { readSurroundings, type Session } from '../src/session/session.ts';
 import { explain } from '../src/support/errors.ts';
 import { short } from '../src/support/text.ts';
@@ -23,8 +23,8 @@ async function tryOut({ workspace }: Session): Promise<string[]> {
 for (const clone of process.argv.slice(2)) {
   const project = openProject(clone, process.env);
   const options = { project, signal: new AbortController().signal, onEvent: () => {} };
-  const place = { name: 'bench', remote: async () => ({ url: project.root }) };
-  const lines = await inScratchSession(options, await readSurroundings(project), place, tryOut).catch((error) => {
+  await using session = await openScratchSession(options, await readSurroundings(project), 'bench');
+  const lines = await tryOut(session).catch((error) => {
     process.exitCode = 1;
     return [explain(error)];
   });

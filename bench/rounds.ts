@@ -124,8 +124,8 @@ async function output(): Promise<void> {
   for (const [source, record, create] of floods) {
     using project = await create();
     const { megabytes } = await runForMemory(project);
-    if (fs.statSync(path.join(archiveOf(project), 'round-1', record)).size < 1e9)
-      throw new Error(`${record} lacks the output`);
+    const log = fs.readFileSync(path.join(archiveOf(project), 'round-1', record), 'utf8');
+    if (!/\d{9} bytes are left out here/.test(log)) throw new Error(`${record} shows no sign of the output`);
     report(`Peak MB with 1 GB of output from ${source}`, megabytes, { atMost: 200 });
   }
 }

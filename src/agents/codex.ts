@@ -17,7 +17,7 @@ import { scriptOf } from './scripts.ts';
 
 export const CODEX_ADAPTER = '@agentclientprotocol/codex-acp';
 
-export const CODEX_SETTINGS = {
+const CODEX_SETTINGS = {
   // On Debian and macOS a login shell resets or reorders PATH, and so loses nvm's Node and the project's .venv.
   allow_login_shell: false,
   // Left on, it would wait for a server that is down until the turn's deadline.

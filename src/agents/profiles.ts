@@ -11,8 +11,6 @@ import { CODEX_ADAPTER, codexLogin } from './codex.ts';
 import type { Login, LoginRequest } from './login.ts';
 import { scriptOf } from './scripts.ts';
 
-export { scriptOf };
-
 const ROLES: Role[] = ['implementer', 'reviewer'];
 
 export interface Profile {

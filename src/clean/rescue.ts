@@ -84,8 +84,7 @@ async function tipsOf({ git }: Store, commits: string[]): Promise<string[]> {
 async function saveAsBranch(keeper: Housekeeper, store: Store, name: string, commit: string): Promise<Saved> {
   const { project, signal } = keeper;
   const home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
-  // Git cannot have a branch and a folder of branches under one name.
-  const branch = `autoresearch${(await home.head('autoresearch')) ? '-' : '/'}${name}-saved-${short(commit)}`;
+  const branch = `${await home.branchPrefix()}${name}-saved-${short(commit)}`;
   const pushed = await home.push(branch, commit, undefined);
   if (pushed.ok) return { as: 'branch', place: branch };
   throw new Fault(

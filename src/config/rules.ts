@@ -36,6 +36,11 @@ export function readRules(root: string, agents: string[]): Rules {
   };
 }
 
+/** The part of a prompt that differs when another agent takes the turn over. */
+export function instructionsFor(rules: Rules, agent: string): { instructions: string } {
+  return { instructions: rules.instructions.get(agent) ?? '' };
+}
+
 function secretlintOverrides(root: string): Rules['secrets']['overrides'] {
   const name = SECRETLINT_FILES.find((file) => fs.existsSync(path.join(root, file)));
   if (!name) return [];

@@ -1,6 +1,6 @@
 // A hidden marker tells our texts from a person's, which the account cannot: a personal token has a person's name.
 
-const PREFIX = '<!-- autoresearch:';
+export const PREFIX = '<!-- autoresearch:';
 
 export function marker(key: string): string {
   return `${PREFIX}${key.replace(/[%>\r\n]/g, encodeURIComponent)} -->`;

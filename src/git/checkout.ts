@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { replaceWhole } from '../support/disk.ts';
 import { regainAccess, removeTree } from '../support/remove.ts';
 import { digest, readTextIfAny } from '../support/text.ts';
 import { differences } from './conversions.ts';
@@ -46,10 +47,8 @@ export class Checkout {
 
   set installation(installation: Installation | undefined) {
     const file = `${this.dir}.json`;
-    fs.rmSync(file, { force: true });
-    if (!installation) return;
-    fs.writeFileSync(`${file}.new`, JSON.stringify(installation));
-    fs.renameSync(`${file}.new`, file);
+    if (installation) replaceWhole(file, JSON.stringify(installation));
+    else fs.rmSync(file, { force: true });
   }
 
   /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */

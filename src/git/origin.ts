@@ -70,6 +70,19 @@ export class Origin {
     return this.store.git.text(['rev-parse', 'refs/fetched/head']);
   }
 
+  /** Has a commit in the store, whether or not a branch holds it. */
+  async obtain(commit: string): Promise<void> {
+    if (await this.store.has(commit)) return;
+    await this.reach((git) =>
+      git.transfer(['fetch', '--verbose', '--no-tags', '--update-shallow', 'origin', commit], this.signal),
+    );
+  }
+
+  /** The start of our branches' names. Git cannot have a branch and a folder of branches under one name. */
+  async branchPrefix(): Promise<string> {
+    return (await this.head('autoresearch')) ? 'autoresearch-' : 'autoresearch/';
+  }
+
   /** Sets the branch to `commit`, or deletes it, provided that it is still at `expected`. */
   async push(branch: string, commit: string | undefined, expected: string | undefined): Promise<OkOrReason> {
     const ref = `refs/heads/${branch}`;

@@ -7,7 +7,7 @@ import { openProject } from '../config/project.ts';
 import { briefing } from '../optimize/briefing.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from '../optimize/campaign.ts';
 import type { Assignment, Outcome } from '../optimize/events.ts';
-import { type CampaignJournal, loadCampaign, lockCampaign } from '../optimize/journal.ts';
+import { type CampaignJournal, lockCampaign } from '../optimize/journal.ts';
 import { finish } from '../optimize/loop.ts';
 import { endingAt, type Move, next } from '../optimize/next.ts';
 import { saveNotes } from '../optimize/notes.ts';
@@ -37,7 +37,7 @@ export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: Abort
   const project = openProject(call.directory, env, layersOf(flags));
   const name = chooseName(project, { ...flags, name: flags.name ?? (flags.goal ? undefined : call.name) });
   using journal = lockCampaign(project.logsDir, name);
-  await loadCampaign(journal);
+  await journal.load();
   try {
     const options = { project, flags, signal };
     const campaign = await (call.tool === 'init_experiment' ? start(options, journal) : reopen(options, journal, call));

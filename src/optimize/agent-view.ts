@@ -63,7 +63,7 @@ export class AgentView {
   async show(checkout: Checkout, { commit, base = commit, harness }: Shown, logDir: string | undefined): Promise<void> {
     const revision = { base: await this.commitOf(base, harness), commit: await this.commitOf(commit, harness) };
     if (!logDir) return this.workspace.reset(checkout, revision);
-    this.workspace.useCommandsOf(this.source);
+    this.workspace.suites = this.source.suites;
     await this.workspace.prepare(checkout, revision, logDir);
     checkout.remove(await this.hiddenIn(checkout));
   }

@@ -8,10 +8,9 @@ export async function chooseBranch({ state, name, workspace }: Campaign): Promis
   if (state.opened && state.segments.length > 0) return state.opened.branch;
   const now = new Date();
   const day = now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();
-  // Git cannot have a branch and a folder of branches by one name.
-  const separator = (await workspace.home.head('autoresearch')) ? '-' : '/';
+  const prefix = await workspace.home.branchPrefix();
   for (let number = 1; ; number += 1) {
-    const branch = `autoresearch${separator}${name}-${day}${number > 1 ? `-${number}` : ''}`;
+    const branch = `${prefix}${name}-${day}${number > 1 ? `-${number}` : ''}`;
     if (!(await workspace.home.head(branch))) return branch;
   }
 }
@@ -53,11 +52,10 @@ export async function latestWork(campaign: Campaign, { best }: Segment): Promise
 
 /** The commit that the user has checked out, on a branch or not. */
 export async function fetchHead({ workspace }: Campaign): Promise<string> {
-  const { home, store, signal } = workspace;
+  const { home, store } = workspace;
   const head = await store.user.git.textIfAny(['rev-parse', '--verify', 'HEAD']);
   if (!head) throw new Refusal('The repository has no commit yet.', 'Commit the project, and run again.');
-  if (await store.has(head)) return head;
-  await (await home.git()).transfer(['fetch', '--verbose', '--no-tags', '--update-shallow', 'origin', 'HEAD'], signal);
+  await home.obtain(head);
   return head;
 }
 

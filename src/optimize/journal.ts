@@ -30,19 +30,6 @@ export function lockCampaign(logsDir: string, name: string, listener?: CampaignL
   return new Journal(CAMPAIGN_JOURNAL, campaignDir(logsDir, name), busy, listener);
 }
 
-export async function loadCampaign(journal: CampaignJournal, restart?: boolean): Promise<void> {
-  try {
-    await journal.load({ restart });
-  } catch (error) {
-    // The fold trusts the order of events, and trips where one is missing.
-    if (!(error instanceof TypeError)) throw error;
-    throw new Refusal(
-      `${journalFile(journal.dir)} is damaged: its events do not fit together.`,
-      'Repair it, or run again with --restart.',
-    );
-  }
-}
-
 export function readCampaign(archiveDir: string): CampaignState {
   return foldCampaign(readJournal(journalFile(archiveDir), CAMPAIGN_JOURNAL));
 }

@@ -7,7 +7,7 @@ import { saveBranch } from './branch.ts';
 import type { Campaign, CampaignOptions } from './campaign.ts';
 import { Crew } from './crew.ts';
 import type { CampaignEnding } from './events.ts';
-import { loadCampaign, lockCampaign } from './journal.ts';
+import { lockCampaign } from './journal.ts';
 import { endingAt, next } from './next.ts';
 import { chooseName } from './objective.ts';
 import { start } from './start.ts';
@@ -26,7 +26,7 @@ export async function runCampaign(options: CampaignOptions): Promise<CampaignRes
   using journal = lockCampaign(project.logsDir, chooseName(project, flags), options.onEvent);
   using stoppable = watchForStop(journal, options.signal);
   const { signal } = stoppable;
-  await loadCampaign(journal, restart);
+  await journal.load({ restart });
   const ending = await runToEnding(journal, signal, async () => {
     const campaign = await start({ ...options, signal }, journal);
     return finish(campaign, await play(campaign));

@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 import type { Image } from '../agents/agent.ts';
-import type { Rules } from '../config/rules.ts';
+import { instructionsFor } from '../config/rules.ts';
 import type { Session } from '../session/session.ts';
 import { fenced } from '../support/markdown.ts';
 import { clip } from '../support/text.ts';
@@ -70,11 +70,6 @@ export function contextFor(
     questions: asked.length > 0 && fenced(asked.join('\n\n')),
     remarks: remarks.length > 0 && fenced(clip(remarks.map(describeRemark).join('\n\n'), LONGEST_REMARKS)),
   };
-}
-
-/** The part of the context that is another for an agent that takes over. */
-export function instructionsFor(rules: Rules, agent: string): { instructions: string } {
-  return { instructions: rules.instructions.get(agent) ?? '' };
 }
 
 function describeRemark({ author, place, file, line, body }: HeardRemark): string {

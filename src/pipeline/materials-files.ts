@@ -7,7 +7,7 @@ import type { HostedForge } from '../forge/forge.ts';
 import { digest } from '../support/text.ts';
 import type { Link } from './materials-links.ts';
 
-export const LARGEST_FILE: number = 10_000_000;
+const LARGEST_FILE: number = 10_000_000;
 const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;
 const LOG_NAME = /\.(?:log|txt|out)$/i;
 const HAS_HOST = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;

@@ -24,7 +24,7 @@ export interface Split {
 }
 
 /** Only a first line counts. */
-export function parentOf({ id, body }: IssueSummary): string | undefined {
+function parentOf({ id, body }: IssueSummary): string | undefined {
   const parent = /part of #/i.test(body) ? PART_OF.exec(visibleText(body))?.[1] : undefined;
   return parent === id ? undefined : parent;
 }

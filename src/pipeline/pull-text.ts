@@ -2,10 +2,10 @@
 // machine without the journal can tell too.
 
 import type { PullContent } from '../forge/forge.ts';
+import { PREFIX } from '../forge/markers.ts';
 import { paragraphs } from '../support/markdown.ts';
 import { digest, short, withoutInvisibles } from '../support/text.ts';
 
-const PREFIX = '<!-- autoresearch:';
 const END = `${PREFIX}end -->`;
 const MARKED =
   /^([\s\S]*?)<!-- autoresearch:evidence title=(\w+) description=(\w+) evidence=(\w+) draft=(\w+) -->([\s\S]*?)(?:<!-- autoresearch:end -->([\s\S]*))?$/;

@@ -40,7 +40,7 @@ export async function savePull(run: Run, round: Round, waitsBecause?: string): P
 }
 
 /** The marker also counts beside a journal, which a kill may have kept from recording our draft. */
-export function isPersonsDraft(state: RunState, pull: Pull): boolean {
+function isPersonsDraft(state: RunState, pull: Pull): boolean {
   const isRecorded = state.pull?.number === pull.number && state.pull.draft;
   return pull.draft && !isRecorded && !readPullText(pull).leftAsDraft;
 }

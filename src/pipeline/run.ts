@@ -1,6 +1,4 @@
-import { quote } from 'shell-quote';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
-import { ISSUES_DIR } from '../forge/local-issues.ts';
 import type { Revision } from '../git/change.ts';
 import type { Listener } from '../journal/journal.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
@@ -62,10 +60,4 @@ export function currentRound({ state }: Run): Round {
 
 export function branchOf(issueId: string): string {
   return `autoresearch/issue-${issueId}`;
-}
-
-/** What a person types to start this run again. */
-export function commandFor({ options: { target, proposal } }: Run): string {
-  if (proposal) return 'autoresearch optimize --submit';
-  return `autoresearch ${/^\d+$/.test(target.id) && (!target.file || target.file.includes(ISSUES_DIR)) ? target.id : quote([target.file ?? target.id])}`;
 }

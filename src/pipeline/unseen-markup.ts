@@ -2,17 +2,12 @@
 
 import { Parser } from 'htmlparser2';
 import MarkdownIt, { type StateInline } from 'markdown-it';
-
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
-}
+import { applyEdits, type TextEdit } from '../mutation/text-edits.ts';
 
 /** What markdown-it collects from a document's link definitions. */
 export type Definitions = { references?: Record<string, { href: string; title: string }> };
 
-type Search = Definitions & { source: string; edits: Edit[] };
+type Search = Definitions & { source: string; edits: TextEdit[] };
 
 /** An address is kept, as it is in a Markdown link. */
 const ADDRESSES = ['src', 'href'];
@@ -45,7 +40,7 @@ export function withoutUnseenMarkup(block: string, quotes: number, definitions: 
 }
 
 /** For the image, tag or link between these positions. */
-function editsTo(state: StateInline, start: number, end: number): Edit[] {
+function editsTo(state: StateInline, start: number, end: number): TextEdit[] {
   const { src, env } = state;
   const written = src.slice(start, end);
   if (written.startsWith('!')) {
@@ -62,7 +57,7 @@ function editsTo(state: StateInline, start: number, end: number): Edit[] {
 
 export function withoutAttributes(block: string, quotes: number): string {
   const html = blankQuoteMarks(block, quotes).replace(SPECIAL_TAG, '<z').replaceAll('<![', '<!z');
-  const edits: Edit[] = [];
+  const edits: TextEdit[] = [];
   const nameAt = (start: number): string => /^<[^\s/>]*/.exec(block.slice(start, start + 100))?.[0] ?? '';
   const parser: Parser = new Parser({
     // Until its end is found, a tag hides all the rest.
@@ -92,14 +87,4 @@ export function withoutTitle(definition: string): string {
 /** Keeps every position, so that a tag which spans the lines of a quotation does not end at their `>`. */
 function blankQuoteMarks(block: string, quotes: number): string {
   return block.replace(new RegExp(`^(?:[ \\t]*>){0,${quotes}}`, 'gm'), (marks) => ' '.repeat(marks.length));
-}
-
-function applyEdits(source: string, edits: Edit[]): string {
-  let text = '';
-  let copiedTo = 0;
-  for (const edit of edits.toSorted((a, b) => a.start - b.start)) {
-    text += source.slice(copiedTo, edit.start) + edit.text;
-    copiedTo = edit.end;
-  }
-  return text + source.slice(copiedTo);
 }

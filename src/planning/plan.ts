@@ -8,13 +8,13 @@ import { originForge } from '../forge/choose.ts';
 import type { Forge, Issue } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
 import { findIssueFile, ISSUES_DIR } from '../forge/local-issues.ts';
-import { upstreamOf } from '../git/origin.ts';
+import { type Remote, upstreamOf } from '../git/origin.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
 import type { Spent } from '../journal/spending.ts';
 import { isToDo } from '../pipeline/parts.ts';
 import { requireSameIssue, type Target } from '../pipeline/target.ts';
-import { inScratchSession, type ScratchOptions } from '../session/scratch.ts';
+import { openScratchSession, type ScratchOptions } from '../session/scratch.ts';
 import { readSurroundings } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
 import { isLocked, lock } from '../support/lock.ts';
@@ -55,20 +55,19 @@ export async function makePlan(options: PlanOptions): Promise<PlanResult> {
   const { baseBranch } = await forge.inspect(project.settings.base);
   const commission = { forge, issue, baseBranch, say, logDir: path.join(project.logsDir, name) };
   // Nothing is pushed, so a fork plays no part.
-  const place = { name, remote: async () => upstreamOf(await forge.remote()) };
-  return await inScratchSession(options, surroundings, place, async (session): Promise<PlanResult> => {
-    session.workspace.store.baseBranch = baseBranch;
-    for (const text of surroundings.notes) await session.note(text);
-    const turn = await propose(session, commission);
-    const { spending } = session.budget;
-    if ('overBudget' in turn) return { outcome: 'needs_human', note: turn.overBudget, spending };
-    if ('question' in turn.value) {
-      const how = `Answer in the issue, or with \`autoresearch plan ${target.id}${restart ? ' --restart' : ''} --say "…"\`.`;
-      return { outcome: 'needs_human', note: `The planner asks: ${turn.value.question}\n${how}`, spending };
-    }
-    const setAside = store(file, renderPlan(target.id, turn.value));
-    return { outcome: 'proposed', file, parts: parsePlan(readText(file), file), setAside, spending };
-  });
+  const remote = async (): Promise<Remote> => upstreamOf(await forge.remote());
+  await using session = await openScratchSession(options, surroundings, name, remote);
+  session.workspace.store.baseBranch = baseBranch;
+  for (const text of surroundings.notes) await session.note(text);
+  const turn = await propose(session, commission);
+  const { spending } = session.budget;
+  if ('overBudget' in turn) return { outcome: 'needs_human', note: turn.overBudget, spending };
+  if ('question' in turn.value) {
+    const how = `Answer in the issue, or with \`autoresearch plan ${target.id}${restart ? ' --restart' : ''} --say "…"\`.`;
+    return { outcome: 'needs_human', note: `The planner asks: ${turn.value.question}\n${how}`, spending };
+  }
+  const setAside = store(file, renderPlan(target.id, turn.value));
+  return { outcome: 'proposed', file, parts: parsePlan(readText(file), file), setAside, spending };
 }
 
 /** Calls no agent. */

@@ -1,7 +1,8 @@
 // For a run that needs a person: why, what is still open, and the command that goes on.
+
 import type { VNode } from 'preact';
 import { quote } from 'shell-quote';
-import { ISSUES_DIR } from '../forge/local-issues.ts';
+import { commandFor } from '../pipeline/views/command.ts';
 import { openPointsOf, roundOnOffer, setbacksIn } from '../pipeline/views/standing.ts';
 import { firstLine } from '../support/text.ts';
 import type { Archive, Overview } from './overview.ts';
@@ -33,17 +34,17 @@ export function WhatToDo({ archive: { overview, run }, isLinked }: { archive: Ar
         </>
       )}
       <p>
-        <code class="command">{shown(commandFor(overview))}</code>
+        <code class="command">{shown(commandToCopy(overview))}</code>
       </p>
     </div>
   );
 }
 
-export function commandFor({ kind, id, url = '', state, question }: Overview): string {
-  const restart = state === 'unreadable' ? ' --restart' : '';
-  if (kind === 'optimize') return `${quote(['autoresearch', 'optimize', '--name', id])}${restart}`;
-  const [, campaign] = /^optimize-(.+)-[\da-f]{8}$/.exec(id) ?? [];
-  if (campaign) return `${quote(['autoresearch', 'optimize', '--name', campaign])} --submit`;
-  const isKnownByNumber = /^\d+$/.test(id) && (!url.startsWith('/') || url.includes(ISSUES_DIR));
-  return `${quote(['autoresearch', isKnownByNumber ? id : url || id])}${question ? ' --say "your answer"' : restart}`;
+function commandToCopy({ kind, id, url, state, question }: Overview): string {
+  const command =
+    kind === 'optimize'
+      ? quote(['autoresearch', 'optimize', '--name', id])
+      : commandFor({ id, file: url?.startsWith('/') ? url : undefined });
+  if (question) return `${command} --say "your answer"`;
+  return state === 'unreadable' ? `${command} --restart` : command;
 }

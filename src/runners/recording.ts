@@ -53,10 +53,9 @@ export class Recording {
     return inject(this.run, base);
   }
 
-  /** Takes whole lines as they stream, and gives the text for the log. */
-  read(lines: string, stream: Stream): string {
+  /** Takes whole lines as they stream. */
+  read(lines: string, stream: Stream): void {
     this.splitters[stream].write(lines);
-    return lines;
   }
 
   /** After the command ended or was killed. */

@@ -9,18 +9,15 @@ export interface ScratchOptions extends SessionOptions {
   onEvent(event: TurnEvent): void;
 }
 
-/** The workspace lasts as long as `work`. The caller holds the lock of this name. */
-export async function inScratchSession<Result>(
+/** Disposing of it removes its workspace. The caller holds the lock of this name. */
+export async function openScratchSession(
   options: ScratchOptions,
   surroundings: Surroundings,
-  { name, remote }: { name: string; remote(): Promise<Remote> },
-  work: (session: Session) => Promise<Result>,
-): Promise<Result> {
+  name: string,
+  remote?: () => Promise<Remote>,
+): Promise<Session & AsyncDisposable> {
   const recorder = { name, state: { spending: [] }, record: async (event: TurnEvent) => options.onEvent(event) };
-  await Workspace.remove(options.project, name);
-  try {
-    return await work(await openSession(options, surroundings, recorder, remote));
-  } finally {
-    await Workspace.remove(options.project, name);
-  }
+  const remove = (): Promise<void> => Workspace.remove(options.project, name);
+  await remove();
+  return { ...(await openSession(options, surroundings, recorder, remote)), [Symbol.asyncDispose]: remove };
 }

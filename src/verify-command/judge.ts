@@ -10,6 +10,7 @@ import { issueText } from '../pipeline/issue-text.ts';
 import type { Session } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
 import { short } from '../support/text.ts';
+import { archiveChange } from '../verify/archive.ts';
 import { recordOfBase, runBaseline } from '../verify/baseline.ts';
 import { decide } from '../verify/decision.ts';
 import { guards, guardsForPeople } from '../verify/guards.ts';
@@ -22,7 +23,7 @@ import { settleSuites } from '../verify/survey.ts';
 import type { TestRecord } from '../verify/tests/records.ts';
 import type { Verdict } from '../verify/verdict.ts';
 import type { Candidate, Verifier } from '../verify/verifier.ts';
-import { archiveChange, verify } from '../verify/verifier.ts';
+import { verify } from '../verify/verifier.ts';
 import { describeFailure, failedGate } from '../workspace/gate-result.ts';
 import type { Subject } from './subject.ts';
 

@@ -9,6 +9,8 @@ import { firstLine, short } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 const USUAL_BASES = ['origin/HEAD', 'main', 'master', 'trunk', 'origin/main', 'origin/master', 'develop'];
+/** What follows is a name as the user typed it, and never an option. */
+const ONE_NAME = ['--verify', '--quiet', '--end-of-options'];
 const PULL = /^(?:#(\d+)|(\d{1,6})|https?:\/\/\S+\/pulls?\/(\d+)(?:[/?#].*)?)$/;
 
 export interface Subject extends Revision {
@@ -136,14 +138,7 @@ async function wordsOf({ git }: Store, range: string[]): Promise<Pick<Subject, '
 async function nameBase(store: Store, revision: string): Promise<void> {
   const { git } = store.user;
   const branchAt = async (name: string): Promise<string | undefined> => {
-    const ref = await git.textIfAny([
-      'rev-parse',
-      '--verify',
-      '--quiet',
-      '--symbolic-full-name',
-      '--end-of-options',
-      name,
-    ]);
+    const ref = await git.textIfAny(['rev-parse', '--symbolic-full-name', ...ONE_NAME, name]);
     return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(ref ?? '')?.[1];
   };
   const named = (await branchAt(revision)) ?? (await branchAt(`origin/${revision}`));
@@ -151,28 +146,16 @@ async function nameBase(store: Store, revision: string): Promise<void> {
 }
 
 async function usualBase(git: Git): Promise<string> {
-  for (const name of USUAL_BASES)
-    if (await git.succeeds(['rev-parse', '--verify', '--quiet', `${name}^{commit}`])) return name;
+  for (const name of USUAL_BASES) if (await git.succeeds(['rev-parse', ...ONE_NAME, `${name}^{commit}`])) return name;
   return 'HEAD';
 }
 
 /** Finds a commit as the user's repository names it, and has it in the store. */
-async function bringOver({ store, home, signal }: Workspace, name: string): Promise<string> {
+async function bringOver({ store, home }: Workspace, name: string): Promise<string> {
   for (const candidate of [name, `origin/${name}`]) {
-    const { ok, stdout } = await store.user.git.attempt([
-      'rev-parse',
-      '--verify',
-      '--quiet',
-      '--end-of-options',
-      `${candidate}^{commit}`,
-    ]);
-    if (!ok) continue;
-    const commit = stdout.toString().trim();
-    if (!(await store.has(commit)))
-      await (await home.git()).transfer(
-        ['fetch', '--verbose', '--no-tags', '--update-shallow', 'origin', commit],
-        signal,
-      );
+    const commit = await store.user.git.textIfAny(['rev-parse', ...ONE_NAME, `${candidate}^{commit}`]);
+    if (!commit) continue;
+    await home.obtain(commit);
     return commit;
   }
   throw new Refusal(

@@ -8,6 +8,7 @@ import type { Question } from '../agents/question.ts';
 import { questionIn } from '../agents/question.ts';
 import type { TurnResult } from '../agents/turn.ts';
 import { takeTurn } from '../agents/turn.ts';
+import { instructionsFor } from '../config/rules.ts';
 import type { Settings } from '../config/schema.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS } from '../config/special-files.ts';
 import { type ChangedFile, isGenerated, isLockfile } from '../git/change.ts';
@@ -95,7 +96,7 @@ export async function askForVerdict(
     images,
     prepare: () => prepareCopy(session, candidate, overflow),
     prompt: (complaint, taker) =>
-      renderPrompt('reviewer', { ...values, complaint, instructions: session.rules.instructions.get(taker) ?? '' }),
+      renderPrompt('reviewer', { ...values, complaint, ...instructionsFor(session.rules, taker) }),
     read: (message): { value: Verdict | Question } | { complaint: string } => {
       const question = questionIn(message);
       if (question) return { value: question };

@@ -5,12 +5,13 @@ import { kebabCase } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
 import { quote } from 'shell-quote';
 import { type Commands, Folder } from '../config/kinds/kind.ts';
-import { homeOf, type Project, resolvePath } from '../config/project.ts';
+import { type Project, resolvePath } from '../config/project.ts';
 import { fromRoot, gateCommandsOf, hasTests, type Suite, suitesFor } from '../config/suites.ts';
 import { allowedEnvironment } from '../exec/environment.ts';
 import { Output } from '../exec/output.ts';
 import { type Exit, endProcessesUnder, type Invocation, runProcess } from '../exec/process.ts';
 import type { Access, Sandbox } from '../exec/sandbox.ts';
+import { configHome } from '../exec/sandbox-paths.ts';
 import type { Revision } from '../git/change.ts';
 import { Checkout } from '../git/checkout.ts';
 import { Origin, type Remote } from '../git/origin.ts';
@@ -111,11 +112,6 @@ export class Workspace {
     this.suites = suitesFor(new Folder(gates.dir, files), this.project.settings);
   }
 
-  /** Takes the suites that another workspace has found. */
-  useCommandsOf(other: Workspace): void {
-    this.suites = other.suites;
-  }
-
   /** As a person would type them at the root. */
   get gateCommands(): string[] {
     return gateCommandsOf(this.suites);
@@ -159,8 +155,10 @@ export class Workspace {
     const { timeout = this.project.settings.timeouts.gate, recording } = options;
     const isOneOfMany = this.suites.length > 1;
     using output = new Output(isOneOfMany ? log.replace(/\.log$/, `-${kebabCase(suite.name)}.log`) : log);
-    const from = (stream: 'stdout' | 'stderr') => (lines: string) =>
-      output.write(recording?.read(lines, stream) ?? lines);
+    const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
+      recording?.read(lines, stream);
+      output.write(lines);
+    };
     const started = timeAwake();
     const text = suite.commands[name] ?? '';
     const { code, timedOut } = await this.shell(checkout, text, timeout, from('stdout'), from('stderr'), {
@@ -233,8 +231,7 @@ export class Workspace {
   private userExcludes(): string[] {
     const { root, env, settings } = this.project;
     const { config, commonDir } = this.store.user;
-    const global =
-      config.get('core.excludesfile') ?? path.join(env.XDG_CONFIG_HOME || `${homeOf(env)}/.config`, 'git/ignore');
+    const global = config.get('core.excludesfile') ?? path.join(configHome(env), 'git/ignore');
     const files = [resolvePath(root, env, global), path.join(commonDir, 'info/exclude')];
     const copies = settings.copy.map((file) => `/${path.normalize(file)}`);
     return [...files.map((file) => readTextIfAny(file) ?? ''), ...copies];

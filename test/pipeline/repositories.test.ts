@@ -168,7 +168,7 @@ test('a copied .env serves the tests, is masked, and is never committed', async 
   expect(world.log('issue-21/round-1/test.log')).toBe('API_TOKEN=***\n');
 });
 
-test('setup runs again only when a manifest changes, and nothing that it makes or edits is in the change', async () => {
+test("an agent's checkout is set up once, and nothing that setup makes or edits is in the change", async () => {
   const setup = 'basename "$PWD" >> "$HOME/setups"; cp package.json "made [by] setup"; echo edited >> README.md';
   const world = await createWorld({
     config: { setup, gates: { test: 'cmp package.json made*setup && node check.js' } },
@@ -176,7 +176,7 @@ test('setup runs again only when a manifest changes, and nothing that it makes o
   const manifest = { 'package.json': '{ "scripts": { "test": "node check.js" }, "dependencies": {} }' };
   const docs = approve({ changesBehavior: false });
   await expectMerge(world, { implementer: [{ write: { 'calc.js': 'throw 1' } }, fix(manifest)], reviewer: [docs] });
-  expect(world.read(`${world.env.HOME}/setups`)).toBe('gates\nimplementer\ngates\n');
+  expect(world.read(`${world.env.HOME}/setups`)).toBe('gates\nimplementer\ngates\ngates\n');
   expect(world.git('diff', '--name-only', world.base, 'trunk')).toBe('calc.js\npackage.json\ntest/half.test.js');
 });
 

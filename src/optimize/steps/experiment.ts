@@ -1,8 +1,10 @@
 // From the best commit to a proposal. In OpenCode the agent is the user's own, and takes the parts one by one.
+
 import { uniq } from 'es-toolkit';
 import { agentFor } from '../../agents/profiles.ts';
 import { renderPrompt } from '../../agents/prompt.ts';
 import { takeTurn } from '../../agents/turn.ts';
+import { instructionsFor } from '../../config/rules.ts';
 import type { Settings } from '../../config/schema.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { experimentDir } from '../../journal/layout.ts';
@@ -60,7 +62,7 @@ export async function experiment(
         await prepare(campaign, assignment, checkout);
         lendNotes(checkout, notes);
       },
-      prompt: () => renderPrompt('optimizer', { ...values, instructions: rules.instructions.get(agent) ?? '' }),
+      prompt: (_, taker) => renderPrompt('optimizer', { ...values, ...instructionsFor(rules, taker) }),
       read: (message) => ({ value: message }),
     },
   );

@@ -1,15 +1,17 @@
 // From a proposal to a keep or a discard.
+
 import path from 'node:path';
 import type { Revision } from '../../git/change.ts';
 import { experimentDir } from '../../journal/layout.ts';
 import { defuse } from '../../support/markdown.ts';
 import { clip, firstLine, listSome, oneLine } from '../../support/text.ts';
+import { archiveChange } from '../../verify/archive.ts';
 import { gates } from '../../verify/gates.ts';
 import { guards } from '../../verify/guards.ts';
 import { lostTests } from '../../verify/lost-tests.ts';
 import { novelty } from '../../verify/novelty.ts';
 import type { Result } from '../../verify/result.ts';
-import { archiveChange, verify } from '../../verify/verifier.ts';
+import { verify } from '../../verify/verifier.ts';
 import { saveBranch } from '../branch.ts';
 import { type Campaign, measuringFilesOf, segmentOf } from '../campaign.ts';
 import type { Outcome } from '../events.ts';

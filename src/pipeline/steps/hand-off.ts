@@ -9,9 +9,10 @@ import { standing } from '../next.ts';
 import { isHostedIssue, savePull } from '../pull.ts';
 import { postQuestion } from '../question.ts';
 import type { Run } from '../run.ts';
-import { commandFor, positionOf } from '../run.ts';
+import { positionOf } from '../run.ts';
 import type { AskedQuestion, RunState } from '../state.ts';
 import { isPushable } from '../state.ts';
+import { commandFor } from '../views/command.ts';
 
 const MOST_GUARDS_SHOWN = 5;
 
@@ -65,7 +66,7 @@ export async function unfinishedWork(run: Run): Promise<string | undefined> {
 }
 
 function nextStepFor(run: Run): string {
-  const command = commandFor(run);
+  const command = commandFor(run.options.target);
   if (run.state.isAsking) {
     const onIssue = isHostedIssue(run) ? 'comment on the issue or edit it' : 'edit the issue';
     return `To answer, run \`${command} --say "your answer"\`, or ${onIssue} and run \`${command}\`.`;

@@ -21,8 +21,9 @@ import { IS_DRAFT, listen } from '../listen.ts';
 import { measureProposal } from '../measurement.ts';
 import { MergeTurn } from '../merge-turn.ts';
 import { mergeMessage, savePull } from '../pull.ts';
-import { commandFor, currentRound, positionOf, type Run } from '../run.ts';
+import { currentRound, positionOf, type Run } from '../run.ts';
 import { resultsOf } from '../state.ts';
+import { commandFor } from '../views/command.ts';
 import { handOffWith } from './hand-off.ts';
 
 const MOST_BASE_MOVES = 3;
@@ -67,7 +68,11 @@ async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   await answerRemarks(run, pull);
   if (!measured.ok) return stop(run, `${measured.reason}\n${pull.url}`);
   if (!run.options.merge)
-    return { outcome: 'pr_open', note: pull.url, nextStep: `Merge it yourself, or run \`${commandFor(run)}\`.` };
+    return {
+      outcome: 'pr_open',
+      note: pull.url,
+      nextStep: `Merge it yourself, or run \`${commandFor(run.options.target)}\`.`,
+    };
   const reserved = await reservedForPerson(run);
   const unapproved = ({ approvedCommit }: Holds): string[] => (approvedCommit === commit ? [] : reserved);
   // Many workflows skip a draft, so its checks are not awaited.
