@@ -20,7 +20,7 @@ const DEFAULT_TOKEN =
 /** Where the job runs. A workflow from before comments could resume a run hears only the label. */
 export type Setting = Pick<Job, 'url' | 'label' | 'usesDefaultToken'> & { hearsRemarks: boolean };
 
-export function needsPerson({ outcome }: Ending): boolean {
+export function stoppedShort({ outcome }: Ending): boolean {
   return outcome !== 'merged' && outcome !== 'pr_open' && outcome !== 'dismissed';
 }
 

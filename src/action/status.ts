@@ -3,7 +3,7 @@ import type { Ending, RunEvent } from '../pipeline/events.ts';
 import { fold, type RunState } from '../pipeline/state.ts';
 import { explain } from '../support/errors.ts';
 import { type CarryOver, readCarryOver, toCarryOver } from './carry-over.ts';
-import { needsPerson, renderComment, type Setting } from './comment.ts';
+import { renderComment, type Setting, stoppedShort } from './comment.ts';
 import { type Approval, readStanding } from './standing.ts';
 import { type Job, stateLabels } from './trigger.ts';
 
@@ -57,7 +57,7 @@ export class IssueStatus {
     // Once taken, the label may be back because somebody wants another run. Beside a remark, it always means that.
     const isForNextJob = this.hasTakenLabel || this.job.trigger.kind === 'remark';
     const remove = [this.labels.running, ...(isForNextJob ? [] : [this.job.label])];
-    await Promise.all([this.edits, this.relabel(needsPerson(ending) ? [this.labels.needsHuman] : [], remove)]);
+    await Promise.all([this.edits, this.relabel(stoppedShort(ending) ? [this.labels.needsHuman] : [], remove)]);
   }
 
   text(ending?: Ending): string {

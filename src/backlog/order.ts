@@ -1,6 +1,6 @@
 import { uniq } from 'es-toolkit';
 import type { IssueSummary } from '../forge/forge.ts';
-import { dependenciesOf } from '../pipeline/dependencies.ts';
+import { prerequisitesOf } from '../pipeline/issue/prerequisites.ts';
 import type { Target } from '../pipeline/target.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import type { Source } from './source.ts';
@@ -37,7 +37,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     label === undefined || labels.some((name) => name.toLowerCase() === label.toLowerCase());
   const placed = new Map<string, List>();
 
-  const awaitedBy = (issue: IssueSummary): string[] => uniq(dependenciesOf(issue).flatMap((id) => standIns(id, [])));
+  const awaitedBy = (issue: IssueSummary): string[] => uniq(prerequisitesOf(issue).flatMap((id) => standIns(id, [])));
 
   /** To depend on an issue that was split is to depend on its open parts. */
   function standIns(id: string, above: string[]): string[] {

@@ -3,7 +3,7 @@ import { originForge } from '../forge/choose.ts';
 import type { Forge, HostedForge, Issue, IssueSummary, Pull } from '../forge/forge.ts';
 import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from '../forge/local-issues.ts';
 import { UserGit } from '../git/user-git.ts';
-import { closeParent, hostedSplits, isDone, isToDo, localSplits, type Split } from '../pipeline/parts.ts';
+import { closeParent, hostedSplits, isDone, isToDo, localSplits, type Split } from '../pipeline/issue/parts.ts';
 import { fold, type RunState } from '../pipeline/state.ts';
 import { readRunState } from '../pipeline/stored-state.ts';
 import { Refusal } from '../support/errors.ts';

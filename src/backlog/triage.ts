@@ -2,9 +2,9 @@
 
 import { escapeRegExp } from 'es-toolkit';
 import type { IssueSummary } from '../forge/forge.ts';
-import { visibleText } from '../pipeline/issue-text.ts';
-import { describeSplit } from '../pipeline/parts.ts';
-import { awaitsAnswer } from '../pipeline/question.ts';
+import { describeSplit } from '../pipeline/issue/parts.ts';
+import { awaitsAnswer } from '../pipeline/issue/question.ts';
+import { visibleText } from '../pipeline/issue/text.ts';
 import { branchNamesOf } from '../pipeline/route.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import type { Source } from './source.ts';

@@ -5,7 +5,7 @@ import { ENDINGS } from '../journal/story.ts';
 import { lockCampaign } from '../optimize/journal.ts';
 import type { Ending } from '../pipeline/events.ts';
 import { lockRun, type RunJournal } from '../pipeline/journal.ts';
-import { type Fate, hostedFate, localFate } from './fate.ts';
+import { type Aftermath, hostedAftermath, localAftermath } from './aftermath.ts';
 import type { Housekeeper, Work } from './rescue.ts';
 
 export interface Settler extends Housekeeper {
@@ -46,11 +46,11 @@ async function judgeRun(settler: Settler, journal: RunJournal, circumstances: Ci
   if (known && (ending.outcome === 'merged' || (isDismissed && !circumstances.hasWorkspace)))
     return { is: 'over', reason: known, work: 'none' };
 
-  const fate =
+  const aftermath =
     opened.forge === 'local'
-      ? await localFate(journal.state, opened, settler)
-      : await hostedFate(journal.state, opened, settler.user, await settler.forge(opened.issue.url));
-  const work = workOf(journal, fate);
+      ? await localAftermath(journal.state, opened, settler)
+      : await hostedAftermath(journal.state, opened, settler.user, await settler.forge(opened.issue.url));
+  const work = workOf(journal, aftermath);
   const end = (next: Ending, commit?: string): Settled => ({
     is: 'over',
     reason: `${ENDINGS[next.outcome]}: ${next.note}`,
@@ -61,20 +61,20 @@ async function judgeRun(settler: Settler, journal: RunJournal, circumstances: Ci
     },
   });
 
-  if (fate.is === 'merged') {
+  if (aftermath.is === 'merged') {
     // An open issue whose run has ended as merged would be taken for a reopened one, and run again.
-    const note = `It was merged as ${fate.where}, but the issue is still open. \`autoresearch ${opened.issue.id}\` closes it.`;
-    if (fate.awaitsClosing) return end({ outcome: 'needs_human', note }, fate.commit);
-    return end({ outcome: 'merged', note: `${fate.where}${mergeCommit ? '' : ', by hand'}` }, fate.commit);
+    const note = `It was merged as ${aftermath.where}, but the issue is still open. \`autoresearch ${opened.issue.id}\` closes it.`;
+    if (aftermath.awaitsClosing) return end({ outcome: 'needs_human', note }, aftermath.commit);
+    return end({ outcome: 'merged', note: `${aftermath.where}${mergeCommit ? '' : ', by hand'}` }, aftermath.commit);
   }
   if (known && isDismissed) return { is: 'over', reason: known, work };
-  if (fate.is === 'closed') return end(fate.ending);
+  if (aftermath.is === 'closed') return end(aftermath.ending);
   if (!circumstances.isNamed) return { is: 'not_over', reason: 'Its issue is still open.' };
-  const leftOpen = fate.pull?.state === 'open' ? ` Its pull request is still open: ${fate.pull.url}` : '';
+  const leftOpen = aftermath.pull?.state === 'open' ? ` Its pull request is still open: ${aftermath.pull.url}` : '';
   return end({ outcome: 'dismissed', note: BY_CLEAN + leftOpen });
 }
 
-function workOf({ events, state }: RunJournal, { pull }: Fate): Work {
+function workOf({ events, state }: RunJournal, { pull }: Aftermath): Work {
   const positions = events.flatMap((event) => ('position' in event && event.position ? event.position : []));
   return {
     made: [...commitsIn(events.filter(({ type }) => type !== 'merged')), ...positions.map(({ work }) => work)],

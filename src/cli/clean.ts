@@ -2,7 +2,7 @@ import { attempt, sumBy } from 'es-toolkit';
 import { type Cleaned, cleanAll, dismiss, hasWorkspace } from '../clean/clean.ts';
 import type { Saved } from '../clean/rescue.ts';
 import type { Project } from '../config/project.ts';
-import { isLive, labelOf } from '../report/catalog.ts';
+import { isLive, shortNameOf } from '../report/catalog.ts';
 import { Refusal } from '../support/errors.ts';
 import { paragraphs } from '../support/markdown.ts';
 import { section } from '../support/text.ts';
@@ -24,7 +24,7 @@ export async function clean(issue: string | undefined, flags: Flags): Promise<nu
 
   const freedBytes = sumBy(results, (result) => result.freedBytes);
   if (flags.json)
-    printJson({ freedBytes, runs: results.map(({ name, ...rest }) => ({ run: labelOf({ name }), ...rest })) });
+    printJson({ freedBytes, runs: results.map(({ name, ...rest }) => ({ run: shortNameOf({ name }), ...rest })) });
   else if (results.length > 0) print(describeAll(results, freedBytes));
   else if (!signal.aborted) print('Nothing to clean.');
   if (signal.aborted) return EXIT_CODES.interrupted;
@@ -41,7 +41,7 @@ function choose(argument: string, project: Project): string {
     if (orphan) return orphan;
     throw error;
   }
-  const label = labelOf(entry);
+  const label = shortNameOf(entry);
   if (entry.shelved)
     throw new Refusal(`${label} was set aside, and has no workspace.`, `For the current run, name ${entry.id}.`);
   if (isLive(entry)) throw new Refusal(`${label} is running.`, `Run \`autoresearch stop ${label}\` first.`);
@@ -59,7 +59,9 @@ function describeAll(results: Cleaned[], freedBytes: number): string {
 
 function describe({ name, reason, freedBytes, saved }: Cleaned): string {
   const size = freedBytes > 0 ? ` (${formatBytes(freedBytes)})` : '';
-  return [`${labelOf({ name })}${size}: ${reason}`, ...saved.map(describeSaved)].join('\n').replaceAll('\n', '\n  ');
+  return [`${shortNameOf({ name })}${size}: ${reason}`, ...saved.map(describeSaved)]
+    .join('\n')
+    .replaceAll('\n', '\n  ');
 }
 
 function describeSaved({ as, place }: Saved): string {

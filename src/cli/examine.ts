@@ -12,7 +12,7 @@ import { ISSUES_DIR } from '../forge/local-issues.ts';
 import { tryFilters } from '../git/try-filters.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
-import { expectedChecks } from '../pipeline/expected-checks.ts';
+import { expectedChecks } from '../pipeline/checks/expected.ts';
 import { mergeObstacles } from '../pipeline/preflight.ts';
 import { chooseBranch } from '../pipeline/route.ts';
 import { explain, Fault } from '../support/errors.ts';

@@ -7,9 +7,9 @@ import { describeSegment, narrateCampaign } from '../optimize/views/story.ts';
 import { eventAsJson, roundAsJson } from '../pipeline/views/json.ts';
 import { scoreRows } from '../pipeline/views/log.ts';
 import { summaryOf, tellRound } from '../pipeline/views/round-story.ts';
-import { roundOnOffer, setbacksIn } from '../pipeline/views/standing.ts';
+import { roundOnOffer, setbacksIn } from '../pipeline/views/rounds.ts';
 import { narrate } from '../pipeline/views/story.ts';
-import { type Entry, filesIn, isLive, labelOf } from '../report/catalog.ts';
+import { type Entry, filesIn, isLive, shortNameOf } from '../report/catalog.ts';
 import { type Archive, describeCondition, describeNote, readArchive } from '../report/overview.ts';
 import { Refusal } from '../support/errors.ts';
 import { count, oneLine, section } from '../support/text.ts';
@@ -45,7 +45,7 @@ export async function logs(issue: string, flags: LogsFlags): Promise<number> {
 function read(entry: Entry): Archive {
   const archive = readArchive(entry);
   const { state, note } = archive.overview;
-  if (state === 'unreadable') throw new Refusal(`The run of ${labelOf(entry)} cannot be read.`, note);
+  if (state === 'unreadable') throw new Refusal(`The run of ${shortNameOf(entry)} cannot be read.`, note);
   return archive;
 }
 
@@ -95,7 +95,7 @@ function showRound({ overview, run }: Archive, argument: string, { json }: Flags
   if (!round && files.length === 0) {
     const begun = overview.round ?? 0;
     throw new Refusal(
-      `The run of ${labelOf(overview)} has no round ${argument}: it has begun ${count(begun, 'round')}.`,
+      `The run of ${shortNameOf(overview)} has no round ${argument}: it has begun ${count(begun, 'round')}.`,
       begun > 0 ? `Give --round a number from 1 to ${begun}.` : 'Leave out --round to see how far it got.',
     );
   }
@@ -135,7 +135,7 @@ function closingOf({ overview, run, campaign }: Archive): string {
     `Archive: ${overview.dir}`,
     run &&
       overview.round &&
-      `\`autoresearch logs ${labelOf(overview)} --round ${overview.round}\` shows a round in full.`,
+      `\`autoresearch logs ${shortNameOf(overview)} --round ${overview.round}\` shows a round in full.`,
   ];
   return `\n${parts.filter(Boolean).join('\n\n')}`;
 }

@@ -1,5 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { labelOf, listArchives } from '../report/catalog.ts';
+import { listArchives, shortNameOf } from '../report/catalog.ts';
 import { writeReport } from '../report/report.ts';
 import { chooseArchive } from './choose-archive.ts';
 import { type Flags, projectFrom } from './context.ts';
@@ -7,7 +7,7 @@ import { print, printJson } from './terminal.ts';
 
 export async function report(issue: string | undefined, flags: Flags): Promise<number> {
   const project = projectFrom(flags);
-  const label = issue === undefined ? undefined : labelOf(chooseArchive(issue, project));
+  const label = issue === undefined ? undefined : shortNameOf(chooseArchive(issue, project));
   const file = await writeReport(project.logsDir, label);
   const isEmpty = listArchives(project.logsDir).length === 0;
   if (flags.json) printJson({ report: file });

@@ -1,7 +1,7 @@
 import { markdownTable } from 'markdown-table';
 import prettyMs from 'pretty-ms';
 import { formatUsd } from '../journal/spending.ts';
-import { labelOf, listArchives } from '../report/catalog.ts';
+import { listArchives, shortNameOf } from '../report/catalog.ts';
 import {
   describeCondition,
   describeNote,
@@ -32,7 +32,7 @@ function describeAll(overviews: Overview[]): string {
   const notes = overviews
     .filter((run) => needsPerson(run) || run.state === 'running' || run.state === 'unreadable')
     .map((run) =>
-      section(`${labelOf(run)}: ${describeCondition(run)}`, [
+      section(`${shortNameOf(run)}: ${describeCondition(run)}`, [
         clip(printable(describeNote(run)), run.question ? 8000 : 900),
       ]),
     );
@@ -43,7 +43,7 @@ function rowOf(overview: Overview): string[] {
   const { shelved, round, usd, updatedAt, title } = overview;
   const age = Date.now() - Date.parse(updatedAt ?? '');
   return [
-    oneLine(labelOf(overview)),
+    oneLine(shortNameOf(overview)),
     `${describeCondition(overview)}${shelved ? ' (set aside)' : ''}`,
     String(round ?? ''),
     describeResult(overview),

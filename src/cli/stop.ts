@@ -1,5 +1,5 @@
 import prettyMs from 'pretty-ms';
-import { type Entry, isLive, labelOf } from '../report/catalog.ts';
+import { type Entry, isLive, shortNameOf } from '../report/catalog.ts';
 import { describeCondition, readArchive } from '../report/overview.ts';
 import { requestStop } from '../session/stop.ts';
 import { Fault } from '../support/errors.ts';
@@ -11,7 +11,7 @@ const PATIENCE = 60_000;
 
 export async function stop(issue: string, flags: Flags): Promise<number> {
   const entry = chooseArchive(issue, projectFrom(flags));
-  const label = labelOf(entry);
+  const label = shortNameOf(entry);
   const askedAt = new Date().toISOString();
   const wasLive = isLive(entry);
   if (wasLive) await interrupt(entry);
@@ -34,12 +34,12 @@ async function interrupt(entry: Entry): Promise<void> {
   await requestStop(entry, deadline).catch((error) => {
     if (!deadline.aborted) throw error;
     throw new Fault(
-      `${labelOf(entry)} has not ended after ${prettyMs(PATIENCE)}. Its process may be suspended, or waiting for git.`,
+      `${shortNameOf(entry)} has not ended after ${prettyMs(PATIENCE)}. Its process may be suspended, or waiting for git.`,
       'Run this command again, or press Ctrl-C where it runs.',
     );
   });
 }
 
 function whatNext(entry: Entry): string {
-  return `The command that started it carries on, and \`autoresearch clean ${labelOf(entry)}\` gives it up.`;
+  return `The command that started it carries on, and \`autoresearch clean ${shortNameOf(entry)}\` gives it up.`;
 }

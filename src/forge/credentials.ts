@@ -6,7 +6,7 @@ import { explain, Refusal } from '../support/errors.ts';
 import { rememberSecret } from '../support/mask.ts';
 import { Api } from './api/api.ts';
 import type { Credentials, Transport } from './api/connection.ts';
-import { optional, parse } from './api/errors.ts';
+import { optional, parseAnswer } from './api/errors.ts';
 import { type Server, webOrigin } from './server.ts';
 
 const GITHUB_VARIABLES = ['GITHUB_TOKEN', 'GH_TOKEN'];
@@ -64,7 +64,7 @@ async function fromApp(server: Server, env: NodeJS.ProcessEnv, transport: Transp
   async function grant(refresh: boolean): Promise<string> {
     // The library's own request hook would ask for a token to every repository of the installation.
     const data = await app.retrying(() => auth({ type: 'installation', repositoryNames: [server.name], refresh }));
-    const { token, expiresAt } = parse(grantShape, { data, url: server.apiUrl });
+    const { token, expiresAt } = parseAnswer(grantShape, { data, url: server.apiUrl });
     rememberSecret(token);
     // Its cache keeps a token until the last minute.
     return !refresh && Date.parse(expiresAt) - Date.now() < RENEW_AHEAD ? grant(true) : token;

@@ -3,7 +3,7 @@ import { Refusal } from '../support/errors.ts';
 import type { Api } from './api/api.ts';
 import { optional } from './api/errors.ts';
 import { repositoryShape } from './common/repository.ts';
-import { fullName, partsOf, repositoryIn, type Server } from './server.ts';
+import { fullName, ownerAndRepo, repositoryIn, type Server } from './server.ts';
 
 export interface ForkClues {
   /** Where git pushes. */
@@ -20,7 +20,7 @@ const isSame = (one: string = '', other: string = ''): boolean => one.toLowerCas
 export async function followFork(api: Api, { pushUrl, isNamed, issue }: ForkClues): Promise<Server> {
   const { server } = api;
   // What may not be read is explained later, by `inspect`.
-  const read = (name: string) => optional(api.call(api.rest.repos.get, partsOf(name), repositoryShape), 403);
+  const read = (name: string) => optional(api.call(api.rest.repos.get, ownerAndRepo(name), repositoryShape), 403);
   const named = fullName(server);
   const pushedTo = repositoryIn(pushUrl) ?? named;
   if (!isSame(pushedTo, named)) {
@@ -38,6 +38,6 @@ export async function followFork(api: Api, { pushUrl, isNamed, issue }: ForkClue
   const own = await read(named);
   const parent = own?.parent?.full_name;
   if (!own || !parent || !(issueIn ? isSame(issueIn, parent) : own.has_issues === false)) return server;
-  const { owner, repo: name } = partsOf(parent);
+  const { owner, repo: name } = ownerAndRepo(parent);
   return { ...server, owner, name, fork: own.full_name };
 }

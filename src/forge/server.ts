@@ -44,7 +44,7 @@ export function fullName({ owner, name }: Server): string {
 }
 
 /** As the API's parameters. */
-export function partsOf(repository: string): { owner: string; repo: string } {
+export function ownerAndRepo(repository: string): { owner: string; repo: string } {
   const [owner = '', repo = ''] = repository.split('/');
   return { owner, repo };
 }

@@ -17,19 +17,19 @@ const IN_THE_WAY = /would be (?:overwritten|removed)|would lose untracked|not up
 /** For the objects, the refs and what is rounded up to a block. */
 const SPARE_BYTES = 1_000_000;
 
-export interface Move {
+export interface Advance {
   branch: string;
   from: string;
   to: string;
 }
 
-export async function fastForward(git: Git, move: Move): Promise<OkOrReason> {
-  const ref = `refs/heads/${move.branch}`;
+export async function fastForward(git: Git, advance: Advance): Promise<OkOrReason> {
+  const ref = `refs/heads/${advance.branch}`;
   const checkout = await git.text(['for-each-ref', '--format=%(worktreepath)', ref]);
   const once = (): Promise<GitResult> =>
     checkout && fs.existsSync(checkout)
-      ? mergeFiles(git.with({}, checkout), move)
-      : git.attempt(['fetch', '--no-write-fetch-head', '.', `${move.to}:${ref}`]);
+      ? mergeFiles(git.with({}, checkout), advance)
+      : git.attempt(['fetch', '--no-write-fetch-head', '.', `${advance.to}:${ref}`]);
 
   const started = timeAwake();
   let result = await once();
@@ -40,11 +40,11 @@ export async function fastForward(git: Git, move: Move): Promise<OkOrReason> {
   if (result.ok) return { ok: true };
   // Of a file that it could not finish, git does not say why.
   if (isDiskFull(result.stderr) || result.stderr.includes('unable to write file'))
-    throw noRoom(checkout || git.cwd, move);
-  return { ok: false, reason: explainFailure(result.stderr, move) };
+    throw noRoom(checkout || git.cwd, advance);
+  return { ok: false, reason: explainFailure(result.stderr, advance) };
 }
 
-function explainFailure(stderr: string, { branch }: Move): string {
+function explainFailure(stderr: string, { branch }: Advance): string {
   const lock = LOCKED.exec(stderr)?.[1];
   if (lock) return `Another git holds ${lock}. Let it finish, or remove that file if none is running, and run again.`;
   return IN_THE_WAY.test(stderr)
@@ -52,19 +52,20 @@ function explainFailure(stderr: string, { branch }: Move): string {
     : `Git did not merge into ${branch}, and your files are as they were. Fix what it reports and run again.\n${stderr}`;
 }
 
-function noRoom(dir: string, { branch }: Move): Fault {
+function noRoom(dir: string, { branch }: Advance): Fault {
   return diskFull(`The disk of ${dir} has no room to merge into ${branch}. Your files are as they were.`);
 }
 
 /** Git writes one file after another, and leaves them so when one fails. */
-async function mergeFiles(git: Git, move: Move): Promise<GitResult> {
+async function mergeFiles(git: Git, advance: Advance): Promise<GitResult> {
   const [files, gitDir] = await Promise.all([
-    git.list(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules', move.from, move.to]),
+    git.list(['diff-tree', '-r', '-z', '--name-only', '--ignore-submodules', advance.from, advance.to]),
     git.text(['rev-parse', '--absolute-git-dir']),
   ]);
   const index = path.join(gitDir, 'index');
   const { bavail, bsize, blocks } = fs.statfsSync(git.cwd);
-  if (blocks > 0 && bavail * bsize < (await bytesOf(git, move.to, files)) + SPARE_BYTES) throw noRoom(git.cwd, move);
+  if (blocks > 0 && bavail * bsize < (await bytesOf(git, advance.to, files)) + SPARE_BYTES)
+    throw noRoom(git.cwd, advance);
 
   const modified = await differences(git.configured([['diff.autoRefreshIndex', 'false']]), [], files);
   const isOneDisk = fs.statSync(gitDir).dev === fs.statSync(git.cwd).dev;
@@ -77,12 +78,12 @@ async function mergeFiles(git: Git, move: Move): Promise<GitResult> {
 
   const flags = ['--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-verify-signatures'];
   const result = await git
-    .attempt(['merge', ...flags, move.to])
+    .attempt(['merge', ...flags, advance.to])
     .catch((error: Error): GitResult => ({ ok: false, stdout: Buffer.alloc(0), stderr: error.message }));
   const head = await git.textIfAny(['rev-parse', 'HEAD']);
-  if (head === move.to) return { ...result, ok: true };
+  if (head === advance.to) return { ...result, ok: true };
   // Whatever else has changed meanwhile is somebody else's doing.
-  const wroteNothing = head !== move.from || IN_THE_WAY.test(result.stderr) || /index\.lock'/.test(result.stderr);
+  const wroteNothing = head !== advance.from || IN_THE_WAY.test(result.stderr) || /index\.lock'/.test(result.stderr);
   originals.restore(wroteNothing ? untouched : inCheckout);
   if (!wroteNothing) oldIndex.restore([index]);
   return { ...result, ok: false };

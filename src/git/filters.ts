@@ -43,7 +43,7 @@ export async function readFilters(git: Git, config: Config, copy: string[]): Pro
 
 function settingsFor(filters: string[], config: Config, root: string, opened: string[]): Filters['settings'] {
   // A filter's keys are in the user's repository, and no agent can edit the scripts there.
-  const goHome = `checkout=$PWD; cd ${quoted(root)} || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE`;
+  const goHome = `checkout=$PWD; cd ${forShell(root)} || exit; unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE`;
   const literal = (text: string): string => text.replaceAll('%', '%%');
 
   return filters.flatMap((filter) =>
@@ -61,7 +61,7 @@ function settingsFor(filters: string[], config: Config, root: string, opened: st
           [`filter.${filter}.required`, 'false'],
         ];
       return [
-        [key, `case %f in ${literal(`${opened.map(quoted).join('|')}) ${goHome}`)}; ${command}\n;; *) cat;; esac`],
+        [key, `case %f in ${literal(`${opened.map(forShell).join('|')}) ${goHome}`)}; ${command}\n;; *) cat;; esac`],
       ];
     }),
   );
@@ -77,6 +77,6 @@ async function openedFiles(git: Git, config: Config, copy: string[]): Promise<st
   return files;
 }
 
-function quoted(text: string): string {
+function forShell(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

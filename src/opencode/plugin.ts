@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { attempt, mapValues } from 'es-toolkit';
 import { openProject } from '../config/project.ts';
 import { bundled, readBundled } from '../support/package.ts';
-import { type Call, type Reply, replySchema, TOOLS } from './tools.ts';
+import { replySchema, TOOLS, type ToolCall, type ToolReply } from './tools.ts';
 
 const GO_ON = 'The autoresearch loop is not over. Take its next step, as the system prompt describes.';
 
@@ -92,7 +92,7 @@ function allowWorkingDirectories(config: Config, directory: string): void {
   config.permission = { ...config.permission, external_directory: { ...rules, ...allowed } };
 }
 
-async function send(call: Call, signal: AbortSignal): Promise<Reply> {
+async function send(call: ToolCall, signal: AbortSignal): Promise<ToolReply> {
   // Here process.execPath is OpenCode itself.
   const child = spawn('node', [bundled('dist/opencode-step.js')], { signal });
   child.stdin.on('error', () => {}).end(JSON.stringify(call));

@@ -4,10 +4,10 @@ import { interruption } from '../cli/context.ts';
 import { explain } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
 import { takeStep } from './tool-calls.ts';
-import type { Call, Reply } from './tools.ts';
+import type { ToolCall, ToolReply } from './tools.ts';
 
-const call = (await json(process.stdin)) as Call;
+const call = (await json(process.stdin)) as ToolCall;
 const reply = await takeStep(call, process.env, interruption()).catch(
-  (error): Reply => ({ text: `Error: ${explain(error)}` }),
+  (error): ToolReply => ({ text: `Error: ${explain(error)}` }),
 );
 process.stdout.write(JSON.stringify({ ...reply, text: mask(reply.text) }));

@@ -21,18 +21,18 @@ import { runToEnding } from '../session/ending.ts';
 import { Refusal } from '../support/errors.ts';
 import { firstLine } from '../support/text.ts';
 import { settleSuites } from '../verify/survey.ts';
-import { type Arguments, type Call, type Reply, TOOLS, type ToolName } from './tools.ts';
+import { type Arguments, TOOLS, type ToolCall, type ToolName, type ToolReply } from './tools.ts';
 
 const AGENT = 'opencode';
 
-const TOOL_STEPS: Record<ToolName, (campaign: Campaign, call: Call) => Promise<string>> = {
+const TOOL_STEPS: Record<ToolName, (campaign: Campaign, call: ToolCall) => Promise<string>> = {
   init_experiment: init,
   run_experiment: run,
   log_experiment: log,
   update_notes: updateNotes,
 };
 
-export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<Reply> {
+export async function takeStep(call: ToolCall, env: NodeJS.ProcessEnv, signal: AbortSignal): Promise<ToolReply> {
   const flags = call.tool === 'init_experiment' ? flagsIn(call) : {};
   const project = openProject(call.directory, env, layersOf(flags));
   const name = chooseName(project, { ...flags, name: flags.name ?? (flags.goal ? undefined : call.name) });
@@ -52,7 +52,7 @@ export async function takeStep(call: Call, env: NodeJS.ProcessEnv, signal: Abort
 }
 
 /** Refuses a call that is out of turn before anything is recorded, so that it ends nothing. */
-async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool, name }: Call): Promise<Campaign> {
+async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool, name }: ToolCall): Promise<Campaign> {
   const { opened, segments, ending, pending } = journal.state;
   const isMeasured = pending.some(({ outcome }) => outcome);
   const wasCutOff = ending?.outcome === 'interrupted' || ending?.outcome === 'aborted';
@@ -83,7 +83,7 @@ async function init(campaign: Campaign): Promise<string> {
   return `The campaign ${campaign.name} is open: ${describeGain(segmentOf(campaign))}.`;
 }
 
-async function run(campaign: Campaign, call: Call): Promise<string> {
+async function run(campaign: Campaign, call: ToolCall): Promise<string> {
   const { description = '' } = argumentsOf(call, 'run_experiment');
   await propose(campaign, await assignmentOf(campaign), agentCheckout(campaign), description);
   await judge(campaign);
@@ -91,7 +91,7 @@ async function run(campaign: Campaign, call: Call): Promise<string> {
   return `The verdict is ${status}. ${reason}`;
 }
 
-async function log(campaign: Campaign, call: Call): Promise<string> {
+async function log(campaign: Campaign, call: ToolCall): Promise<string> {
   const { status, description } = argumentsOf(call, 'log_experiment');
   const measured = outcomeOf(campaign);
   const isWaived = measured.status === 'keep' && status === 'discard';
@@ -106,7 +106,7 @@ async function log(campaign: Campaign, call: Call): Promise<string> {
   return `${refusal}Logged as ${outcome.status} and rolled back. ${firstLine(outcome.reason)}`;
 }
 
-async function updateNotes(campaign: Campaign, call: Call): Promise<string> {
+async function updateNotes(campaign: Campaign, call: ToolCall): Promise<string> {
   const { text, replace } = argumentsOf(call, 'update_notes');
   await saveNotes(campaign, replace ? text : `${campaign.state.notes}\n${text}`);
   return 'The notes are saved.';
@@ -137,7 +137,7 @@ function nextMove({ state, limits }: Campaign): Move {
   return next(state, limits, Date.now() - Date.parse(state.opened?.at ?? ''));
 }
 
-async function replyWith(campaign: Campaign, text: string, mayEnd: boolean): Promise<Reply> {
+async function replyWith(campaign: Campaign, text: string, mayEnd: boolean): Promise<ToolReply> {
   const { name, state, limits, journal, workspace } = campaign;
   const move = nextMove(campaign);
   if (mayEnd && 'end' in move) {
@@ -166,11 +166,11 @@ function outcomeOf({ state }: Campaign): Outcome {
 }
 
 /** Models fill in a list that they have no use for with [], which must not lay open what the user has hidden. */
-function flagsIn(call: Call): Arguments<'init_experiment'> {
+function flagsIn(call: ToolCall): Arguments<'init_experiment'> {
   const { hide, ...flags } = argumentsOf(call, 'init_experiment');
   return hide?.length ? { ...flags, hide } : flags;
 }
 
-function argumentsOf<Name extends ToolName>({ args }: Call, tool: Name): Arguments<Name> {
+function argumentsOf<Name extends ToolName>({ args }: ToolCall, tool: Name): Arguments<Name> {
   return z.object(TOOLS[tool].args).parse(args) as Arguments<Name>;
 }

@@ -54,7 +54,7 @@ export const TOOLS = {
 export type ToolName = keyof typeof TOOLS;
 export type Arguments<Name extends ToolName> = z.infer<z.ZodObject<(typeof TOOLS)[Name]['args']>>;
 
-export interface Call {
+export interface ToolCall {
   tool: ToolName;
   args: unknown;
   directory: string;
@@ -71,4 +71,4 @@ export const replySchema = z.object({
   isOver: z.boolean().optional(),
 });
 
-export type Reply = z.infer<typeof replySchema>;
+export type ToolReply = z.infer<typeof replySchema>;

@@ -11,7 +11,7 @@ import { Crash, type Harness, HarnessRunner } from './harness-runner.ts';
 import { saveHoldoutCrash } from './measure.ts';
 import { BASELINE_RUNS, basisOf } from './metric/compare.ts';
 import type { Reading } from './metric/reader.ts';
-import { metricOf, summarize, unitsOf } from './metric/readings.ts';
+import { mediansOf, metricOf, metricUnitsOf } from './metric/readings.ts';
 
 const SLOW_HARNESS = 60_000;
 
@@ -59,12 +59,12 @@ async function calibrate(campaign: Campaign, runner: HarnessRunner, harness: Har
   const readings = [first];
   while (readings.length < BASELINE_RUNS[campaign.objective.evidence])
     readings.push(await runner.read('best', harness));
-  const units = unitsOf(first);
+  const units = metricUnitsOf(first);
   return {
     metricName: first.name,
     form: first.form,
     units,
-    measured: summarize(readings, units),
+    measured: mediansOf(readings, units),
     confidence: { basis: basisOf(readings.map((reading) => metricOf(reading, units))) },
   };
 }

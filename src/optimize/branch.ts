@@ -4,7 +4,7 @@ import { type Campaign, segmentOf } from './campaign.ts';
 import type { Segment } from './state.ts';
 
 /** A campaign keeps its branch. A new one never takes over a branch that exists. */
-export async function chooseBranch({ state, name, workspace }: Campaign): Promise<string> {
+export async function chooseCampaignBranch({ state, name, workspace }: Campaign): Promise<string> {
   if (state.opened && state.segments.length > 0) return state.opened.branch;
   const now = new Date();
   const day = now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();

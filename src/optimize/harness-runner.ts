@@ -24,7 +24,7 @@ export interface Harness {
   wanted: Wanted;
 }
 
-interface Measurement {
+interface Sides {
   revisions: Record<Side, Revision>;
   logDir: string;
 }
@@ -44,7 +44,7 @@ export class HarnessRunner {
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly measurement: Measurement,
+    private readonly sides: Sides,
   ) {}
 
   async read(side: Side, harness: Harness): Promise<Reading> {
@@ -69,7 +69,7 @@ export class HarnessRunner {
 
   private async build(checkout: Checkout, side: Side): Promise<Built> {
     const { workspace } = this;
-    const { revisions, logDir } = this.measurement;
+    const { revisions, logDir } = this.sides;
     const revision = revisions[side];
     const result =
       failedGate(await workspace.prepare(checkout, revision, logDir, { fresh: true })) ??
@@ -94,7 +94,7 @@ export class HarnessRunner {
   }
 
   private async run(checkout: Checkout, side: Side, { role, command, wanted }: Harness): Promise<Reading> {
-    const { logDir } = this.measurement;
+    const { logDir } = this.sides;
     const { workspace } = this;
     const { harnessTimeout } = workspace.project.settings.optimize;
     using output = new Output(path.join(logDir, `${role}-${side}.log`));

@@ -5,7 +5,7 @@ import type { Measurement } from '../pipeline/run.ts';
 import type { Session } from '../session/session.ts';
 import { listSome, oneLine, short } from '../support/text.ts';
 import { storeHarnesses } from './harness.ts';
-import { type Finding, measure } from './measure.ts';
+import { type Assessment, measure } from './measure.ts';
 import { limitsRule, scopeRule } from './scope.ts';
 import type { Experiment, Segment } from './state.ts';
 import { describeChange, describeConfidence, describeOthers } from './views/figures.ts';
@@ -82,7 +82,7 @@ async function changesByHand(store: Store, revision: Revision, keeps: Experiment
   return (await store.change(revision)).filter(({ path }) => !byAgents.has(path));
 }
 
-function describeHoldout({ holdout }: Finding): string[] {
+function describeHoldout({ holdout }: Assessment): string[] {
   if (!holdout) return [];
   const { against, metric, confidence } = holdout;
   return [`On the holdout: ${describeChange(against, metric)}, ${describeConfidence(confidence)}.`];

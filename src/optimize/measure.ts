@@ -8,7 +8,7 @@ import { Crash, type Harness, HarnessRunner } from './harness-runner.ts';
 import { beats, type Comparison, type Side, seekGain, seekLoss } from './metric/compare.ts';
 import { brokenConstraints } from './metric/constraints.ts';
 import type { Reading } from './metric/reader.ts';
-import { metricOf, summarize } from './metric/readings.ts';
+import { mediansOf, metricOf } from './metric/readings.ts';
 import type { Segment } from './state.ts';
 import { describeChange, describeConfidence } from './views/figures.ts';
 
@@ -26,7 +26,7 @@ export interface Contest {
 }
 
 /** `before` is all that the harness printed for the best commit. */
-export type Finding = Outcome & { before?: Measured };
+export type Assessment = Outcome & { before?: Measured };
 
 /** What one harness says of the two sides. */
 interface Contrast extends Comparison {
@@ -36,7 +36,7 @@ interface Contrast extends Comparison {
 }
 
 /** The reason is for agents, so it holds nothing that the holdout printed. */
-export async function measure(session: Session, contest: Contest): Promise<Finding> {
+export async function measure(session: Session, contest: Contest): Promise<Assessment> {
   const { workspace } = session;
   const { objective, segment, commits, files, logDir } = contest;
   const [best, candidate] = await Promise.all([
@@ -106,8 +106,8 @@ async function contrast(
       isNoisy: earlier.some((found) => found?.confidence?.basis === 'pairs'),
       seed: `${seed} ${role}`,
     });
-    const before = readings.best.length > 0 ? summarize(readings.best, units) : undefined;
-    const measured = summarize(readings.candidate, units);
+    const before = readings.best.length > 0 ? mediansOf(readings.best, units) : undefined;
+    const measured = mediansOf(readings.candidate, units);
     return { ...comparison, measured, before, against: before?.metric ?? lastKnown };
   } catch (error) {
     if (!(error instanceof Crash)) throw error;
@@ -121,7 +121,10 @@ function isSuspect(direction: Objective['direction'], value: number, best: numbe
   return value === 0 && beats(direction, 0, best) && !isCountingDown;
 }
 
-function decide({ objective, segment: { baseline } }: Contest, { isShown, ...found }: Contrast): Omit<Finding, 'runs'> {
+function decide(
+  { objective, segment: { baseline } }: Contest,
+  { isShown, ...found }: Contrast,
+): Omit<Assessment, 'runs'> {
   const { measured, against, confidence } = found;
   const figures = `${baseline.metricName} ${describeChange(against, measured.metric)}, ${describeConfidence(confidence)}`;
   if (!isShown) {

@@ -4,7 +4,7 @@ import { Refusal } from '../support/errors.ts';
 import { digest } from '../support/text.ts';
 import { preflight } from '../verify/preflight.ts';
 import { measureBaseline } from './baseline.ts';
-import { chooseBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
+import { chooseCampaignBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
 import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from './campaign.ts';
 import type { Baseline, Objective } from './events.ts';
 import { type HarnessFile, type HarnessFiles, storeHarnesses } from './harness.ts';
@@ -27,7 +27,7 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
     ...checkScope(objective, harness, [...committed, ...harness.map((file) => file.path), ...campaign.settings.copy]),
     ...checkHiding(objective, files, committed, workspace.sandbox !== undefined),
   ];
-  const branch = await chooseBranch(campaign);
+  const branch = await chooseCampaignBranch(campaign);
   const lostPending = (await Promise.all(state.pending.map(({ commit }) => workspace.store.has(commit)))).includes(
     false,
   );

@@ -14,7 +14,7 @@ import { type CampaignState, keepsOf, type Segment } from './state.ts';
 import { describeOthers } from './views/figures.ts';
 import { describeGain, listKeeps } from './views/story.ts';
 
-type Submission = Pick<RunOptions, 'target' | 'issue' | 'proposal' | 'ask'>;
+type Submission = Pick<RunOptions, 'target' | 'issue' | 'readyChange' | 'ask'>;
 
 /** Gives nothing if no experiment was kept. Without an origin, the local forge takes it. */
 export async function submissionOf(
@@ -49,7 +49,7 @@ export async function submissionOf(
     target: { id, file: hasOrigin ? undefined : file },
     issue: { id, title, body, url: file, open: true, labels: [], comments: [] },
     ask: askInView(plan, ask),
-    proposal: {
+    readyChange: {
       branch,
       author: uniq(keeps.map(({ agent }) => agent)).join(' and '),
       reply: `The result of the campaign ${name}, by \`autoresearch optimize\`.`,

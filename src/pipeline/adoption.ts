@@ -7,8 +7,8 @@ import { Refusal } from '../support/errors.ts';
 import { short } from '../support/text.ts';
 import { violationsIn } from '../verify/guards.ts';
 import { describeConflicts } from './branch.ts';
-import { commitMessage, peopleIn } from './commits.ts';
 import type { Feedback } from './events.ts';
+import { commitMessage, peopleIn } from './pull/commits.ts';
 import type { Run } from './run.ts';
 import { positionOf } from './run.ts';
 

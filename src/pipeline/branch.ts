@@ -1,7 +1,7 @@
 // The two ways that commits move during a run: the base comes in, and our branch goes out.
 import type { OkOrReason } from '../support/errors.ts';
-import { commitMessage } from './commits.ts';
 import type { Feedback, Position } from './events.ts';
+import { commitMessage } from './pull/commits.ts';
 import { positionOf, type Run } from './run.ts';
 
 const PUSH_REMEDIES: [RegExp, string][] = [

@@ -9,8 +9,8 @@ import { clip } from '../support/text.ts';
 import { openDoubts } from '../verify/result.ts';
 import { describeFinding, findingsOf } from '../verify/score.ts';
 import type { HeardRemark } from './events.ts';
-import type { Materials } from './materials.ts';
-import { gatherMaterials } from './materials.ts';
+import type { Materials } from './issue/materials.ts';
+import { gatherMaterials } from './issue/materials.ts';
 import type { Run } from './run.ts';
 import { lastReviewed, type Round, type RunState, resultsOf } from './state.ts';
 

@@ -7,7 +7,7 @@ import * as z from 'zod';
 import type { Checkout } from '../git/checkout.ts';
 import { explain } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { commitMessage, implementedBy } from './commits.ts';
+import { commitMessage, implementedBy } from './pull/commits.ts';
 import type { Run } from './run.ts';
 
 const loanSchema = z.object({

@@ -4,8 +4,8 @@ import { Journal, type JournalKind, type Listener } from '../journal/journal.ts'
 import { runDir, saveRecord } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
 import { type RunEvent, runEventSchema } from './events.ts';
+import { follows } from './follows.ts';
 import { upgradeEvent } from './format-1.ts';
-import { follows } from './gaps.ts';
 import { apply, fold, type RunState } from './state.ts';
 import { renderLog } from './views/log.ts';
 import { syncResults } from './views/results.ts';

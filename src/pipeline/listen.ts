@@ -8,8 +8,8 @@ import type { StepResult } from '../session/ending.ts';
 import { GO_ON } from '../session/ending.ts';
 import { clip, digest } from '../support/text.ts';
 import type { Ending, Feedback, HeardRemark } from './events.ts';
-import { visibleText } from './issue-text.ts';
-import { isHostedIssue } from './pull.ts';
+import { visibleText } from './issue/text.ts';
+import { isHostedIssue } from './pull/pull.ts';
 import type { Run } from './run.ts';
 
 const LONGEST_REMARK = 10_000;

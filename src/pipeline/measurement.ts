@@ -1,4 +1,4 @@
-// A review or a moved base may change a proposal, so its gain is measured on the very commit that is to merge.
+// A review or a moved base may change a ready-made change, so its gain is measured on the very commit that is to merge.
 import path from 'node:path';
 import { saveRecord } from '../journal/layout.ts';
 import type { OkOrReason } from '../support/errors.ts';
@@ -8,12 +8,12 @@ import { positionOf, type Run } from './run.ts';
 type Archived = Pick<Run, 'state'> & { journal: { dir: string } };
 
 /** Work on an issue claims no gain, and has nothing to measure. */
-export async function measureProposal(run: Run): Promise<OkOrReason> {
-  const { proposal } = run.options;
-  if (!proposal?.measure) return { ok: true };
+export async function measureReadyChange(run: Run): Promise<OkOrReason> {
+  const { readyChange } = run.options;
+  if (!readyChange?.measure) return { ok: true };
   const { base, work: commit } = positionOf(run);
   await run.record({ type: 'waiting', what: 'the harness on the code that is to merge' });
-  const measured = await proposal.measure(run, { base, commit }, path.dirname(fileOf(run)));
+  const measured = await readyChange.measure(run, { base, commit }, path.dirname(fileOf(run)));
   saveRecord(fileOf(run), measured.ok ? measured.lines.join('\n') : '');
   return measured;
 }

@@ -53,12 +53,12 @@ export function repeatsItself({ rounds, roundsAtRerun }: RunState): boolean {
 }
 
 function roundsWithoutProgress({ rounds, roundsAtFeedback }: RunState): number {
-  const standings = rounds.slice(roundsAtFeedback).map(standing);
-  return standings.length - 1 - standings.indexOf(Math.max(...standings));
+  const ranks = rounds.slice(roundsAtFeedback).map(rankOf);
+  return ranks.length - 1 - ranks.indexOf(Math.max(...ranks));
 }
 
 /** Orders rounds: by score, and below any score by how far they got. */
-export function standing({ decision, screening = [] }: Round): number {
+export function rankOf({ decision, screening = [] }: Round): number {
   const refusal = refusalIn(screening);
   return decision?.score ?? (!refusal ? -1 : refusal.outcome === 'gate_failed' ? -2 : -3);
 }

@@ -8,11 +8,11 @@ import { tryFilters } from '../git/try-filters.ts';
 import { Refusal } from '../support/errors.ts';
 import { runBaseline } from '../verify/baseline.ts';
 import { preflight } from '../verify/preflight.ts';
-import { expectedWorkflow } from './expected-checks.ts';
+import { expectedWorkflow } from './checks/expected.ts';
 import type { RunJournal } from './journal.ts';
+import { whySignOff } from './pull/sign-off.ts';
 import { isResumed } from './route.ts';
 import type { Run, RunOptions } from './run.ts';
-import { whySignOff } from './sign-off.ts';
 import { isSameIssue, requireSameIssue } from './target.ts';
 
 /** The rules that will stop the run short of a merge. Throws where no merge could ever happen. */

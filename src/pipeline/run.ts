@@ -3,13 +3,13 @@ import type { Revision } from '../git/change.ts';
 import type { Listener } from '../journal/journal.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
 import type { Feedback, Position, RunEvent } from './events.ts';
-import type { IssueText } from './issue-text.ts';
+import type { IssueText } from './issue/text.ts';
 import type { RunJournal } from './journal.ts';
 import type { Round, RunState } from './state.ts';
 import type { Target } from './target.ts';
 
 /** A finished change on a branch of the user's repository. It stands in for the first implementer's turn. */
-export interface Proposal {
+export interface ReadyChange {
   branch: string;
   author: string;
   reply: string;
@@ -30,7 +30,7 @@ export interface RunOptions extends SessionOptions {
   pushRounds?: boolean | undefined;
   /** What a run on another machine left to fix on the pushed branch. */
   carriedOver?: Feedback | undefined;
-  proposal?: Proposal | undefined;
+  readyChange?: ReadyChange | undefined;
   /** The user's answer to a question, or other words for the agents. */
   say?: string | undefined;
   onEvent?: Listener<RunEvent, RunState> | undefined;

@@ -3,10 +3,10 @@
 import { GO_ON, type StepResult } from '../session/ending.ts';
 import { adoptBranch, judgeAsItIs } from './adoption.ts';
 import { bringIn } from './branch.ts';
-import { commitMessage, implementedBy } from './commits.ts';
 import type { Ending, Feedback } from './events.ts';
 import { dismissalBy, listen, noticeMerge } from './listen.ts';
 import { checkProject } from './preflight.ts';
+import { commitMessage, implementedBy } from './pull/commits.ts';
 import { positionOf, type Run } from './run.ts';
 
 const WORK_LOST: Feedback = {
@@ -32,7 +32,7 @@ export async function findStartingPoint(run: Run): Promise<StepResult<Ending>> {
   if ('over' in hearing) return hearing.over;
   const isSentBack = state.feedback.some(({ cause }) => cause === 'maintainer');
   if (adoption.state === 'by_hand' || (adoption.state === 'passed_elsewhere' && !isSentBack)) await judgeAsItIs(run);
-  if (state.rounds.length === 0) await takeProposal(run);
+  if (state.rounds.length === 0) await takeReadyChange(run);
   return GO_ON;
 }
 
@@ -51,17 +51,24 @@ async function catchUp(run: Run, base: string): Promise<void> {
   await run.record(feedback ? { type: 'sent_back', ...moved, feedback } : { type: 'based', ...moved });
 }
 
-async function takeProposal(run: Run): Promise<void> {
-  const { proposal } = run.options;
-  if (!proposal) return;
+async function takeReadyChange(run: Run): Promise<void> {
+  const { readyChange } = run.options;
+  if (!readyChange) return;
   const { store, home } = run.workspace;
   const { work, parents } = positionOf(run);
   const merged = await store.merge(
     work,
-    await home.fetch(proposal.branch),
-    commitMessage(run, `Merge ${proposal.branch}.`),
+    await home.fetch(readyChange.branch),
+    commitMessage(run, `Merge ${readyChange.branch}.`),
   );
   const tree = await store.treeOf(merged.commit);
-  const commit = await store.commit(tree, parents, commitMessage(run, implementedBy(proposal.author)));
-  await run.record({ type: 'implemented', round: 1, agent: proposal.author, commit, tree, reply: proposal.reply });
+  const commit = await store.commit(tree, parents, commitMessage(run, implementedBy(readyChange.author)));
+  await run.record({
+    type: 'implemented',
+    round: 1,
+    agent: readyChange.author,
+    commit,
+    tree,
+    reply: readyChange.reply,
+  });
 }

@@ -3,8 +3,8 @@
 import { attempt } from 'es-toolkit';
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
-import { dependenciesOf } from '../pipeline/dependencies.ts';
-import { visibleText } from '../pipeline/issue-text.ts';
+import { prerequisitesOf } from '../pipeline/issue/prerequisites.ts';
+import { visibleText } from '../pipeline/issue/text.ts';
 import { explain } from '../support/errors.ts';
 import { oneLine, withoutInvisibles } from '../support/text.ts';
 import { objectAround } from '../verify/verdict.ts';
@@ -42,7 +42,7 @@ export function readAnswer(message: string): { value: Part[] } | { complaint: st
     if (part.after.some((number) => number < 1 || number > parts.length))
       return { complaint: `"after" of issue ${part.number} must count from 1 to ${parts.length}` };
     // It would mean an issue of the forge, where the agent means a part.
-    if (dependenciesOf(part).length > 0)
+    if (prerequisitesOf(part).length > 0)
       return { complaint: `the body of issue ${part.number} says "Depends on #…"; give the order only in "after"` };
   }
   const [error, stored] = attempt(() => parsePlan(renderPlan('', parts), 'the plan, written as Markdown'));

@@ -2,9 +2,9 @@
 
 import type { Project } from '../config/project.ts';
 import type { Forge, IssueSummary } from '../forge/forge.ts';
-import { dependenciesOf } from '../pipeline/dependencies.ts';
-import { asDescription } from '../pipeline/description.ts';
-import { FILING, PLANNED, splitOf } from '../pipeline/parts.ts';
+import { FILING, PLANNED, splitOf } from '../pipeline/issue/parts.ts';
+import { prerequisitesOf } from '../pipeline/issue/prerequisites.ts';
+import { asDescription } from '../pipeline/pull/description.ts';
 import { Refusal } from '../support/errors.ts';
 import { paragraphs } from '../support/markdown.ts';
 import { digest, oneLine } from '../support/text.ts';
@@ -38,7 +38,7 @@ export async function fileParts(
       (await forge.createIssue({
         key: `part-of-${parent.id}:${digest(comparable(part.title)).slice(0, 16)}`,
         title: part.title,
-        body: bodyOf(forge, parent, part, waitsFor.length > 0 ? waitsFor : dependenciesOf(parent)),
+        body: bodyOf(forge, parent, part, waitsFor.length > 0 ? waitsFor : prerequisitesOf(parent)),
         labels: parent.labels.filter((label) => !NOT_INHERITED.test(label)),
       }));
     filed.push({ ...part, issue, isNew: !known && issue.open });

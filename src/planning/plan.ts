@@ -12,7 +12,7 @@ import { type Remote, upstreamOf } from '../git/origin.ts';
 import { UserGit } from '../git/user-git.ts';
 import { createLogsDir, lockFile } from '../journal/layout.ts';
 import type { Spent } from '../journal/spending.ts';
-import { isToDo } from '../pipeline/parts.ts';
+import { isToDo } from '../pipeline/issue/parts.ts';
 import { requireSameIssue, type Target } from '../pipeline/target.ts';
 import { openScratchSession, type ScratchOptions } from '../session/scratch.ts';
 import { readSurroundings } from '../session/session.ts';
@@ -21,7 +21,7 @@ import { isLocked, lock } from '../support/lock.ts';
 import { readText } from '../support/text.ts';
 import { type FiledPart, fileParts } from './file-parts.ts';
 import { type Part, parsePlan, renderPlan } from './plan-file.ts';
-import { propose } from './propose.ts';
+import { askPlanner } from './propose.ts';
 
 const PLANS_DIR = '.autoresearch/plans';
 
@@ -59,7 +59,7 @@ export async function makePlan(options: PlanOptions): Promise<PlanResult> {
   await using session = await openScratchSession(options, surroundings, name, remote);
   session.workspace.store.baseBranch = baseBranch;
   for (const text of surroundings.notes) await session.note(text);
-  const turn = await propose(session, commission);
+  const turn = await askPlanner(session, commission);
   const { spending } = session.budget;
   if ('overBudget' in turn) return { outcome: 'needs_human', note: turn.overBudget, spending };
   if ('question' in turn.value) {

@@ -9,7 +9,7 @@ import { AGENT_SETTINGS } from '../config/special-files.ts';
 import type { Forge, Issue } from '../forge/forge.ts';
 import { briefingFor } from '../pipeline/briefing.ts';
 import type { HeardRemark } from '../pipeline/events.ts';
-import { issueText, visibleText } from '../pipeline/issue-text.ts';
+import { issueText, visibleText } from '../pipeline/issue/text.ts';
 import { fold } from '../pipeline/state.ts';
 import type { Session } from '../session/session.ts';
 import { MOST_PARTS, readAnswer } from './answer.ts';
@@ -24,7 +24,7 @@ export interface Commission {
   logDir: string;
 }
 
-export async function propose(
+export async function askPlanner(
   session: Session,
   { forge, issue, baseBranch, say, logDir }: Commission,
 ): Promise<TurnResult<Part[] | Question>> {

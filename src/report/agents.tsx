@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { formatUsd } from '../journal/spending.ts';
 import { type AgentRecord, agentRecords, formatShare } from './figures.ts';
 import type { Archive } from './overview.ts';
-import { duration, Table } from './parts.tsx';
+import { formatSeconds, Table } from './parts.tsx';
 
 const LAST_COLUMNS: string[] = ['>Mean score', '>Gave up', '>Failed attempts', '>Time per round', '>Cost per round'];
 
@@ -38,6 +38,6 @@ export function Agents({ archives }: { archives: Archive[] }): VNode | null {
 
 function rowOf(record: AgentRecord, ...ofRole: ComponentChildren[]): ComponentChildren[] {
   const { agent, rounds, meanScore, gaveUp, failedAttempts, secondsPerRound, usdPerRound } = record;
-  const time = secondsPerRound === undefined ? '' : duration(secondsPerRound);
+  const time = secondsPerRound === undefined ? '' : formatSeconds(secondsPerRound);
   return [agent, rounds, ...ofRole, meanScore?.toFixed(2), gaveUp, failedAttempts, time, formatUsd(usdPerRound)];
 }

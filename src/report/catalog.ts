@@ -30,7 +30,7 @@ export function entryOf(logsDir: string, name: string): Entry | undefined {
 }
 
 /** What people call it: `21`, `21.1` or `optimize-startup`. */
-export function labelOf({ name }: Pick<Entry, 'name'>): string {
+export function shortNameOf({ name }: Pick<Entry, 'name'>): string {
   return name.replace(/^issue-/, '');
 }
 

@@ -5,7 +5,7 @@ import type { VNode } from 'preact';
 const HEIGHT = 220;
 const MARGIN = { top: 14, bottom: 44 };
 
-type Position = [x: number, y: number];
+type Corner = [x: number, y: number];
 
 export interface Point {
   x: number;
@@ -18,7 +18,7 @@ export interface Point {
 interface ChartProps {
   label: string;
   points: Point[];
-  line: Position[];
+  line: Corner[];
   /** A level to compare with. */
   rule: { y: number; label: string };
   /** More values that the vertical axis must reach. */
@@ -54,7 +54,7 @@ export function Chart({ label, points, line, rule, spans = [], legend }: ChartPr
         ))}
         <line class="rule" x1="0" x2="100%" y1={top(rule.y)} y2={top(rule.y)} />
         {line.slice(1).map(([x, y], index) => {
-          const [fromX, fromY] = line[index] as Position;
+          const [fromX, fromY] = line[index] as Corner;
           return <line class="trend" x1={left(fromX)} y1={top(fromY)} x2={left(x)} y2={top(y)} />;
         })}
         {points.map((point) => (

@@ -5,10 +5,10 @@ import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { readBundled } from '../support/package.ts';
 import { CampaignPage } from './campaign.tsx';
-import { labelOf } from './catalog.ts';
+import { shortNameOf } from './catalog.ts';
 import { Home } from './home.tsx';
 import { type Archive, needsPerson } from './overview.ts';
-import { IssueLink, noteOf, StateBadge, Time, titleOf, WebLink } from './parts.tsx';
+import { headingOf, IssueLink, noteOf, StateBadge, Time, WebLink } from './parts.tsx';
 import { RunPage } from './run.tsx';
 import { WhatToDo } from './what-to-do.tsx';
 
@@ -90,10 +90,10 @@ function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
         {!isAlone && <a href="#top">All runs</a>}
         {!isAlone && ' / '}
         {overview.kind === 'issue' && 'Issue '}
-        {labelOf(overview)}
+        {shortNameOf(overview)}
         {overview.shelved && ', set aside by --restart'}
       </p>
-      <h1>{titleOf(overview)}</h1>
+      <h1>{headingOf(overview)}</h1>
       <p class="line">
         <StateBadge overview={overview} />
         <Time at={overview.updatedAt} />

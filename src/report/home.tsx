@@ -6,19 +6,19 @@ import { lastReviewed } from '../pipeline/state.ts';
 import { summaryOf } from '../pipeline/views/round-story.ts';
 import { count } from '../support/text.ts';
 import { Agents } from './agents.tsx';
-import { labelOf } from './catalog.ts';
+import { shortNameOf } from './catalog.ts';
 import { formatShare, mergeFigures, spendingSince } from './figures.ts';
 import { type Archive, type Condition, describeResult, needsPerson, type Overview } from './overview.ts';
 import {
   type Figure,
   Figures,
+  headingOf,
   IssueLink,
   LeftOut,
   noteOf,
   StateBadge,
   Table,
   Time,
-  titleOf,
   WebLink,
 } from './parts.tsx';
 import { WhatToDo } from './what-to-do.tsx';
@@ -106,7 +106,7 @@ function Glance({ groups, paged }: { groups: Record<string, Archive[]>; paged: S
           <h4>{heading}</h4>
           {archives.slice(0, MOST_AT_A_GLANCE).map(({ overview }) => (
             <PageLink overview={overview} paged={paged}>
-              <span class="label">{labelOf(overview)}</span> {titleOf(overview)}
+              <span class="label">{shortNameOf(overview)}</span> {headingOf(overview)}
             </PageLink>
           ))}
           {archives.length > MOST_AT_A_GLANCE && (
@@ -162,7 +162,7 @@ function Item({ archive, paged }: { archive: Archive; paged: Set<string> }): VNo
     <li>
       <h3>
         <PageLink overview={overview} paged={paged}>
-          <span class="label">{labelOf(overview)}</span> {titleOf(overview)}
+          <span class="label">{shortNameOf(overview)}</span> {headingOf(overview)}
         </PageLink>
       </h3>
       <StateBadge overview={overview} />
@@ -199,10 +199,10 @@ function Trust({ run: { state } }: { run: NonNullable<Archive['run']> }): VNode 
 
 function AllRuns({ archives, paged }: ListProps): VNode {
   const rows = archives.slice(0, MOST_ROWS).map(({ overview }) => [
-    <span class="label">{labelOf(overview)}</span>,
+    <span class="label">{shortNameOf(overview)}</span>,
     <span class="wide">
       <PageLink overview={overview} paged={paged}>
-        {titleOf(overview)}
+        {headingOf(overview)}
       </PageLink>
       {overview.shelved && <span class="remark"> (set aside)</span>}
     </span>,

@@ -11,7 +11,7 @@ import { describeChange } from '../optimize/views/figures.ts';
 import type { Ending, Recorded, RunEvent } from '../pipeline/events.ts';
 import { RUN_JOURNAL } from '../pipeline/journal.ts';
 import { fold, type RunState } from '../pipeline/state.ts';
-import { roundOnOffer } from '../pipeline/views/standing.ts';
+import { roundOnOffer } from '../pipeline/views/rounds.ts';
 import { explain } from '../support/errors.ts';
 import { formatScore } from '../verify/score.ts';
 import { type Entry, isLive } from './catalog.ts';

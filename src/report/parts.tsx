@@ -49,7 +49,7 @@ export function Time({ at }: { at: string | undefined }): VNode | null {
   return at ? <time datetime={at}>{at.slice(0, 16).replace('T', ' ')} UTC</time> : null;
 }
 
-export function titleOf({ title, name }: Overview): string {
+export function headingOf({ title, name }: Overview): string {
   return shown(oneLine(title, 200)) || name;
 }
 
@@ -57,7 +57,7 @@ export function noteOf(overview: Overview): string {
   return shown(describeNote(overview), overview.question ? 8000 : 1500);
 }
 
-export function duration(seconds: number): string {
+export function formatSeconds(seconds: number): string {
   return prettyMs(seconds * 1000, { unitCount: 2, secondsDecimalDigits: seconds < 10 ? 1 : 0 });
 }
 
@@ -69,7 +69,7 @@ function spendingFigures(spending: Total[]): Figure[] {
     return known < spending.length ? `reported for ${known} of ${spending.length} attempts` : undefined;
   };
   return [
-    ['Agent time', duration(seconds)],
+    ['Agent time', formatSeconds(seconds)],
     ['Tokens', tokens?.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }), caveat('tokens')],
     ['Cost', formatUsd(usd), caveat('usd')],
   ];

@@ -3,7 +3,7 @@ import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { type Round, resultsOf } from '../pipeline/state.ts';
 import { summaryOf } from '../pipeline/views/round-story.ts';
-import type { Setback } from '../pipeline/views/standing.ts';
+import type { Setback } from '../pipeline/views/rounds.ts';
 import { short } from '../support/text.ts';
 import { gatesIn } from '../verify/result.ts';
 import { findingsOf, formatScore } from '../verify/score.ts';
@@ -11,7 +11,7 @@ import type { Finding, Verdict } from '../verify/verdict.ts';
 import type { Mark } from './diff-excerpt.ts';
 import { Files, isDiff, type Quoted } from './files.tsx';
 import type { Overview } from './overview.ts';
-import { Badge, duration, LeftOut, shown } from './parts.tsx';
+import { Badge, formatSeconds, LeftOut, shown } from './parts.tsx';
 import { Summary } from './summary.tsx';
 
 const MOST_ITEMS = 30;
@@ -75,7 +75,7 @@ export function RoundDetails({ round, setback, files }: RoundProps): VNode {
         {({ name, status, command, seconds }) => (
           <>
             <Badge word={status} /> {name}: <code>{shown(command, LONGEST_ITEM)}</code>{' '}
-            <span class="remark">{duration(seconds)}</span>
+            <span class="remark">{formatSeconds(seconds)}</span>
           </>
         )}
       </List>

@@ -5,7 +5,7 @@ import { roundDir } from '../journal/layout.ts';
 import type { Recorded } from '../pipeline/events.ts';
 import type { Round, RunState } from '../pipeline/state.ts';
 import { summaryOf } from '../pipeline/views/round-story.ts';
-import { roundOnOffer, type Setback, setbacksIn } from '../pipeline/views/standing.ts';
+import { roundOnOffer, type Setback, setbacksIn } from '../pipeline/views/rounds.ts';
 import { narrate } from '../pipeline/views/story.ts';
 import { formatScore } from '../verify/score.ts';
 import { DIMENSIONS } from '../verify/verdict.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readTextIfAny } from '../support/text.ts';
 import { detach, extend } from './messages.ts';
-import type { Reader, Run, Runner } from './runner.ts';
+import type { Reader, Runner, TestRun } from './runner.ts';
 import type { TestCase } from './test-case.ts';
 
 const NAME = 'cargo test';
@@ -24,7 +24,7 @@ export const cargo: Runner = {
   reader,
 };
 
-function reader({ checkoutDir }: Run): Reader {
+function reader({ checkoutDir }: TestRun): Reader {
   const binaries: TestBinary[] = [];
   let place: Place = { suite: '' };
   return {

@@ -6,14 +6,14 @@ import { quote } from 'shell-quote';
 import which from 'which';
 import { bundled } from '../support/package.ts';
 import { preloadOption } from './javascript.ts';
-import type { Run, Runner } from './runner.ts';
+import type { Runner, TestRun } from './runner.ts';
 import { RUNNERS } from './runners.ts';
 
 /** Set for the tests of runners that we do not get into. A runner that finds one of them was started by a test. */
 const INSIDE_A_TEST = ['BATS_TEST_FILENAME', 'CTEST_INTERACTIVE_DEBUG_MODE', 'HARNESS_ACTIVE', 'TAP_CHILD_ID'];
 
 /** Gives the command's environment. */
-export function inject(run: Run, base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function inject(run: TestRun, base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const { checkoutDir, recordsDir, hooksDir } = run;
   const shimsDir = path.join(hooksDir, 'bin');
   fs.cpSync(bundled('config/runners'), hooksDir, { recursive: true });
@@ -35,7 +35,7 @@ export function inject(run: Run, base: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return { ...base, ...Object.fromEntries(extended), AUTORESEARCH_RECORDING: hooksDir };
 }
 
-function selectorsFor({ name, selector }: Runner, { only = [] }: Run): string[] {
+function selectorsFor({ name, selector }: Runner, { only = [] }: TestRun): string[] {
   return uniq(only.flatMap((test) => (test.runner === name && selector?.(test)) || []));
 }
 

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import querystring from 'node:querystring';
 import { detach, extend } from './messages.ts';
-import type { Reader, Run, Runner } from './runner.ts';
+import type { Reader, Runner, TestRun } from './runner.ts';
 
 const ERROR = /(?:\[ERROR\] |e: (?:file:\/\/)?)?(\/.+?\.(?:java|kt)):(?:\[\d+,\d+\] |\d+: error: |\d+:\d+ | \(\d+, )/;
 const MAVEN_VERDICT = /\[ERROR\] Failed to execute goal .*Compilation failure/;
@@ -10,7 +10,7 @@ const GRADLE_VERDICT = /Execution failed for task '.*:compile\w*'/;
 
 export const javac: Runner = { name: 'javac', reader };
 
-function reader({ checkoutDir }: Run): Reader {
+function reader({ checkoutDir }: TestRun): Reader {
   /** By file. A test may print such errors too, so they count only once the build has given its verdict. */
   const errors = new Map<string, string>();
   let runner = '';

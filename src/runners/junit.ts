@@ -5,7 +5,7 @@ import { Parser } from 'htmlparser2';
 import * as z from 'zod';
 import { detach, extend } from './messages.ts';
 import { watchReports } from './report-files.ts';
-import type { Findings, Runner } from './runner.ts';
+import type { Readout, Runner } from './runner.ts';
 import type { TestCase } from './test-case.ts';
 
 const NAME = 'JUnit XML';
@@ -24,10 +24,10 @@ export const junitReports: Runner = {
     const written = watchReports(checkoutDir, reportGlobs);
     return {
       async finish() {
-        const findings: Findings[] = [];
+        const readouts: Readout[] = [];
         for (const file of written())
-          findings.push({ tests: await readJunit(NAME, file, checkoutDir), mayRepeat: true });
-        return findings;
+          readouts.push({ tests: await readJunit(NAME, file, checkoutDir), mayRepeat: true });
+        return readouts;
       },
     };
   },

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import { readJunit } from './junit.ts';
 import { watchReports } from './report-files.ts';
-import type { Findings, Reader } from './runner.ts';
+import type { Reader, Readout } from './runner.ts';
 
 const SOURCES = Object.entries({ java: 'java', kotlin: 'kt', groovy: 'groovy', scala: 'scala' });
 
@@ -17,7 +17,7 @@ export function jvmReports(runner: string, checkoutDir: string, output: string, 
   );
   return {
     async finish() {
-      const findings: Findings[] = [];
+      const readouts: Readout[] = [];
       for (const report of written()) {
         const moduleDir = report.slice(0, report.lastIndexOf(`/${output}/`));
         const fileOf = memoize((className: string) => sourceOf(className, moduleDir));
@@ -26,9 +26,9 @@ export function jvmReports(runner: string, checkoutDir: string, output: string, 
           const file = fileOf(test.suite);
           if (file) test.file = path.relative(checkoutDir, file);
         }
-        findings.push({ tests });
+        readouts.push({ tests });
       }
-      return findings;
+      return readouts;
     },
   };
 }

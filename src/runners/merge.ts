@@ -1,18 +1,18 @@
 import { tidy } from './messages.ts';
-import type { Findings } from './runner.ts';
+import type { Readout } from './runner.ts';
 import type { LoadFailure, TestCase, TestReport } from './test-case.ts';
 
 const UNFINISHED = 'It had not finished when its process ended.';
 
 /** Makes one report of what all readers found, each reader's in a list of its own. */
-export function merge(byReader: Findings[][], checkoutDir: string): TestReport {
+export function mergeReadouts(byReader: Readout[][], checkoutDir: string): TestReport {
   let tests: TestCase[] = [];
   let loadFailures: LoadFailure[] = [];
   for (const all of byReader) {
     const known = new Set(all.some(({ mayRepeat }) => mayRepeat) ? keysOf(tests, loadFailures) : []);
-    const fresh = all.filter((findings) => !findings.mayRepeat || !repeats(findings.tests ?? [], known));
-    tests = tests.concat(fresh.flatMap((findings) => findings.tests ?? []));
-    loadFailures = loadFailures.concat(fresh.flatMap((findings) => findings.loadFailures ?? []));
+    const fresh = all.filter((readout) => !readout.mayRepeat || !repeats(readout.tests ?? [], known));
+    tests = tests.concat(fresh.flatMap((readout) => readout.tests ?? []));
+    loadFailures = loadFailures.concat(fresh.flatMap((readout) => readout.loadFailures ?? []));
   }
   for (const failure of loadFailures) failure.message = tidy(failure.message, checkoutDir);
   for (const test of tests.filter(({ status }) => status === 'failed'))

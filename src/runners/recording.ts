@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { inject } from './injection.ts';
-import { merge } from './merge.ts';
+import { mergeReadouts } from './merge.ts';
 import { readRecords } from './records.ts';
-import type { Findings, Reader, Run, Stream } from './runner.ts';
+import type { Reader, Readout, Stream, TestRun } from './runner.ts';
 import { RUNNERS } from './runners.ts';
 import { SectionSplitter } from './sections.ts';
 import type { TestCase, TestReport } from './test-case.ts';
@@ -25,7 +25,7 @@ export interface RecordingOptions {
 /** Reads each test's result from one run of a project's test command. Make it just before the command starts. */
 export class Recording {
   readonly command: string;
-  private readonly run: Run;
+  private readonly run: TestRun;
   private readonly readers: Reader[];
   private readonly splitters: Record<Stream, SectionSplitter>;
 
@@ -60,9 +60,9 @@ export class Recording {
 
   /** After the command ended or was killed. */
   async finish(): Promise<TestReport> {
-    const byReader: Findings[][] = [[await readRecords(this.run.recordsDir)]];
+    const byReader: Readout[][] = [[await readRecords(this.run.recordsDir)]];
     for (const reader of this.readers) byReader.push(await reader.finish());
-    return merge(byReader, this.run.checkoutDir);
+    return mergeReadouts(byReader, this.run.checkoutDir);
   }
 }
 

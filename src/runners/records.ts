@@ -21,12 +21,12 @@ const recordSchema = z.object({
   isLoading: z.boolean().optional(),
   message: z.string().optional(),
 });
-type TestRecord = z.infer<typeof recordSchema>;
+type RunnerLine = z.infer<typeof recordSchema>;
 
 export async function readRecords(recordsDir: string): Promise<TestReport> {
   const report: TestReport = { tests: [], loadFailures: [] };
   let place: Omit<LoadFailure, 'message'> = { runner: '', suite: '' };
-  const add = ({ runner, suite, name, file, status, isLoading, message = '' }: TestRecord): void => {
+  const add = ({ runner, suite, name, file, status, isLoading, message = '' }: RunnerLine): void => {
     // Each record brings its own copies of these strings, and one is enough.
     if (runner !== place.runner || suite !== place.suite || file !== place.file)
       place = file ? { runner, suite, file } : { runner, suite };
@@ -38,7 +38,7 @@ export async function readRecords(recordsDir: string): Promise<TestReport> {
   // The command may have removed the folder, or left anything in it.
   const entries = await fs.promises.readdir(recordsDir, { withFileTypes: true }).catch(() => []);
   for (const name of entries.flatMap((entry) => (entry.isFile() ? entry.name : [])).sort()) {
-    const begun = new Map<string | undefined, TestRecord>();
+    const begun = new Map<string | undefined, RunnerLine>();
     const lines = createInterface({ input: fs.createReadStream(path.join(recordsDir, name)) });
     lines.on('line', (line) => {
       const record = parse(line);
@@ -55,7 +55,7 @@ export async function readRecords(recordsDir: string): Promise<TestReport> {
   return report;
 }
 
-function parse(line: string): TestRecord | undefined {
+function parse(line: string): RunnerLine | undefined {
   try {
     return recordSchema.parse(JSON.parse(line));
   } catch {

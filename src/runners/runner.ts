@@ -1,7 +1,7 @@
 // What a runner's file gives to the table in runners.ts.
 import type { TestCase, TestReport } from './test-case.ts';
 
-export interface Run {
+export interface TestRun {
   /** With links resolved, as runners print it. */
   checkoutDir: string;
   /** This run's copy of config/runners. */
@@ -20,15 +20,15 @@ export interface Runner {
   /** How it is told to run this test. Absent if it cannot be, and then nothing is narrowed. */
   selector?(test: TestCase): string | undefined;
   /** What to put in front of these variables' values. */
-  environment?(run: Run, base: NodeJS.ProcessEnv): Record<string, string>;
+  environment?(run: TestRun, base: NodeJS.ProcessEnv): Record<string, string>;
   command?(command: string): string;
   /** Called before the command starts. */
-  reader?(run: Run): Reader;
+  reader?(run: TestRun): Reader;
 }
 
 export interface Reader {
   sections?: Sections;
-  finish(): Findings[] | Promise<Findings[]>;
+  finish(): Readout[] | Promise<Readout[]>;
 }
 
 /** The parts of the output that a reader wants. While one is open, no other reader sees that stream. */
@@ -43,7 +43,7 @@ export interface Sections {
 
 export type Stream = 'stdout' | 'stderr';
 
-export interface Findings extends Partial<TestReport> {
+export interface Readout extends Partial<TestReport> {
   /** It is in a common format, which a runner that we have read already may have written. */
   mayRepeat?: boolean;
 }

@@ -4,7 +4,7 @@ import { inspect } from 'node:util';
 import { Parser, type Result } from 'tap-parser';
 import * as z from 'zod';
 import { detach, extend } from './messages.ts';
-import type { Findings, Reader, Run, Runner } from './runner.ts';
+import type { Reader, Readout, Runner, TestRun } from './runner.ts';
 import type { LoadFailure, TestCase } from './test-case.ts';
 
 const NAME = 'TAP';
@@ -19,7 +19,7 @@ const diagnosticsSchema = z.record(z.string(), z.unknown()).catch({});
 
 export const tap: Runner = { name: NAME, reader };
 
-function reader({ recordsDir, checkoutDir }: Run): Reader {
+function reader({ recordsDir, checkoutDir }: TestRun): Reader {
   const streams: TapStream[] = [];
   return {
     sections: {
@@ -85,7 +85,7 @@ class TapStream {
     return true;
   }
 
-  finish(): Findings {
+  finish(): Readout {
     this.parser.end();
     return this.isTap && !this.isRecorded
       ? { tests: this.tests, loadFailures: this.loadFailures, mayRepeat: true }

@@ -11,7 +11,7 @@ const HEARTBEAT = 1000;
 /** Whoever has been silent for this long was killed or stopped, and is passed over. */
 const SILENCE = 10_000;
 
-export interface Place {
+export interface Waiter {
   /** Shown to those who wait. */
   name: string;
   /** How long the holder may be silent, and how long the wait may last at all. */
@@ -21,9 +21,9 @@ export interface Place {
   onWait(holder: string): Promise<void>;
 }
 
-export type Turn = { held: Disposable; hasWaited: boolean } | { held: undefined; holder: string };
+export type Waited = { held: Disposable; hasWaited: boolean } | { held: undefined; holder: string };
 
-export async function waitInLine(file: string, { name, patience, limit, signal, onWait }: Place): Promise<Turn> {
+export async function waitInLine(file: string, { name, patience, limit, signal, onWait }: Waiter): Promise<Waited> {
   const line = `${file}.line`;
   fs.mkdirSync(line, { recursive: true });
   const ticket = `${process.hrtime.bigint().toString().padStart(24, '0')}-${randomUUID()}`;

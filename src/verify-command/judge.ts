@@ -6,7 +6,7 @@ import { agentFor } from '../agents/profiles.ts';
 import type { Settings } from '../config/schema.ts';
 import { requireTestCommand } from '../config/suites.ts';
 import { contextFor } from '../pipeline/briefing.ts';
-import { issueText } from '../pipeline/issue-text.ts';
+import { issueText } from '../pipeline/issue/text.ts';
 import type { Session } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
 import { short } from '../support/text.ts';

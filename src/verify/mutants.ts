@@ -17,7 +17,7 @@ import type { Candidate, Verifier } from './verifier.ts';
 const MOST_LISTED = 10;
 const REMEDY = 'Add a test that fails on such an edit, or say in your reply why none can.';
 
-export interface Target extends ChangedFunction {
+export interface FunctionInFile extends ChangedFunction {
   file: string;
 }
 
@@ -57,9 +57,9 @@ export const mutants: Verifier = {
 async function findTargets(
   session: Session,
   candidate: Candidate,
-): Promise<{ targets: Target[]; unavailable: string[] }> {
+): Promise<{ targets: FunctionInFile[]; unavailable: string[] }> {
   const testSide = (await testSideIn(session, candidate)).filter(({ kind }) => kind !== 'inline');
-  const targets: Target[] = [];
+  const targets: FunctionInFile[] = [];
   const unavailable: string[] = [];
   for (const { path: file, before, after } of candidate.change) {
     if (!after || after.mode === SYMLINK || isGenerated(file) || testSide.some(({ path }) => path === file)) continue;
@@ -95,7 +95,7 @@ async function anyMutantsOf({ name, line }: ChangedFunction, file: string, text:
   return functions.find((other) => other.name === name && other.line === line)?.mutants ?? [];
 }
 
-function placeOf({ file, name, line }: Omit<Target, 'mutants'>): string {
+function placeOf({ file, name, line }: Omit<FunctionInFile, 'mutants'>): string {
   return `${name} (${file}:${line})`;
 }
 

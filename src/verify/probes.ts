@@ -41,7 +41,7 @@ export const earlierProbes: Verifier = {
   async run(session, candidate) {
     const runs: ProbeRun[] = [];
     for (const probe of candidate.earlierProbes ?? []) runs.push(await runProbe(session, candidate, probe));
-    return { summary: summarize(runs), doubts: runs.filter(({ state }) => state !== 'passed').map(doubtAbout) };
+    return { summary: countPassed(runs), doubts: runs.filter(({ state }) => state !== 'passed').map(doubtAbout) };
   },
 };
 
@@ -62,7 +62,7 @@ export const probes: Verifier = {
       runs.length > 0 && (approves(verdict, session.settings) ? failed.length > 0 : failed.length === 0);
     const advice = `A probe that fails vetoes the change, unless you list it under "withdrawnProbes" with a reason. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
     return {
-      summary: summarize(runs),
+      summary: countPassed(runs),
       gaps: broken.map((run) => firstLine(describeRun(run))),
       doubts: failed.map(doubtAbout),
       secondLook: isContradicted || broken.length > 0 ? [...runs.map(describeRun), advice].join('\n\n') : undefined,
@@ -133,7 +133,7 @@ async function runProbe({ workspace, settings }: Session, candidate: Candidate, 
   return as('cannot_run', `The test command ran no test from it.\n${detail}`);
 }
 
-function summarize(runs: ProbeRun[]): string {
+function countPassed(runs: ProbeRun[]): string {
   return runs.length > 0 ? `${runs.filter(({ state }) => state === 'passed').length} of ${runs.length} passed` : '';
 }
 

@@ -35,7 +35,7 @@ const OVERFLOW_DIR = '.autoresearch-review';
 const isInstruction: Matcher = matcher(AGENT_INSTRUCTIONS, { nocase: true });
 
 /** What the reviewer is told besides the change itself. */
-export interface Assignment {
+export interface ReviewBrief {
   agent: string;
   round: number;
   /** The values of config/prompts/context.md. */
@@ -52,7 +52,7 @@ export interface Assignment {
 export async function askForVerdict(
   session: Session,
   candidate: Candidate,
-  { agent, round, context, images = [], earlier, reply, results }: Assignment,
+  { agent, round, context, images = [], earlier, reply, results }: ReviewBrief,
 ): Promise<TurnResult<Verdict | Question>> {
   const { workspace, settings } = session;
   const checkout = workspace.checkout('reviewer');

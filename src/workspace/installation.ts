@@ -24,7 +24,7 @@ const FAILED = '';
 
 type Shares = NonNullable<Installation['suites']>;
 
-interface Plan {
+interface SetupWork {
   /** Of the setup commands, the copied files and the manifests. When it differs, everything is made anew. */
   fingerprint: string;
   submodules: string[];
@@ -40,11 +40,11 @@ export async function install(
   logDir: string,
   freshness: Freshness,
 ): Promise<GateResult[]> {
-  const [plan] = await Promise.all([
-    planFor(workspace, checkout, revision, freshness),
+  const [work] = await Promise.all([
+    workFor(workspace, checkout, revision, freshness),
     workspace.reset(checkout, revision),
   ]);
-  const { fingerprint, submodules, isFromScratch, due } = plan;
+  const { fingerprint, submodules, isFromScratch, due } = work;
   if (!isFromScratch && due.length === 0) return [];
   const earlier = isFromScratch ? {} : (checkout.installation?.suites ?? {});
   const isDue = (name: string): boolean => due.some(({ suite }) => suite.name === name);
@@ -81,7 +81,7 @@ export async function isSetUpFor(
   revision: Revision,
   spared: Suite[],
 ): Promise<boolean> {
-  const { isFromScratch, due } = await planFor(workspace, checkout, revision, { fresh: true, spared });
+  const { isFromScratch, due } = await workFor(workspace, checkout, revision, { fresh: true, spared });
   return !isFromScratch && due.length === 0;
 }
 
@@ -90,12 +90,12 @@ export function rewrittenBySetup({ installation }: Checkout): string[] {
   return Object.values(installation?.suites ?? {}).flatMap(({ rewrote }) => rewrote);
 }
 
-async function planFor(
+async function workFor(
   { store, suites, project }: Workspace,
   { installation }: Checkout,
   { base, commit }: Revision,
   { fresh = false, spared = [] }: Freshness,
-): Promise<Plan> {
+): Promise<SetupWork> {
   const { entries, submodules } = await dependenciesOf(store.git, commit);
   const withSetup = suites.filter(({ commands }) => commands.setup);
   const copies = project.settings.copy.map((file) => [file, fs.statSync(path.join(project.root, file)).mtimeMs]);
@@ -107,7 +107,7 @@ async function planFor(
   const keepsManifests = async (): Promise<boolean> =>
     isEqual(entries, (await dependenciesOf(store.git, base)).entries);
 
-  const due: Plan['due'] = [];
+  const due: SetupWork['due'] = [];
   for (const suite of withSetup) {
     const madeFrom = isFromScratch ? FAILED : (installation?.suites?.[suite.name]?.tree ?? FAILED);
     const tree = await store.treeOf(spared.includes(suite) ? base : commit);

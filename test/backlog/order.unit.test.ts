@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { orderBacklog } from '../../src/backlog/order.ts';
-import { dependenciesOf } from '../../src/pipeline/dependencies.ts';
-import { FILING, hostedSplits, PLANNED } from '../../src/pipeline/parts.ts';
-import { issueDigestOf } from '../../src/pipeline/question.ts';
+import { FILING, hostedSplits, PLANNED } from '../../src/pipeline/issue/parts.ts';
+import { prerequisitesOf } from '../../src/pipeline/issue/prerequisites.ts';
+import { issueDigestOf } from '../../src/pipeline/issue/question.ts';
 import { fold } from '../../src/pipeline/state.ts';
 
 /** Issues are numbered from 1. Number 90 is closed, and 91 is an open pull request. */
@@ -99,7 +99,7 @@ test.each([
   ['Depends on:\n- [ ] #3 the parser\n- [x] #4\n\n- #5', ['3', '4']],
   ['<!-- Depends on #3 --> It depends on the weather, see #4.', []],
 ])('reads the dependencies of %j', (body, expected) => {
-  expect(dependenciesOf({ body })).toEqual(expected);
+  expect(prerequisitesOf({ body })).toEqual(expected);
 });
 
 test('a dependency moves up with the issue that needs it, and a closed one is no obstacle', async () => {

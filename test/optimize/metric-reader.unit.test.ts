@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MetricReader } from '../../src/optimize/metric/reader.ts';
-import { metricOf, summarize, unitsOf } from '../../src/optimize/metric/readings.ts';
+import { mediansOf, metricOf, metricUnitsOf } from '../../src/optimize/metric/readings.ts';
 
 function read(stdout, wanted = { name: 'cost' }, stderr = '') {
   const reader = new MetricReader(wanted);
@@ -84,7 +84,7 @@ test('nothing stands in for a metric that the baseline printed another way', () 
 });
 
 test('a change of unit is converted for time, and is a crash otherwise', () => {
-  const units = unitsOf(read('METRIC cost=1.2s'));
+  const units = metricUnitsOf(read('METRIC cost=1.2s'));
   expect(metricOf(read('METRIC cost=900ms'), units)).toBe(0.9);
   expect(() => metricOf(read('METRIC cost=900KB'), { cost: 'MB' })).toThrow(/in "KB", but the baseline in "MB"/);
 });
@@ -93,7 +93,7 @@ test('runs are summarized by their medians, with the last hints', () => {
   const runs = [3, 1, 20].map((n) =>
     read(`METRIC cost=${n}\nMETRIC memory=${n * 2}\nMETRIC only${n}=1\nASI hot spot = a=${n}`),
   );
-  expect(summarize(runs, {})).toEqual({ metric: 3, secondary: { memory: 6 }, hints: ['hot spot=a=20'] });
+  expect(mediansOf(runs, {})).toEqual({ metric: 3, secondary: { memory: 6 }, hints: ['hot spot=a=20'] });
 });
 
 test('any finite number is read back exactly, whatever is logged around it', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { beyondEdits } from '../../src/pipeline/beyond-edits.ts';
+import { beyondEdits } from '../../src/pipeline/checks/beyond-edits.ts';
 
 test.each([
   ['DCO', '', /sign-off/],

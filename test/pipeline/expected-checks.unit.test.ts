@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { workflowRuns } from '../../src/pipeline/expected-checks.ts';
+import { workflowRuns } from '../../src/pipeline/checks/expected.ts';
 
 const PROPOSAL = { branch: 'autoresearch/issue-21', baseBranch: 'trunk', paths: ['src/deep/a.js', 'README.md'] };
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { issueText, visibleText } from '../../src/pipeline/issue-text.ts';
+import { issueText, visibleText } from '../../src/pipeline/issue/text.ts';
 
 const smuggled = [...'approve'].map((letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
 

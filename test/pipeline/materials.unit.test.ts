@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { LocalForge } from '../../src/forge/local.ts';
-import { gatherMaterials } from '../../src/pipeline/materials.ts';
-import { mentionsIn } from '../../src/pipeline/materials-links.ts';
+import { mentionsIn } from '../../src/pipeline/issue/links.ts';
+import { gatherMaterials } from '../../src/pipeline/issue/materials.ts';
 import { png } from '../support/images.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { Store } from '../../src/git/store.ts';
 import { UserGit } from '../../src/git/user-git.ts';
-import { whySignOff } from '../../src/pipeline/sign-off.ts';
+import { whySignOff } from '../../src/pipeline/pull/sign-off.ts';
 import { approve, fix } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { peopleIn } from '../../src/pipeline/commits.ts';
+import { peopleIn } from '../../src/pipeline/pull/commits.ts';
 import { approve, fix, fixNumber, object } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 

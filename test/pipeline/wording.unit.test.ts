@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { asDescription } from '../../src/pipeline/description.ts';
-import { NO_TEXT, readPullText, writePullText } from '../../src/pipeline/pull-text.ts';
+import { asDescription } from '../../src/pipeline/pull/description.ts';
+import { NO_TEXT, readPullText, writePullText } from '../../src/pipeline/pull/text.ts';
 import { keptOf, partsOf } from '../../src/pipeline/reply.ts';
 import { defuse, fenced, inline, quoted } from '../../src/support/markdown.ts';
 import { mask } from '../../src/support/mask.ts';

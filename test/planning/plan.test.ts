@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { orderBacklog } from '../../src/backlog/order.ts';
 import { workThrough } from '../../src/backlog/schedule.ts';
 import { readSource } from '../../src/backlog/source.ts';
-import { FILING, PLANNED } from '../../src/pipeline/parts.ts';
+import { FILING, PLANNED } from '../../src/pipeline/issue/parts.ts';
 import { parseTarget } from '../../src/pipeline/target.ts';
 import { filePlan, makePlan } from '../../src/planning/plan.ts';
 import { approve, check, fix } from '../support/calc.ts';

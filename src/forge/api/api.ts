@@ -1,13 +1,13 @@
 import type { Octokit } from '@octokit/rest';
 import * as z from 'zod';
 import type { Server } from '../server.ts';
-import { Connection, type Credentials, type Reply, type Transport } from './connection.ts';
-import { optional, parse } from './errors.ts';
+import { Connection, type Credentials, type HttpReply, type Transport } from './connection.ts';
+import { optional, parseAnswer } from './errors.ts';
 
 const PAGE_SIZE = { github: { per_page: 100 }, gitea: { limit: 50 } };
 
 /** One of `rest`'s methods, or "METHOD /path" where it has none. */
-type Route<P> = string | (((parameters?: P) => Promise<Reply>) & Pick<Octokit['request'], 'endpoint'>);
+type Route<P> = string | (((parameters?: P) => Promise<HttpReply>) & Pick<Octokit['request'], 'endpoint'>);
 type WithoutRepository<P> = { [Key in keyof P as Exclude<Key, 'owner' | 'repo'>]: P[Key] };
 
 /** One repository's API. Reads are retried; a write is sent once, and `retrying` says how to repeat it. */
@@ -16,7 +16,7 @@ export class Api extends Connection {
   readonly rest: Octokit['rest'] = this.octokit.rest;
   readonly #repository: { owner: string; repo: string };
   /** The last answer from each address. Asking again with its ETag costs nothing of the rate limit. */
-  readonly #replies: Map<string, Reply> = new Map();
+  readonly #replies: Map<string, HttpReply> = new Map();
 
   constructor(server: Server, credentials: Credentials, transport: Transport) {
     super(server.apiUrl, credentials, transport);
@@ -38,14 +38,14 @@ export class Api extends Connection {
 
   async call<P, T = unknown>(route: Route<P>, parameters: WithoutRepository<P>, shape?: z.ZodType<T>): Promise<T> {
     const reply = await this.octokit.request(pathOf(route), { ...this.#repository, ...parameters });
-    return shape ? parse(shape, reply) : reply.data;
+    return shape ? parseAnswer(shape, reply) : reply.data;
   }
 
   /** Every item on every page. */
   async list<P, T>(route: Route<P>, parameters: WithoutRepository<P>, item: z.ZodType<T>): Promise<T[]> {
     const query = { ...this.#repository, ...parameters, ...PAGE_SIZE[this.server.kind], page: 1 };
     const data = await this.octokit.paginate(pathOf(route), query);
-    return parse(z.array(item), { data, url: this.octokit.request.endpoint(pathOf(route), query).url });
+    return parseAnswer(z.array(item), { data, url: this.octokit.request.endpoint(pathOf(route), query).url });
   }
 
   /** For queries, and mutations that are safe to repeat. Gives nothing where the server has no GraphQL or refuses. */
@@ -56,7 +56,7 @@ export class Api extends Connection {
     const data = await optional(sent, 403, 422).catch((error: Error) => {
       if (error.name !== 'GraphqlResponseError') throw error;
     });
-    return data ? parse(shape, { data, url: `${this.server.apiUrl} (GraphQL)` }) : undefined;
+    return data ? parseAnswer(shape, { data, url: `${this.server.apiUrl} (GraphQL)` }) : undefined;
   }
 }
 
@@ -65,11 +65,11 @@ function pathOf<P>(route: Route<P>): string {
 }
 
 /** A page of a list, in the form that Octokit's `paginate` can safely take. */
-function asPage(address: string, reply: Reply): Reply {
+function asPage(address: string, reply: HttpReply): HttpReply {
   // `paginate` does not find the list inside a combined status, and breaks on an answer that has none.
   const body = reply.data ?? [];
   const items = Array.isArray(body) ? body : (Object.values(body).find(Array.isArray) ?? body);
-  const data = parse(z.array(z.unknown()), { data: items, url: address });
+  const data = parseAnswer(z.array(z.unknown()), { data: items, url: address });
   const url = new URL(address);
   const page = Number(url.searchParams.get('page'));
   // Some of Gitea's lists have a count and no link.

@@ -31,8 +31,8 @@ export interface Transport extends Waiting {
   fetch: Fetch;
 }
 
-export type Reply = Awaited<ReturnType<Octokit['request']>>;
-type Send = (options: Required<EndpointDefaults>) => Reply | Promise<Reply>;
+export type HttpReply = Awaited<ReturnType<Octokit['request']>>;
+type Send = (options: Required<EndpointDefaults>) => HttpReply | Promise<HttpReply>;
 
 const API_VERSION = '2022-11-28';
 const DEADLINE = 60_000;
@@ -91,7 +91,7 @@ export class Connection {
   }
 
   /** Sends again only what the server certainly did not apply. */
-  async #deliver(send: Send, options: Required<EndpointDefaults>): Promise<Reply> {
+  async #deliver(send: Send, options: Required<EndpointDefaults>): Promise<HttpReply> {
     const { source, renew } = this.credentials;
     const { host, origin, pathname } = new URL(this.octokit.request.endpoint(options).url);
     const name = `${options.method} ${origin}${pathname}`;
@@ -121,7 +121,7 @@ export class Connection {
   }
 
   /** Gives the answer whatever its status, and throws if none arrived. */
-  async #exchange(send: Send, options: Required<EndpointDefaults>, name: string): Promise<Reply> {
+  async #exchange(send: Send, options: Required<EndpointDefaults>, name: string): Promise<HttpReply> {
     // Octokit's hooks share one `options` and ignore a copy.
     options.headers.authorization = `Bearer ${await this.credentials.token()}`;
     options.headers['x-github-api-version'] = API_VERSION;
@@ -133,7 +133,7 @@ export class Connection {
       return reply;
     } catch (error) {
       this.#waiting.signal.throwIfAborted();
-      const { response } = error as { response?: Reply };
+      const { response } = error as { response?: HttpReply };
       if (response) return response;
       throw new ApiError(name, 500, deadline.aborted ? `no answer in ${prettyMs(DEADLINE)}` : explain(error));
     }
@@ -141,12 +141,12 @@ export class Connection {
 }
 
 /** Octokit hands over JSON that it could not read to the end as text. */
-function wasCutShort({ status, headers, data }: Reply): boolean {
+function wasCutShort({ status, headers, data }: HttpReply): boolean {
   const promisedJson = /json/.test(String(headers['content-type'])) && String(headers['content-length']) !== '0';
   return status !== 204 && promisedJson && typeof data === 'string';
 }
 
-function complaintIn({ status, data }: Reply): string {
+function complaintIn({ status, data }: HttpReply): string {
   const errors: { message?: string }[] = Array.isArray(data?.errors) ? data.errors : [];
   const details = errors.map((error) => error?.message ?? JSON.stringify(error));
   return oneLine([data?.message, ...details, `(HTTP ${status})`].filter(Boolean).join(' '), 500);

@@ -36,7 +36,7 @@ export async function optional<T>(answer: Promise<T>, ...alsoOn: number[]): Prom
   }
 }
 
-export function parse<T>(shape: z.ZodType<T>, { data, url }: { data: unknown; url: string }): T {
+export function parseAnswer<T>(shape: z.ZodType<T>, { data, url }: { data: unknown; url: string }): T {
   const result = shape.safeParse(data);
   if (result.success) return result.data;
   throw new Fault(

@@ -1,8 +1,8 @@
 // Octokit's throttling plugin is no substitute: it misses a bare 429 and an Enterprise Server's GraphQL limit,
 // trusts our clock, and cannot be interrupted.
-import type { Reply } from './connection.ts';
+import type { HttpReply } from './connection.ts';
 
-export function isRateLimited({ status, headers, data }: Reply): boolean {
+export function isRateLimited({ status, headers, data }: HttpReply): boolean {
   if (status === 429) return true;
   if (status === 403 && (headers['x-ratelimit-remaining'] === '0' || 'retry-after' in headers)) return true;
   // GraphQL reports its limit inside a 200.
@@ -10,7 +10,7 @@ export function isRateLimited({ status, headers, data }: Reply): boolean {
 }
 
 /** How many milliseconds the server wants us to wait. */
-export function rateLimitDelay({ headers }: Reply, earlierWaits: number): number {
+export function rateLimitDelay({ headers }: HttpReply, earlierWaits: number): number {
   const retryAfter = Number(headers['retry-after']);
   if (retryAfter >= 0) return retryAfter * 1000;
   const reset = Number(headers['x-ratelimit-reset']) * 1000;

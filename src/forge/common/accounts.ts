@@ -2,14 +2,14 @@ import { filterAsync, memoize } from 'es-toolkit';
 import * as z from 'zod';
 import { Fault } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
-import { hasStatus, optional, parse } from '../api/errors.ts';
+import { hasStatus, optional, parseAnswer } from '../api/errors.ts';
 import { login, type Writer } from './shapes.ts';
 
 /** `untold` where the server keeps it from our token. */
-export type Access = 'write' | 'read' | 'untold';
+export type Permission = 'write' | 'read' | 'untold';
 
 export interface Accounts {
-  accessOf(login: string): Promise<Access>;
+  accessOf(login: string): Promise<Permission>;
   canWrite(login: string): Promise<boolean>;
   /** Whether the token acts as this account, or the server's own workflow runner does. */
   isUs(login: string): Promise<boolean>;
@@ -19,9 +19,9 @@ export interface Accounts {
 
 const permissionShape = z.object({ permission: z.string() });
 
-export function accountsOn(api: Api, askAccess: (api: Api, login: string) => Promise<Access>): Accounts {
+export function accountsOn(api: Api, askAccess: (api: Api, login: string) => Promise<Permission>): Accounts {
   const runner = api.server.kind === 'gitea' ? 'gitea-actions' : 'github-actions[bot]';
-  const accessOf = askOnce<Access>((account) => askAccess(api, account), 'read');
+  const accessOf = askOnce<Permission>((account) => askAccess(api, account), 'read');
   return {
     accessOf,
     canWrite: async (account) => (await accessOf(account)) === 'write',
@@ -30,7 +30,7 @@ export function accountsOn(api: Api, askAccess: (api: Api, login: string) => Pro
   };
 }
 
-export async function readAccess(api: Api, username: string): Promise<Access> {
+export async function readAccess(api: Api, username: string): Promise<Permission> {
   try {
     const { permission } = await api.call(api.rest.repos.getCollaboratorPermissionLevel, { username }, permissionShape);
     return ['write', 'maintain', 'admin', 'owner'].includes(permission) ? 'write' : 'read';
@@ -66,7 +66,7 @@ export async function mayMark(accounts: Accounts, author: string): Promise<boole
 export async function tokenOwner(api: Api): Promise<string> {
   if (api.credentials.login) return api.credentials.login;
   const user = await optional(api.rest.users.getAuthenticated(), 403);
-  if (user) return parse(login, user);
+  if (user) return parseAnswer(login, user);
   // The token of an App or a workflow may ask only GraphQL.
   const viewer = (await api.graphql('query { viewer { login } }', {}, z.object({ viewer: login })))?.viewer ?? '';
   return viewer === '' || viewer.endsWith('[bot]') ? viewer : `${viewer}[bot]`;

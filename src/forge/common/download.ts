@@ -3,13 +3,18 @@ import type { Api } from '../api/api.ts';
 
 const DEADLINE = 60_000;
 
-export interface Limits {
+export interface DownloadLimits {
   mostBytes: number;
   signal: AbortSignal;
 }
 
 /** A forge may redirect to its storage. `fetch` drops the token at a redirect to another origin. */
-export async function fetchFile(api: Api, url: URL, token: string, { mostBytes, signal }: Limits): Promise<Buffer> {
+export async function fetchFile(
+  api: Api,
+  url: URL,
+  token: string,
+  { mostBytes, signal }: DownloadLimits,
+): Promise<Buffer> {
   const response = await api.fetch(url, {
     headers: token ? { authorization: `Bearer ${token}` } : {},
     signal: AbortSignal.any([signal, deadlineIn(DEADLINE)]),

@@ -4,7 +4,7 @@ import type { BasicForge } from '../forge.ts';
 import { isMarked, marker } from '../markers.ts';
 import { type Accounts, mayMark } from './accounts.ts';
 import { marked } from './comments.ts';
-import { issueShape, type ServerIssue, summarize } from './issues.ts';
+import { issueShape, type ServerIssue, toIssueSummary } from './issues.ts';
 import { TITLE_LIMIT } from './shapes.ts';
 
 /** `labelsFor` gives the labels in the form that the server takes with a new issue. */
@@ -29,11 +29,11 @@ export function issueFiler(
     api.retrying(async () => {
       await catchUp();
       for (const issue of filed.values()) {
-        if (issue.body.startsWith(marker(key)) && (await mayMark(accounts, issue.user))) return summarize(issue);
+        if (issue.body.startsWith(marker(key)) && (await mayMark(accounts, issue.user))) return toIssueSummary(issue);
       }
       const fields = { title: oneLine(title, TITLE_LIMIT), body: marked(key, body), labels: await labelsFor(labels) };
       const issue = await api.call('POST /repos/{owner}/{repo}/issues', fields, issueShape);
       filed.set(issue.number, issue);
-      return summarize(issue);
+      return toIssueSummary(issue);
     });
 }

@@ -29,7 +29,7 @@ export const issueShape = z.object({
 });
 export type ServerIssue = z.infer<typeof issueShape>;
 
-export function summarize(issue: ServerIssue): IssueSummary {
+export function toIssueSummary(issue: ServerIssue): IssueSummary {
   const { number, title, body, html_url: url, state, labels, created_at: createdAt } = issue;
   return { id: String(number), title, body, url, open: state === 'open', labels, createdAt };
 }
@@ -68,7 +68,7 @@ export function issues(api: Api, accounts: Accounts): Issues {
     }
     const assets = await filterAsync(issue.assets, (asset) => isApproved(issue, asset.created_at, approvedAt));
     const attachments = linksTo(assets, issue.body);
-    return { ...summarize(issue), author: issue.user, comments, unattributed, attachments, approvedAt };
+    return { ...toIssueSummary(issue), author: issue.user, comments, unattributed, attachments, approvedAt };
   }
 
   async function isApproved(issue: ServerIssue, changedAt: string, approvedAt?: Date): Promise<boolean> {
@@ -93,7 +93,7 @@ export function issues(api: Api, accounts: Accounts): Issues {
 
     async openIssues() {
       const listed = await optional(api.list(rest.issues.listForRepo, { state: 'open' }, issueShape), 410);
-      const open = (listed ?? []).filter((issue) => !issue.pull_request).map(summarize);
+      const open = (listed ?? []).filter((issue) => !issue.pull_request).map(toIssueSummary);
       if (open.length > 0 || ((await readRepository(api)).has_issues !== false && listed)) return open;
       const remedy = (await upstreamHint(api)) ?? 'Turn them on in its settings, and give the token access to them.';
       throw new Refusal(`${fullName(api.server)} shows no issues.`, remedy);

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
 import type { MergeResult, Pull } from '../forge.ts';
-import { partsOf } from '../server.ts';
+import { ownerAndRepo } from '../server.ts';
 
 /** `unsettled` may pass by itself; if it does not, its reason is why the merge is blocked. */
 export type MergeProgress = MergeResult | { state: 'unsettled'; reason: string };
@@ -55,6 +55,6 @@ export function refused(pull: Pull, detail: string): string {
 
 async function isBranchAt(api: Api, branch: string, commit: string): Promise<boolean> {
   const { fork } = api.server;
-  const tip = await optional(api.call(api.rest.repos.getBranch, { branch, ...(fork && partsOf(fork)) }, tipShape));
+  const tip = await optional(api.call(api.rest.repos.getBranch, { branch, ...(fork && ownerAndRepo(fork)) }, tipShape));
   return (tip?.commit.sha ?? tip?.commit.id) === commit;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { clip, oneLine } from '../../support/text.ts';
 import type { Pull, PullContent } from '../forge.ts';
-import { partsOf, type Server } from '../server.ts';
+import { ownerAndRepo, type Server } from '../server.ts';
 import { BODY_LIMIT, labelNames, login, TITLE_LIMIT, text } from './shapes.ts';
 
 const endShape = z.object({
@@ -61,5 +61,5 @@ export function pullFields({ title, body, baseBranch }: PullContent): { title: s
 
 /** A branch of origin, as the server wants it named. */
 export function headOf({ fork }: Server, branch: string): string {
-  return fork ? `${partsOf(fork).owner}:${branch}` : branch;
+  return fork ? `${ownerAndRepo(fork).owner}:${branch}` : branch;
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
 import { hasStatus, optional } from '../api/errors.ts';
-import { type Access, accountsOn, readAccess } from '../common/accounts.ts';
+import { accountsOn, type Permission, readAccess } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
 import { issues } from '../common/issues.ts';
@@ -71,7 +71,7 @@ async function inspect(api: Api, base: string | undefined): Promise<Repository> 
 }
 
 /** Gitea tells only an admin about the permissions of others. */
-async function accessOf(api: Api, account: string): Promise<Access> {
+async function accessOf(api: Api, account: string): Promise<Permission> {
   const told = await optional(readAccess(api, account), 403);
   if (told) return told;
   // In a person's repository the assignees are exactly the writers. In an organization's, readers are among them.

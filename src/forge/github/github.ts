@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Api } from '../api/api.ts';
-import { optional, parse } from '../api/errors.ts';
+import { optional, parseAnswer } from '../api/errors.ts';
 import { accountsOn, readAccess, tokenOwner } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
@@ -67,7 +67,7 @@ async function identity(api: Api): ReturnType<HostedForge['identity']> {
   const username = await tokenOwner(api);
   const account = username && (await optional(api.rest.users.getByUsername({ username }), 403));
   if (!account) return undefined;
-  const { id } = parse(z.object({ id: z.number() }), account);
+  const { id } = parseAnswer(z.object({ id: z.number() }), account);
   return { name: username, email: `${id}+${username}@users.noreply.${webOrigin(api.server).hostname}` };
 }
 

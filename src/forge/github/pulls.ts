@@ -6,7 +6,7 @@ import { hasStatus, optional } from '../api/errors.ts';
 import { headOf, pullFields, pullShape, toPull } from '../common/pulls.ts';
 import { readRepository } from '../common/repository.ts';
 import type { HostedForge, Pull, PullContent } from '../forge.ts';
-import { partsOf } from '../server.ts';
+import { ownerAndRepo } from '../server.ts';
 
 export function githubPull({ server }: Api): z.ZodType<Pull> {
   return pullShape.transform((pull) => toPull(pull, server));
@@ -38,7 +38,7 @@ async function openFrom(api: Api, branch: string): Promise<Pull | undefined> {
 }
 
 async function create(api: Api, content: PullContent): Promise<Pull> {
-  const fork = api.server.fork ? partsOf(api.server.fork) : undefined;
+  const fork = api.server.fork ? ownerAndRepo(api.server.fork) : undefined;
   // An organization may hold both, and then the owner does not tell them apart.
   const sibling = fork?.owner === api.server.owner ? { head_repo: fork.repo } : {};
   const fields = { ...pullFields(content), head: headOf(api.server, content.branch), draft: content.draft, ...sibling };

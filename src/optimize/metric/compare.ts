@@ -24,7 +24,7 @@ const SEEKING_LOSS: Preset = { mostPairs: 20, keepAt: 2.5, giveUpAt: [-0.7, 2] }
 
 export const BASELINE_RUNS: Record<Objective['evidence'], number> = { long: 5, default: 5, short: 3, single: 1 };
 
-export interface Trial extends Pick<Objective, 'direction' | 'evidence'> {
+export interface Matchup extends Pick<Objective, 'direction' | 'evidence'> {
   /** One run of the harness. */
   read(side: Side): Promise<number>;
   /** The best's metric, as last measured. */
@@ -50,29 +50,29 @@ export function beats(direction: Objective['direction'], value: number, other: n
   return direction === 'lower' ? value < other : value > other;
 }
 
-export function seekGain(trial: Trial): Promise<Comparison> {
-  return trial.evidence === 'single' ? compareOnce(trial) : compare(trial, PRESETS[trial.evidence]);
+export function seekGain(matchup: Matchup): Promise<Comparison> {
+  return matchup.evidence === 'single' ? compareOnce(matchup) : compare(matchup, PRESETS[matchup.evidence]);
 }
 
 /** What a holdout is asked. Its z keeps the usual sign: below 0 is against the candidate. */
-export async function seekLoss(trial: Trial): Promise<Comparison> {
-  const reversed: Trial = { ...trial, direction: trial.direction === 'lower' ? 'higher' : 'lower' };
-  const { isShown, confidence } = await (trial.evidence === 'single'
+export async function seekLoss(matchup: Matchup): Promise<Comparison> {
+  const reversed: Matchup = { ...matchup, direction: matchup.direction === 'lower' ? 'higher' : 'lower' };
+  const { isShown, confidence } = await (matchup.evidence === 'single'
     ? compareOnce(reversed)
     : compare(reversed, SEEKING_LOSS));
   return { isShown, confidence: { ...confidence, z: confidence.z && -confidence.z } };
 }
 
-async function compareOnce({ direction, read, best }: Trial): Promise<Comparison> {
+async function compareOnce({ direction, read, best }: Matchup): Promise<Comparison> {
   return { isShown: beats(direction, await read('candidate'), best), confidence: { basis: 'single' } };
 }
 
-async function compare(trial: Trial, preset: Preset): Promise<Comparison> {
-  return (trial.isNoisy ? undefined : await compareExactly(trial)) ?? compareInPairs(trial, preset);
+async function compare(matchup: Matchup, preset: Preset): Promise<Comparison> {
+  return (matchup.isNoisy ? undefined : await compareExactly(matchup)) ?? compareInPairs(matchup, preset);
 }
 
 /** Gives nothing if a reading fails to repeat. */
-async function compareExactly({ direction, read, best }: Trial): Promise<Comparison | undefined> {
+async function compareExactly({ direction, read, best }: Matchup): Promise<Comparison | undefined> {
   const candidate = await read('candidate');
   const isBetter = beats(direction, candidate, best);
   const expected = { best, candidate };
@@ -84,13 +84,13 @@ async function compareExactly({ direction, read, best }: Trial): Promise<Compari
 }
 
 /** No earlier reading is used: the best's may have been lucky, and the machine may have drifted since. */
-async function compareInPairs(trial: Trial, preset: Preset): Promise<Comparison> {
+async function compareInPairs(matchup: Matchup, preset: Preset): Promise<Comparison> {
   const readings: Record<Side, number[]> = { best: [], candidate: [] };
-  const coins = Buffer.from(digest(trial.seed) + digest(`${trial.seed}.`), 'hex');
+  const coins = Buffer.from(digest(matchup.seed) + digest(`${matchup.seed}.`), 'hex');
   for (let pairs = 1; ; pairs += 1) {
     const order: Side[] = coins.readUInt8(pairs) % 2 ? ['best', 'candidate'] : ['candidate', 'best'];
-    for (const side of order) readings[side].push(await trial.read(side));
-    const z = rankStatistic(trial.direction, readings);
+    for (const side of order) readings[side].push(await matchup.read(side));
+    const z = rankStatistic(matchup.direction, readings);
     const isShown = z >= preset.keepAt;
     if (isShown || isHopeless(z, pairs, preset))
       return { isShown, confidence: { basis: 'pairs', pairs, z, short: preset === PRESETS.short || undefined } };

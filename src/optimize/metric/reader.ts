@@ -28,7 +28,7 @@ interface Printed {
   isRepeated: boolean;
 }
 
-type Found = [Form, Map<string, Printed>];
+type PrintedIn = [Form, Map<string, Printed>];
 
 const PAIR = /([^\s=]+)\s*=(.*?)(?=\s[^\s=]+\s*=|$)/g;
 const SUMMARY = /^([\p{L}_][\p{L}\p{N}_./@() -]{0,60}):(?!\/)(.*)$/u;
@@ -62,7 +62,7 @@ export class MetricReader {
     const { name: wantedName, form: wantedForm } = this.wanted;
     const forms = this.forms().filter(([form]) => form === (wantedForm ?? form));
     // Any line with a colon in it looks like a summary, so only there does an unreadable value not count as meant.
-    const isNamed = ([form, printed]: Found): boolean =>
+    const isNamed = ([form, printed]: PrintedIn): boolean =>
       wantedName ? printed.has(wantedName) : (form === 'summary' ? quantitiesIn(printed) : printed).size > 0;
     const [form, printed] = forms.find(isNamed) ?? [];
     if (!form || !printed) return { problem: this.describeMissing() };
@@ -106,17 +106,17 @@ export class MetricReader {
   }
 
   /** In the order in which they are tried. */
-  private forms(): Found[] {
+  private forms(): PrintedIn[] {
     // A harness that has METRIC lines means nothing else as its metric.
     const bare = (text: string, applies: boolean): Map<string, Printed> =>
       printedOnce(
         applies && (this.wanted.form || this.metricLines.size === 0) ? [[this.wanted.name ?? UNNAMED, text]] : [],
       );
-    const named: Found[] = [
+    const named: PrintedIn[] = [
       ['json', printedOnce(numbersInJson(this.lastJson))],
       ['summary', this.summary],
     ];
-    const last: Found = ['last_line', bare(this.lastLine, this.lastLine === this.lastNumber && this.numbers > 0)];
+    const last: PrintedIn = ['last_line', bare(this.lastLine, this.lastLine === this.lastNumber && this.numbers > 0)];
     return [
       ['metric_line', this.metricLines],
       ...(this.wanted.name ? [...named, last] : [last, ...named]),

@@ -9,7 +9,7 @@ const MOST_SECONDARY = 100;
 
 type Units = Record<string, string>;
 
-export function unitsOf({ quantities }: Reading): Units {
+export function metricUnitsOf({ quantities }: Reading): Units {
   return Object.fromEntries([...quantities].flatMap(([name, { unit }]) => (unit ? [[name, unit]] : [])));
 }
 
@@ -24,7 +24,7 @@ export function metricOf(reading: Reading, units: Units): number {
 }
 
 /** A secondary metric counts only if every run printed it. */
-export function summarize(readings: Reading[], units: Units): Measured {
+export function mediansOf(readings: Reading[], units: Units): Measured {
   const last = readings.at(-1) as Reading;
   const secondary = [...last.quantities.keys()].flatMap((name): [string, number][] => {
     const values = readings.flatMap((reading) => valueIn(reading, name, units) ?? []);

@@ -1,8 +1,8 @@
 import { explain } from '../../support/errors.ts';
 import { short } from '../../support/text.ts';
 import type { Ending } from '../events.ts';
-import { closeParentsOf } from '../parts.ts';
-import { isHostedIssue } from '../pull.ts';
+import { closeParentsOf } from '../issue/parts.ts';
+import { isHostedIssue } from '../pull/pull.ts';
 import type { Run } from '../run.ts';
 
 /** After the merge. Every step is safe to repeat. */

@@ -1,13 +1,13 @@
 import { maxBy } from 'es-toolkit';
 import type { StepResult } from '../../session/ending.ts';
 import { violationsIn } from '../../verify/guards.ts';
-import { answerRemarks } from '../answer.ts';
 import { push } from '../branch.ts';
 import type { Ending } from '../events.ts';
+import { postQuestion } from '../issue/question.ts';
 import { listen } from '../listen.ts';
-import { standing } from '../next.ts';
-import { isHostedIssue, savePull } from '../pull.ts';
-import { postQuestion } from '../question.ts';
+import { rankOf } from '../next.ts';
+import { answerRemarks } from '../pull/answer.ts';
+import { isHostedIssue, savePull } from '../pull/pull.ts';
 import type { Run } from '../run.ts';
 import { positionOf } from '../run.ts';
 import type { AskedQuestion, RunState } from '../state.ts';
@@ -23,7 +23,7 @@ export async function leaveForPerson(run: Run, why: string): Promise<StepResult<
   const hearing = await listen(run);
   if ('over' in hearing) return hearing.over;
   if (state.isAsking) await postQuestion(run, state.questions.at(-1) as AskedQuestion);
-  const best = maxBy(state.rounds.slice(state.roundsAtAdoption).filter(isPushable).toReversed(), standing);
+  const best = maxBy(state.rounds.slice(state.roundsAtAdoption).filter(isPushable).toReversed(), rankOf);
   const commit = (await unfinishedWork(run)) ?? best?.commit;
   if (!commit) {
     await answerRemarks(run, undefined);

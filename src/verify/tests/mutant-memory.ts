@@ -7,7 +7,7 @@ import * as z from 'zod';
 import type { TestCase } from '../../runners/test-case.ts';
 import { digest } from '../../support/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { Target } from '../mutants.ts';
+import type { FunctionInFile } from '../mutants.ts';
 import type { TestSideFile } from '../test-side.ts';
 import type { Candidate } from '../verifier.ts';
 import type { Fate } from './mutant-runs.ts';
@@ -34,7 +34,7 @@ export class MutantMemory {
     workspace: Workspace,
     { change }: Candidate,
     testSide: TestSideFile[],
-    targets: Target[],
+    targets: FunctionInFile[],
     private readonly passing: TestCase[],
   ) {
     this.dir = path.join(workspace.dir, 'mutants');
@@ -48,7 +48,7 @@ export class MutantMemory {
     this.everything = digest(JSON.stringify([workspace.suites, parts]));
   }
 
-  recall(target: Target): Fate | undefined {
+  recall(target: FunctionInFile): Fate | undefined {
     const [, entry] = attempt(() => entrySchema.parse(JSON.parse(fs.readFileSync(this.fileOf(target), 'utf8'))));
     const present = [this.everything, ...this.testFiles.map(([, digest]) => digest)];
     if (!entry || difference(entry.restsOn, present).length > 0) return undefined;
@@ -70,7 +70,7 @@ export class MutantMemory {
   }
 
   /** Two functions may be alike, and the lines that count as changed depend on the base. */
-  private fileOf({ file, name, source, mutants }: Target): string {
+  private fileOf({ file, name, source, mutants }: FunctionInFile): string {
     return path.join(this.dir, digest(JSON.stringify([file, name, source, mutants.map(({ kind }) => kind)])));
   }
 }

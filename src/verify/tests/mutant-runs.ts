@@ -11,7 +11,7 @@ import { Fault } from '../../support/errors.ts';
 import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
 import { recordOfBase } from '../baseline.ts';
 import { recordOfChange } from '../gates.ts';
-import type { Target } from '../mutants.ts';
+import type { FunctionInFile } from '../mutants.ts';
 import { testSideIn } from '../test-side.ts';
 import type { Candidate } from '../verifier.ts';
 import { MutantMemory } from './mutant-memory.ts';
@@ -31,7 +31,7 @@ const FIRST_TAP_TEST = /^TAP version \d+\n# /m;
 
 /** What became of one function. `edits` is the mutant that was caught, or all that were not. */
 export interface Fate {
-  target: Target;
+  target: FunctionInFile;
   state: 'caught' | 'uncaught' | 'not_examined';
   edits: Omit<Mutant, 'apply'>[];
   catcher?: TestCase | undefined;
@@ -39,7 +39,7 @@ export interface Fate {
 
 type Reaction = { state: 'caught'; catcher?: TestCase | undefined } | { state: 'survived' | 'void' };
 
-export async function tryMutants(session: Session, candidate: Candidate, targets: Target[]): Promise<Fate[]> {
+export async function tryMutants(session: Session, candidate: Candidate, targets: FunctionInFile[]): Promise<Fate[]> {
   const { workspace, settings } = session;
   let deadline = timeAwake() + settings.timeouts.mutants;
   const record = await recordOfChange(workspace, candidate);
@@ -82,7 +82,7 @@ export async function tryMutants(session: Session, candidate: Candidate, targets
     return first && first.state !== 'survived' ? first : reactionIn(await test(commit), record, witnesses);
   }
 
-  async function examine(target: Target): Promise<Fate> {
+  async function examine(target: FunctionInFile): Promise<Fate> {
     const survivors: Fate['edits'] = [];
     for (const mutant of target.mutants) {
       if (survivors.length === MOST_MUTANTS) break;

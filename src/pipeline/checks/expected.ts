@@ -4,13 +4,13 @@ import { escapeRegExp } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import type { Settings } from '../config/schema.ts';
-import { OUTSIDE_CI } from '../config/special-files.ts';
-import type { Check, HostedForge } from '../forge/forge.ts';
-import type { Revision } from '../git/change.ts';
-import type { Store } from '../git/store.ts';
-import type { Matcher } from '../support/globs.ts';
-import type { Run } from './run.ts';
+import type { Settings } from '../../config/schema.ts';
+import { OUTSIDE_CI } from '../../config/special-files.ts';
+import type { Check, HostedForge } from '../../forge/forge.ts';
+import type { Revision } from '../../git/change.ts';
+import type { Store } from '../../git/store.ts';
+import type { Matcher } from '../../support/globs.ts';
+import type { Run } from '../run.ts';
 
 const patterns = z.union([z.array(z.string()), z.string().transform((pattern) => [pattern])]).optional();
 const filterSchema = z.object({

@@ -1,6 +1,6 @@
 // Whether the repository asks for a Signed-off-by line. Without one, its check would fail after the work is paid for.
-import type { Repository } from '../forge/forge.ts';
-import type { Store } from '../git/store.ts';
+import type { Repository } from '../../forge/forge.ts';
+import type { Store } from '../../git/store.ts';
 
 const DCO_FILES = ['.github/dco.yml', 'DCO', 'DCO.md', 'DCO.txt'];
 const GUIDES = [':(glob,icase)contributing*', ':(glob,icase).github/contributing*', ':(glob,icase)docs/contributing*'];

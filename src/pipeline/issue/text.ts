@@ -1,7 +1,7 @@
 // Issue text is untrusted: agents get what a person reading the issue would see, and nothing that hides from them.
 import MarkdownIt from 'markdown-it';
-import type { Issue } from '../forge/forge.ts';
-import { clip, withoutInvisibles } from '../support/text.ts';
+import type { Issue } from '../../forge/forge.ts';
+import { clip, withoutInvisibles } from '../../support/text.ts';
 import { type Definitions, withoutAttributes, withoutTitle, withoutUnseenMarkup } from './unseen-markup.ts';
 
 export const LONGEST_BODY: number = 500_000;

@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unescape as unescapePath } from 'node:querystring';
-import type { HostedForge } from '../forge/forge.ts';
-import { digest } from '../support/text.ts';
-import type { Link } from './materials-links.ts';
+import type { HostedForge } from '../../forge/forge.ts';
+import { digest } from '../../support/text.ts';
+import type { Link } from './links.ts';
 
 const LARGEST_FILE: number = 10_000_000;
 const IMAGE_NAME = /\.(?:png|jpe?g|gif|webp)$/i;

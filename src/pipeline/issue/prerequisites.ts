@@ -1,12 +1,12 @@
 import { uniq } from 'es-toolkit';
-import type { IssueSummary } from '../forge/forge.ts';
-import { visibleText } from './issue-text.ts';
+import type { IssueSummary } from '../../forge/forge.ts';
+import { visibleText } from './text.ts';
 
 /** Numbers right after the words, or in a list below them. */
 const DEPENDS_ON = /\bdepends on\b[:*_]*((?:[ ,&]*(?:and )?#\d+\b)+|\s*?(?:\n *[-*+] (?:\[.\] )?#\d+.*)+)/gi;
 
 /** The issues that must merge before this one. */
-export function dependenciesOf({ body }: Pick<IssueSummary, 'body'>): string[] {
+export function prerequisitesOf({ body }: Pick<IssueSummary, 'body'>): string[] {
   const numbers = [...visibleText(body).matchAll(DEPENDS_ON)].flatMap(([, list]) => list?.match(/(?<=#)\d+/g) ?? []);
   return uniq(numbers.map((number) => number.replace(/^0+(?=\d)/, '')));
 }

@@ -1,11 +1,11 @@
 // A question from an agent to a person: posting it, and telling whether it is still open.
 
-import type { Issue } from '../forge/forge.ts';
-import { paragraphs, quoted } from '../support/markdown.ts';
-import { digest } from '../support/text.ts';
-import { isHostedIssue } from './pull.ts';
-import type { Run } from './run.ts';
-import type { AskedQuestion, RunState } from './state.ts';
+import type { Issue } from '../../forge/forge.ts';
+import { paragraphs, quoted } from '../../support/markdown.ts';
+import { digest } from '../../support/text.ts';
+import { isHostedIssue } from '../pull/pull.ts';
+import type { Run } from '../run.ts';
+import type { AskedQuestion, RunState } from '../state.ts';
 
 /** Of all that a run reads once, as it starts. Maintainers' comments are followed one by one. */
 export function issueDigestOf({ title, body, comments }: Issue): string {

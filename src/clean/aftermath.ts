@@ -5,22 +5,26 @@ import type { HostedForge, Pull } from '../forge/forge.ts';
 import { readIssueFile } from '../forge/local-issues.ts';
 import type { UserGit } from '../git/user-git.ts';
 import type { Ending } from '../pipeline/events.ts';
+import { describeSplit, isDone, localSplitOf } from '../pipeline/issue/parts.ts';
 import { dismissalBy } from '../pipeline/listen.ts';
-import { describeSplit, isDone, localSplitOf } from '../pipeline/parts.ts';
 import { isPushable, type RunState } from '../pipeline/state.ts';
 import { short } from '../support/text.ts';
 import type { Housekeeper } from './rescue.ts';
 
 type Opened = NonNullable<RunState['opened']>;
 
-export type Fate = { pull?: Pull | undefined } & (
+export type Aftermath = { pull?: Pull | undefined } & (
   | { is: 'open' }
   | { is: 'closed'; ending: Ending }
   /** With `awaitsClosing`, the forge did not close the issue along with the merge. */
   | { is: 'merged'; commit: string; where: string; awaitsClosing: boolean }
 );
 
-export async function localFate(state: RunState, opened: Opened, { project, user }: Housekeeper): Promise<Fate> {
+export async function localAftermath(
+  state: RunState,
+  opened: Opened,
+  { project, user }: Housekeeper,
+): Promise<Aftermath> {
   const { url: file } = opened.issue;
   const commit = await findMerge(user, state, opened.branch, `refs/heads/${opened.baseBranch}`);
   if (commit) return { is: 'merged', commit, where: `${short(commit)} on ${opened.baseBranch}`, awaitsClosing: false };
@@ -31,11 +35,16 @@ export async function localFate(state: RunState, opened: Opened, { project, user
   return isClosed ? { is: 'closed', ending: closing(opened) } : { is: 'open' };
 }
 
-export async function hostedFate(state: RunState, opened: Opened, user: UserGit, forge: HostedForge): Promise<Fate> {
+export async function hostedAftermath(
+  state: RunState,
+  opened: Opened,
+  user: UserGit,
+  forge: HostedForge,
+): Promise<Aftermath> {
   const { issue, branch, baseBranch } = opened;
   const [issueState, newest] = await Promise.all([forge.stateOf(issue.id), forge.findPull(branch, baseBranch)]);
   const pull = newest && belongsTo(newest, state) ? newest : undefined;
-  const merged = (commit: string): Fate => {
+  const merged = (commit: string): Aftermath => {
     const where = `${short(commit)} on ${baseBranch}${pull ? `, ${pull.url}` : ''}`;
     return { is: 'merged', commit, where, awaitsClosing: issueState === 'open', pull };
   };

@@ -1,5 +1,5 @@
 // Failed checks that no change to the files can mend, and that are therefore not worth a repair round.
-import type { Check } from '../forge/forge.ts';
+import type { Check } from '../../forge/forge.ts';
 
 /** The whole of a name or of one of its parts, so that `test (label)` and `title-parser tests` are not taken for one. */
 function named(words: string): RegExp {
@@ -10,14 +10,14 @@ function named(words: string): RegExp {
 
 const PR = '(?:pr|pull request)';
 
-interface Kind {
+interface Concern {
   name: RegExp;
   /** What such a check prints, under whatever name. */
   says?: RegExp;
   verdict: string;
 }
 
-const ABOUT_THE_PULL: Kind[] = [
+const ABOUT_THE_PULL: Concern[] = [
   {
     name: named('dco(?: \\d)?|(?:dco |commit )?(?:sign ?offs?|signed off(?: by)?)|developer certificate of origin'),
     says: /sign-off is missing|incorrectly signed off|(?:missing|no|lacks) (?:a |DCO )?["'`]?Signed-off-by/i,

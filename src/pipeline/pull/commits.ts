@@ -1,12 +1,12 @@
 // What our commits say, and how they are told from people's.
 
 import { uniq, uniqBy } from 'es-toolkit';
-import type { Revision } from '../git/change.ts';
-import type { Store } from '../git/store.ts';
-import { defuse, readable } from '../support/markdown.ts';
-import { oneLine } from '../support/text.ts';
-import type { Run } from './run.ts';
-import type { Round } from './state.ts';
+import type { Revision } from '../../git/change.ts';
+import type { Store } from '../../git/store.ts';
+import { defuse, readable } from '../../support/markdown.ts';
+import { oneLine } from '../../support/text.ts';
+import type { Run } from '../run.ts';
+import type { Round } from '../state.ts';
 
 const LONGEST_TITLE = 240;
 /** The setting's default, which leaves the title to the implementer. */

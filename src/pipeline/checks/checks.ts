@@ -1,12 +1,12 @@
 import prettyMs from 'pretty-ms';
-import type { Check } from '../forge/forge.ts';
-import type { Revision } from '../git/change.ts';
-import { timeAwake, waitAwake } from '../support/clock.ts';
-import { clip, listSome, oneLine } from '../support/text.ts';
+import type { Check } from '../../forge/forge.ts';
+import type { Revision } from '../../git/change.ts';
+import { timeAwake, waitAwake } from '../../support/clock.ts';
+import { clip, listSome, oneLine } from '../../support/text.ts';
+import type { Feedback } from '../events.ts';
+import type { Run } from '../run.ts';
 import { beyondEdits } from './beyond-edits.ts';
-import type { Feedback } from './events.ts';
-import { type Expected, expectedChecks, ignoredBy, isOfTheWorkflows } from './expected-checks.ts';
-import type { Run } from './run.ts';
+import { type Expected, expectedChecks, ignoredBy, isOfTheWorkflows } from './expected.ts';
 
 const MOST_REPAIRS = 2;
 const MOST_READ = 10;

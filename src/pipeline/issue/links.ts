@@ -3,8 +3,8 @@
 import { escapeRegExp } from 'es-toolkit';
 import { Parser } from 'htmlparser2';
 import MarkdownIt from 'markdown-it';
-import { clip, oneLine } from '../support/text.ts';
-import { LONGEST_BODY, visibleText } from './issue-text.ts';
+import { clip, oneLine } from '../../support/text.ts';
+import { LONGEST_BODY, visibleText } from './text.ts';
 
 export interface Link {
   address: string;

@@ -1,8 +1,8 @@
 // An implementer's description keeps its Markdown, but notifies nobody, hides nothing and cannot swallow what follows.
 
 import MarkdownIt from 'markdown-it';
-import { quoted, readable, withoutCommands } from '../support/markdown.ts';
-import { visibleText } from './issue-text.ts';
+import { quoted, readable, withoutCommands } from '../../support/markdown.ts';
+import { visibleText } from '../issue/text.ts';
 
 const MENTION = /(?<![a-z\d])@\w/i;
 /** Whichever starts first wins: code, an address, a mention, or what opens HTML or an image. */

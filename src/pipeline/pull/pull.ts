@@ -1,20 +1,20 @@
 // The pull request: what it says, and publishing it.
 
 import { uniq } from 'es-toolkit';
-import type { CommitMessage, Pull } from '../forge/forge.ts';
-import { describeSpending } from '../journal/spending.ts';
-import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../support/markdown.ts';
-import { clip, oneLine } from '../support/text.ts';
-import { formatScore } from '../verify/score.ts';
+import type { CommitMessage, Pull } from '../../forge/forge.ts';
+import { describeSpending } from '../../journal/spending.ts';
+import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../../support/markdown.ts';
+import { clip, oneLine } from '../../support/text.ts';
+import { formatScore } from '../../verify/score.ts';
+import { visibleText } from '../issue/text.ts';
+import { measurementOf } from '../measurement.ts';
+import { partsOf } from '../reply.ts';
+import { positionOf, type Run } from '../run.ts';
+import type { Round, RunState } from '../state.ts';
+import { roundDetails, scoreTable } from '../views/log.ts';
 import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
-import { visibleText } from './issue-text.ts';
-import { measurementOf } from './measurement.ts';
-import { holdsOldReport, NO_TEXT, type PullText, readPullText, writePullText } from './pull-text.ts';
-import { partsOf } from './reply.ts';
-import { positionOf, type Run } from './run.ts';
-import type { Round, RunState } from './state.ts';
-import { roundDetails, scoreTable } from './views/log.ts';
+import { holdsOldReport, NO_TEXT, type PullText, readPullText, writePullText } from './text.ts';
 
 /** With `waitsBecause` it is a draft, for a person to finish. One that a person made a draft stays one. */
 export async function savePull(run: Run, round: Round, waitsBecause?: string): Promise<Pull> {
@@ -86,7 +86,7 @@ function roundsUpTo({ rounds }: RunState, round: Round): Round[] {
 /** A campaign's own words stay, whatever an implementer adds. */
 function descriptionOf({ state, options }: Run, round: Round): string {
   const descriptions = roundsUpTo(state, round).map(({ reply }) => partsOf(reply).description);
-  const parts = [descriptions.findLast(Boolean) ?? '', partsOf(options.proposal?.reply ?? '').description];
+  const parts = [descriptions.findLast(Boolean) ?? '', partsOf(options.readyChange?.reply ?? '').description];
   return asDescription(paragraphs(...uniq(parts)));
 }
 

@@ -1,10 +1,10 @@
 // Which words of a pull request are ours to rewrite. A hidden marker holds digests of what we last wrote, so that a
 // machine without the journal can tell too.
 
-import type { PullContent } from '../forge/forge.ts';
-import { PREFIX } from '../forge/markers.ts';
-import { paragraphs } from '../support/markdown.ts';
-import { digest, short, withoutInvisibles } from '../support/text.ts';
+import type { PullContent } from '../../forge/forge.ts';
+import { PREFIX } from '../../forge/markers.ts';
+import { paragraphs } from '../../support/markdown.ts';
+import { digest, short, withoutInvisibles } from '../../support/text.ts';
 
 const END = `${PREFIX}end -->`;
 const MARKED =

@@ -2,13 +2,13 @@
 // machine sees the same, and an issue that people split by hand is left to them.
 
 import { attempt } from 'es-toolkit';
-import type { Project } from '../config/project.ts';
-import type { Forge, HostedForge, IssueSummary } from '../forge/forge.ts';
-import { issueFiles, readIssueFile } from '../forge/local-issues.ts';
-import { Refusal } from '../support/errors.ts';
-import { listSome } from '../support/text.ts';
-import { visibleText } from './issue-text.ts';
-import { readRunState } from './stored-state.ts';
+import type { Project } from '../../config/project.ts';
+import type { Forge, HostedForge, IssueSummary } from '../../forge/forge.ts';
+import { issueFiles, readIssueFile } from '../../forge/local-issues.ts';
+import { Refusal } from '../../support/errors.ts';
+import { listSome } from '../../support/text.ts';
+import { readRunState } from '../stored-state.ts';
+import { visibleText } from './text.ts';
 
 /** While the parts are being filed, the open ones are not all of them. */
 export const FILING = 'autoresearch:filing-parts';

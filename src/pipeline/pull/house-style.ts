@@ -1,8 +1,8 @@
 // How the repository words its commits and pull requests, read from the base so that no change can restyle it.
 
-import type { Store } from '../git/store.ts';
-import { fenced, readable } from '../support/markdown.ts';
-import { clip, oneLine } from '../support/text.ts';
+import type { Store } from '../../git/store.ts';
+import { fenced, readable } from '../../support/markdown.ts';
+import { clip, oneLine } from '../../support/text.ts';
 
 const MOST_SUBJECTS = 15;
 const LONGEST_SUBJECT = 150;

@@ -2,7 +2,7 @@
 
 import { Parser } from 'htmlparser2';
 import MarkdownIt, { type StateInline } from 'markdown-it';
-import { applyEdits, type TextEdit } from '../mutation/text-edits.ts';
+import { applyEdits, type TextEdit } from '../../mutation/text-edits.ts';
 
 /** What markdown-it collects from a document's link definitions. */
 export type Definitions = { references?: Record<string, { href: string; title: string }> };

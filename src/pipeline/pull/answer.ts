@@ -1,12 +1,12 @@
 import { uniq } from 'es-toolkit';
-import type { Pull } from '../forge/forge.ts';
-import { inline, paragraphs, quoted } from '../support/markdown.ts';
-import { count, digest, firstLine } from '../support/text.ts';
-import type { HeardRemark } from './events.ts';
+import type { Pull } from '../../forge/forge.ts';
+import { inline, paragraphs, quoted } from '../../support/markdown.ts';
+import { count, digest, firstLine } from '../../support/text.ts';
+import type { HeardRemark } from '../events.ts';
+import { partsOf } from '../reply.ts';
+import type { Run } from '../run.ts';
+import type { Round } from '../state.ts';
 import { isHostedIssue } from './pull.ts';
-import { partsOf } from './reply.ts';
-import type { Run } from './run.ts';
-import type { Round } from './state.ts';
 
 /** Tells the maintainers, in one comment, what the last round did about their remarks. */
 export async function answerRemarks(run: Run, pull: Pull | undefined): Promise<void> {
