@@ -8,7 +8,7 @@ import type { Judgement } from './judge.ts';
 import type { Subject } from './subject.ts';
 
 const HEADLINES: Record<Judgement['result'], string> = {
-  passed: 'Passed: every verifier that ran is content.',
+  passed: 'Passed: nothing was found against it.',
   needs_review: 'Needs review: nothing is broken, but somebody should look at this.',
   refused: 'Refused.',
 };
