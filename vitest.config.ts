@@ -5,7 +5,9 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/build.ts',
     // Whole runs mostly wait for other processes, so more workers than cores pays off.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    // Loading the source anew for each file is slow. No test mocks a module.
+    isolate: false,
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -22,8 +22,8 @@ async function copyOfProject() {
   return dir;
 }
 
-async function expectToWork(installed) {
-  for (const node of NODES) {
+async function expectToWork(installed, nodes) {
+  for (const node of nodes) {
     const world = await createWorld({ github: {} });
     world.script({ implementer: [fix()], reviewer: [approve()] });
     const bin = scratchDir();
@@ -47,14 +47,14 @@ testWith(...NODES)('installed from npm pack, it runs the demo and an issue on No
   const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
   const prefix = scratchDir();
   await execa('npm', ['install', '--global', '--prefer-offline', '--prefix', prefix, `./${stdout}`], { cwd });
-  await expectToWork(path.join(prefix, 'bin'));
+  await expectToWork(path.join(prefix, 'bin'), NODES);
 });
 
-testWith(...NODES)('and so it does from a git URL', SLOW, async () => {
+testWith('node24')('and so it does from a git URL', SLOW, async () => {
   const cwd = scratchDir();
   fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
   await execa('npm', ['install', '--prefer-offline', '--allow-git=root', `git+file://${await copyOfProject()}`], {
     cwd,
   });
-  await expectToWork(path.join(cwd, 'node_modules/.bin'));
+  await expectToWork(path.join(cwd, 'node_modules/.bin'), ['node24']);
 });

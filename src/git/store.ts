@@ -33,19 +33,23 @@ export class Store {
   private constructor(
     readonly dir: string,
     readonly user: UserGit,
+    source: Store | undefined,
   ) {
-    this.git = user.git.with({ GIT_DIR: dir }, dir).configured(user.filters.settings);
+    // A setting and not a link, which would lead an agent to the large files that it is not to see.
+    const largeFiles: [string, string][] = source ? [['lfs.storage', path.join(source.dir, 'lfs')]] : [];
+    this.git = user.git.with({ GIT_DIR: dir }, dir).configured([...user.filters.settings, ...largeFiles]);
     this.baseBranch = user.settings.base ?? user.branch;
     this.signsOff = user.signsOff;
   }
 
-  static async open(dir: string, user: UserGit, signal: AbortSignal, isEmpty: boolean = false): Promise<Store> {
+  /** With `source`, it starts empty, to hold only what is copied from there. */
+  static async open(dir: string, user: UserGit, signal: AbortSignal, source?: Store): Promise<Store> {
     if (!fs.existsSync(dir)) {
       const unfinished = `${dir}.new`;
       fs.rmSync(unfinished, { recursive: true, force: true });
       const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
       const format = `--object-format=${user.config.get('extensions.objectformat') ?? 'sha1'}`;
-      if (isEmpty) await git.text(['init', '--quiet', '--bare', format, unfinished]);
+      if (source) await git.text(['init', '--quiet', '--bare', format, unfinished]);
       else
         await git.transfer(
           ['clone', '--bare', '--origin', 'origin', '--config', WITH_ORIGINS_BRANCHES, '--', git.cwd, unfinished],
@@ -53,10 +57,10 @@ export class Store {
         );
       // LFS objects are named by their content, so the user's copies can serve both repositories.
       const largeFiles = path.join(user.commonDir, 'lfs');
-      if (!isEmpty && fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
+      if (!source && fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));
       fs.renameSync(unfinished, dir);
     }
-    const store = new Store(dir, user);
+    const store = new Store(dir, user, source);
     for (const leftover of ['shallow.lock', 'packed-refs.lock', 'config.lock', 'refs/fetched']) {
       fs.rmSync(path.join(dir, leftover), { recursive: true, force: true });
     }

@@ -35,7 +35,7 @@ export function readJournal<Event, State>(file: string, format: JournalFormat<Ev
     const [isOutOfPlace] =
       format.follows?.(state, event) === false ? [true] : attempt(() => format.apply(state, event));
     if (isOutOfPlace)
-      throw new Refusal(`${place} does not follow from the lines before it, so one is missing.`, REMEDY);
+      throw new Refusal(`${place} is damaged: it does not follow from the lines before it, so one is missing.`, REMEDY);
     return [event];
   });
 }

@@ -50,7 +50,7 @@ export class AgentView {
       sandbox,
       signal,
       remote: async () => ({ url: project.root }),
-      isBlind: true,
+      blindCopyOf: store,
     });
     return new AgentView(source, blind, hide);
   }

@@ -31,34 +31,37 @@ export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun
     "base-uri 'none'",
     "form-action 'none'",
   ].join('; ');
-  return `<!doctype html>${renderToString(
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content={policy} />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <meta name="referrer" content="no-referrer" />
-        <title>autoresearch report</title>
-        <style dangerouslySetInnerHTML={{ __html: style }} />
-      </head>
-      <body {...({ onload: NOTE_ADDRESS, onhashchange: NOTE_ADDRESS } as object)}>
-        <header id="top" class="masthead">
-          <a href="#top">autoresearch</a>
-          <span>
-            Report of <Time at={new Date().toISOString()} />
-          </span>
-        </header>
-        <main>
-          <p class="unknown" role="alert">
-            This report has nothing at that address. For a newer or an older run, write its own report with{' '}
-            <code>autoresearch report 21</code>, where 21 is its number.
-          </p>
-          {!opensOnRun && <Home archives={archives} paged={new Set(pages.keys())} />}
-          <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
-        </main>
-      </body>
-    </html>,
-  )}\n`;
+  const head = (
+    <head>
+      <meta charset="utf-8" />
+      <meta http-equiv="Content-Security-Policy" content={policy} />
+      <meta name="viewport" content="width=device-width, initial-scale=1" />
+      <meta name="referrer" content="no-referrer" />
+      <title>autoresearch report</title>
+      <style dangerouslySetInnerHTML={{ __html: style }} />
+    </head>
+  );
+  const content = (
+    <>
+      <header id="top" class="masthead">
+        <a href="#top">autoresearch</a>
+        <span>
+          Report of <Time at={new Date().toISOString()} />
+        </span>
+      </header>
+      <main>
+        <p class="unknown" role="alert">
+          This report has nothing at that address. For a newer or an older run, write its own report with{' '}
+          <code>autoresearch report 21</code>, where 21 is its number.
+        </p>
+        {!opensOnRun && <Home archives={archives} paged={new Set(pages.keys())} />}
+        <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
+      </main>
+    </>
+  );
+  // Preact leaves event handlers out of what it renders.
+  const body = `<body onload="${NOTE_ADDRESS}" onhashchange="${NOTE_ADDRESS}">${renderToString(content)}</body>`;
+  return `<!doctype html><html lang="en">${renderToString(head)}${body}</html>\n`;
 }
 
 function hashOf(source: string): string {

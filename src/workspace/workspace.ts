@@ -38,7 +38,7 @@ export interface WorkspaceOptions {
    * For agents who must not see all of the project. The store starts empty, and the sandbox hides the user's
    * repository, the archives and every other workspace.
    */
-  isBlind?: boolean | undefined;
+  blindCopyOf?: Store | undefined;
 }
 
 interface GateOptions {
@@ -63,9 +63,9 @@ export class Workspace {
   private constructor(
     readonly dir: string,
     readonly store: Store,
-    { project, sandbox, remote, signal, isBlind = false }: WorkspaceOptions,
+    { project, sandbox, remote, signal, blindCopyOf }: WorkspaceOptions,
   ) {
-    this.isBlind = isBlind;
+    this.isBlind = blindCopyOf !== undefined;
     this.project = project;
     this.origin = new Origin(store, remote, project.settings.retry, signal);
     this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
@@ -76,16 +76,15 @@ export class Workspace {
   static async open(options: WorkspaceOptions): Promise<Workspace> {
     const dir = await Workspace.quiesce(options.project, options.name);
     checkCopies(options.project);
-    const store = await Store.open(path.join(dir, 'store.git'), options.user, options.signal, options.isBlind);
+    const store = await Store.open(path.join(dir, 'store.git'), options.user, options.signal, options.blindCopyOf);
     return new Workspace(dir, store, options);
   }
 
   /** It is moved aside first, so that one that is half removed never passes for a whole one. */
   static async remove(project: Project, name: string): Promise<void> {
     const dir = await Workspace.quiesce(project, name);
-    const aside = path.join(project.stateDir, '.removed', name);
+    const aside = path.join(path.dirname(dir), `.removed-${path.basename(dir)}`);
     removeTree(aside);
-    fs.mkdirSync(path.dirname(aside), { recursive: true });
     fs.renameSync(dir, aside);
     removeTree(aside);
   }

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { askThroughAcpx } from '../../src/agents/acpx.ts';
+import { Budget } from '../../src/agents/budget.ts';
 import { takeTurn } from '../../src/agents/turn.ts';
 import { image } from '../support/images.ts';
 import { openWorkspace } from '../support/real.ts';
@@ -11,7 +12,7 @@ test('an agent that takes no images gets its turn, and is told which it cannot s
   const workspace = await openWorkspace(world);
   const checkout = workspace.checkout('implementer');
   const events = [];
-  const budget = { allowsMore: () => ({ ok: true }), blindSpots: () => [], spending: [] };
+  const budget = new Budget(workspace.project.settings.budget);
   const result = await takeTurn(
     { workspace, budget, ask: askThroughAcpx, record: async (event) => events.push(event), onActivity() {} },
     {

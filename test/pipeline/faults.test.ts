@@ -184,7 +184,7 @@ test('a red base stops before any turn, naming what was withheld and the way pas
   world.env.DATABASE_URL = 'db://here';
   const { exitCode, all } = await world.cli('21');
   expect(exitCode).toBe(2);
-  expect(all).toMatch(/AssertionError[\s\S]*allowRedBase[\s\S]*env.pass.*DATABASE_URL/);
+  expect(all).toMatch(/allowRedBase[\s\S]*env.pass.*DATABASE_URL[\s\S]*AssertionError/);
 
   world.configure({ allowRedBase: true });
   expect((await world.run({ implementer: [{ write: { 'calc.js': SUM } }], reviewer: [approve()] })).outcome).toBe(
