@@ -21,7 +21,7 @@ export function WhatToDo({ archive: { overview, run }, isLinked }: { archive: Ar
   const name = `round ${round?.number}`;
   return (
     <div class="to-do">
-      <p class="note">{noteOf(overview)}</p>
+      <p class="note">{noteOf({ ...overview, nextStep: undefined })}</p>
       {round && points.length > 0 && (
         <>
           <h4>Open in {isLinked ? <a href={`#${addressOf(overview, round.number)}`}>{name}</a> : name}</h4>
@@ -36,8 +36,14 @@ export function WhatToDo({ archive: { overview, run }, isLinked }: { archive: Ar
       <p>
         <code class="command">{shown(commandToCopy(overview))}</code>
       </p>
+      {overview.nextStep && <p class="remark">{withCode(shown(overview.nextStep))}</p>}
     </div>
   );
+}
+
+/** Our own sentences put commands between backticks. */
+function withCode(text: string): (string | VNode)[] {
+  return text.split('`').map((part, index) => (index % 2 ? <code>{part}</code> : part));
 }
 
 function commandToCopy({ kind, id, url, state, question }: Overview): string {

@@ -45,7 +45,7 @@ testWith('chromium')('what needs me, what did it cost, and why did it merge', as
   const home = await textAt('');
   expect(home).toContain('Cost in the last day: at least $1.25. Of all time: at least $2.00.');
   expect(home).toMatch(
-    /Open in round 2\s+minor .* It rounds up\.\s+autoresearch 22\s+3 rounds\s+score 8\.95.*22-round\.md/s,
+    /Open in round 2\s+minor .* It rounds up\.\s+autoresearch 22\s+Run autoresearch 22 to go on.*3 rounds\s+score 8\.95.*22-round\.md/s,
   );
   expect(home).not.toContain('nothing at that address');
   const table = page.locator('#all-runs .scroll');
