@@ -46,9 +46,19 @@ export function openCaches(project: Project): string[] {
   return Object.entries(CACHES).flatMap(([program, foldersIn]) => {
     const named = foldersIn(project.env).filter((folder) => /^[~/]/.test(folder));
     const folders = resolveAll(project, named);
-    if (which.sync(program, { nothrow: true, path: project.env.PATH })) folders.forEach(createFolder);
+    if (isInstalled(program, project)) folders.forEach(createFolder);
     return folders;
   });
+}
+
+/**
+ * Empty folders that a command may write, and whose content ends with it. Yarn 1 warns at every script unless it can
+ * write its folder of global programs, and what is put there for good could be run outside the sandbox.
+ */
+export function openThrowaways(project: Project): string[] {
+  const folders = isInstalled('yarn', project) ? resolveAll(project, ['~/.yarn/bin']) : [];
+  folders.forEach(createFolder);
+  return folders.filter((folder) => attempt(() => fs.readdirSync(folder))[1]?.length === 0);
 }
 
 /** The user's credentials and every agent's login. */
@@ -87,6 +97,10 @@ export function createFolder(folder: string): void {
 
 export function configHome(env: Env): string {
   return env.XDG_CONFIG_HOME || path.join(homeOf(env), '.config');
+}
+
+function isInstalled(program: string, { env }: Project): boolean {
+  return which.sync(program, { nothrow: true, path: env.PATH }) !== null;
 }
 
 function dataHome(env: Env): string {

@@ -7,7 +7,7 @@ import { deadlineIn } from '../support/clock.ts';
 import { type OkOrReason, Refusal } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
 import { oneLine } from '../support/text.ts';
-import { openCaches, secretPaths } from './sandbox-paths.ts';
+import { openCaches, openThrowaways, secretPaths } from './sandbox-paths.ts';
 import { standInForRoot } from './sandbox-user.ts';
 
 /** Not /tmp itself: Codex drops its helper programs when its home lies in TMPDIR. */
@@ -29,6 +29,7 @@ type Rule = 'hidden' | 'readable' | 'writable';
 
 export class Sandbox {
   private readonly caches: string[];
+  private readonly throwaways: string[];
   private readonly user: string[];
 
   private constructor(
@@ -36,6 +37,7 @@ export class Sandbox {
     private readonly project: Project,
   ) {
     this.caches = openCaches(project);
+    this.throwaways = openThrowaways(project);
     this.user = process.getuid?.() === 0 ? standInForRoot(project) : [];
   }
 
@@ -64,7 +66,7 @@ export class Sandbox {
       ...mounts([
         ['readable', [homeOf(env), ...programs.filter(isOutsideCaches), ...paths.readable]],
         ['writable', this.caches.filter(isOutsideCaches)],
-        ['hidden', ['/tmp', ...secretPaths(this.project), ...paths.secret]],
+        ['hidden', ['/tmp', ...this.throwaways, ...secretPaths(this.project), ...paths.secret]],
         ['readable', access.readable ?? []],
         ['writable', [...access.writable, ...settings.sandboxWritable.map((file) => resolvePath(root, env, file))]],
       ]),

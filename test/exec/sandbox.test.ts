@@ -121,6 +121,15 @@ testWith('bwrap')(
   },
 );
 
+testWith('bwrap', 'yarn')('Yarn runs a script without a warning, and leaves no global program behind', async () => {
+  const world = await sandboxed('/var/tmp', {
+    files: { 'package.json': '{ "private": true, "scripts": { "plant": "touch ~/.yarn/bin/ls && echo done" } }' },
+  });
+  expect(await world.shell('yarn --silent plant && yarn plant')).not.toMatch(/warning|error/);
+  expect(await world.shell('yarn --silent plant')).toBe('done\n');
+  expect(fs.readdirSync(path.join(world.home, '.yarn/bin'))).toEqual([]);
+});
+
 testWith('bwrap', 'java')("a program that looks its user up finds root's home, and no stranger's", async () => {
   const world = await sandboxed('/var/tmp');
   const { uid, username, homedir } = os.userInfo();
