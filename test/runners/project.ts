@@ -56,24 +56,28 @@ export class Project {
     const killer = 'until [ -e hanging ]; do sleep 0.1; done; sleep 1; rm hanging; kill 0';
     // The trap keeps the shell waiting for the runner, which would else be killed before it has reported.
     const script = options.hangs ? `trap : TERM; { ${killer}; } & ${recording.command}` : recording.command;
-    const { code, log } = await this.shell(script, env, (lines, stream) => recording.read(lines, stream));
+    const { code, log } = await this.shell(script, env, recording);
     return { ...outcomeOf(await recording.finish()), code, log };
   }
 
   runUnrecorded(command: string): Promise<Pick<Outcome, 'code' | 'log'>> {
-    return this.shell(command, this.env, (lines) => lines);
+    return this.shell(command, this.env);
   }
 
-  private async shell(script: string, env: NodeJS.ProcessEnv, read: Recording['read']) {
+  private async shell(script: string, env: NodeJS.ProcessEnv, recording?: Recording) {
     let log = '';
+    const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
+      recording?.read(lines, stream);
+      log += lines;
+    };
     const { code } = await runProcess({
       command: ['bash', '-o', 'pipefail', '-c', script],
       cwd: this.dir,
       env,
       timeout: 120_000,
       signal: new AbortController().signal,
-      onStdout: (lines) => (log += read(lines, 'stdout')),
-      onStderr: (lines) => (log += read(lines, 'stderr')),
+      onStdout: from('stdout'),
+      onStderr: from('stderr'),
     });
     return { code, log };
   }
