@@ -61,9 +61,13 @@ function fingerprintOf({ harness, holdout, direction }: Objective, files: Harnes
 }
 
 /** A campaign merges nothing by itself, so it may go without tests if the user says so, or if it began without. */
-async function checkProject({ workspace, settings, state, journal, note }: Campaign, commit: string): Promise<void> {
+async function checkProject(
+  { workspace, settings, state, journal, note, record }: Campaign,
+  commit: string,
+): Promise<void> {
   const needsTests = settings.gates.test !== '' && state.segments.length === 0;
-  for (const text of await preflight(workspace, commit, path.join(journal.dir, 'baseline'), { needsTests }))
+  const onWait = (what: string): unknown => record({ type: 'waiting', what });
+  for (const text of await preflight(workspace, commit, path.join(journal.dir, 'baseline'), { needsTests, onWait }))
     await note(text);
   if (!workspace.hasTests) await note('There is no test command, so nothing checks that a gain keeps the results.');
 }

@@ -66,7 +66,8 @@ export async function checkProject(run: Run, base: string): Promise<void> {
   const { cannotCome, doubt } = run.options.merge ? await expectedWorkflow(run, base) : {};
   for (const text of compact([cannotCome, doubt])) await run.note(text);
   const logDir = path.join(journal.dir, 'baseline');
-  for (const text of await preflight(workspace, base, logDir)) await run.note(text);
+  const onWait = (what: string): unknown => run.record({ type: 'waiting', what });
+  for (const text of await preflight(workspace, base, logDir, { onWait })) await run.note(text);
   if (state.rounds.length > 0) return;
   await run.record({ type: 'waiting', what: 'the gates on the base' });
   const { notes, ...baseline } = await runBaseline(workspace, base, logDir);

@@ -2,14 +2,14 @@
 import { requireTestCommand } from '../config/suites.ts';
 import { Refusal } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { settleSuites } from './survey.ts';
+import { type OnWait, settleSuites } from './survey.ts';
 
 /** Finds how the project at `base` is tested, and whether we can commit. Gives what the user should know. */
 export async function preflight(
   workspace: Workspace,
   base: string,
   logDir: string,
-  { needsTests = true } = {},
+  { needsTests = true, onWait }: { needsTests?: boolean; onWait?: OnWait } = {},
 ): Promise<string[]> {
   const { store } = workspace;
   if (store.user.signing.length > 0) {
@@ -20,7 +20,7 @@ export async function preflight(
       );
     });
   }
-  const notes = await settleSuites(workspace, base, logDir);
+  const notes = await settleSuites(workspace, base, logDir, onWait);
   if (needsTests) requireTestCommand(workspace.suites);
   return notes;
 }

@@ -21,8 +21,16 @@ const allowancesSchema = z.array(
 );
 type Allowance = z.infer<typeof allowancesSchema>[number];
 
+/** Is told what the next minutes will be spent on. */
+export type OnWait = (what: string) => unknown;
+
 /** Leaves the workspace with the suites that judge a change on this base. Gives a note for each allowance made. */
-export async function settleSuites(workspace: Workspace, base: string, logDir: string): Promise<string[]> {
+export async function settleSuites(
+  workspace: Workspace,
+  base: string,
+  logDir: string,
+  onWait?: OnWait,
+): Promise<string[]> {
   await workspace.findSuites(base);
   const { suites } = workspace;
   if (!suites.some(({ isOptional }) => isOptional)) return [];
@@ -35,6 +43,7 @@ export async function settleSuites(workspace: Workspace, base: string, logDir: s
     `suites-${digest(JSON.stringify([await workspace.store.treeOf(base), suites]))}.json`,
   );
   const [, saved] = attempt(() => allowancesSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))));
+  if (!saved) await onWait?.('each detected suite to be tried on the base');
   const runs = saved ? [] : await survey(workspace, base, logDir);
   const allowances = saved ?? suites.flatMap((suite) => allowancesFor(suite, runs, logDir));
   const fitted = suites.map((suite) => withAllowances(suite, allowances));

@@ -69,6 +69,7 @@ describe('several suites', () => {
     const { state } = await world.run({ implementer, reviewer: [approve()] });
     expect(world.outcomes()).toEqual(['gate_failed', 'passed', 'merged']);
     expect(state.notes).toContainEqual(expect.stringMatching(/may go on failing: "red"/));
+    expect(world.log('issue-21/events.jsonl')).toMatch(/each detected suite to be tried[\s\S]*may go on failing/);
   });
 
   test('a detected suite that cannot run is left out, and a change to it needs the reviewer to accept that', async () => {
