@@ -26,7 +26,7 @@ const STALE_LOCKFILES: [RegExp, string][] = [
 const MISSING_PROGRAM =
   /([\w./+-]+): (?:command )?not found$|make(?:\[\d+\])?: ([\w./+-]+): No such file|spawn ([\w./+-]+) ENOENT/m;
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|Could not resolve host|no such host|failure in name resolution|dns error|Unknown host|Name or service not known/i;
+  /ENOTFOUND|EAI_AGAIN|Could not (?:resolve|reach) host|All attempts to connect|no such host|failure in name resolution|dns error|Unknown host|Name or service not known/i;
 const READ_ONLY = /EROFS|Read-only file system/;
 const WRONG_VERSION =
   /EBADENGINE.*\n.*error|ERR_PNPM_UNSUPPORTED_ENGINE|engine "node" is incompatible|requires (?:go|rustc|a different Python)|Your Ruby version is/;

@@ -21,6 +21,8 @@ test.each([
   ['build', 'a.go:3:8: missing go.sum entry for module', /`go mod tidy`/],
   ['setup', 'bash: line 1: pnpm: command not found', /^pnpm was not found. Install it/],
   ['setup', 'npm error ERESOLVE', /Set setup: to the command/],
+  ['setup', 'Could not reach host gems.example. Check your network connection', /^It could not reach the network/],
+  ['setup', '| All attempts to connect to packages.example failed.', /^It could not reach the network/],
   ['lint', '3 problems', /^Fix what it reports, or set gates.lint: false/],
   ['lint', 'sh: 1: eslint: not found', /eslint was not found.*gates.lint: false/],
   ['test', 'KeyError: DATABASE_URL', /^It names DATABASE_URL, which we withhold/],
