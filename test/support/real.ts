@@ -71,6 +71,8 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
   const model = await startModel();
   const world = await createWorld({
     ...options,
+    // Not TMPDIR, which is /dev/shm in CI: Codex's own sandbox hides all of /dev.
+    parent: '/tmp',
     config: { agents: {}, sandbox: 'required', timeouts: { agent: '90s', settle: '0s' }, ...config },
   });
   const proxies = ['HTTP_PROXY', 'HTTPS_PROXY', 'http_proxy', 'https_proxy'].map((name) => [name, model.url]);

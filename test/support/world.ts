@@ -20,8 +20,8 @@ import { startFakeGitHub } from './fake-github.ts';
 
 export const RUN_SH = path.resolve('run.sh');
 
-export function scratchDir() {
-  const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'autoresearch-test-')));
+export function scratchDir(parent = os.tmpdir()) {
+  const dir = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'autoresearch-test-')));
   onTestFinished(() => execa('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir], { reject: false }).then(() => {}));
   return dir;
 }
@@ -35,8 +35,8 @@ export function writeFiles(dir, files) {
   }
 }
 
-export async function createWorld({ project = CALC, files = {}, config = {}, github = undefined } = {}) {
-  const world = new World();
+export async function createWorld({ project = CALC, files = {}, config = {}, github, parent } = {}) {
+  const world = new World(scratchDir(parent));
   const command = quote([
     process.execPath,
     path.resolve('demo/agent.mjs'),
@@ -60,16 +60,16 @@ export async function createWorld({ project = CALC, files = {}, config = {}, git
 }
 
 class World {
-  dir = scratchDir();
-  root = path.join(this.dir, 'a project');
-  scratch = path.join(this.dir, 'scratch');
-  env = { PATH: process.env.PATH, HOME: path.join(this.dir, 'home'), LANG: 'C.UTF-8' };
   config = {};
   /** The requests that in-process agents got. */
   calls = [];
 
-  constructor() {
-    for (const dir of [this.root, this.scratch, this.env.HOME]) fs.mkdirSync(dir);
+  constructor(dir) {
+    this.dir = dir;
+    this.root = path.join(dir, 'a project');
+    this.scratch = path.join(dir, 'scratch');
+    this.env = { PATH: process.env.PATH, HOME: path.join(dir, 'home'), LANG: 'C.UTF-8' };
+    for (const folder of [this.root, this.scratch, this.env.HOME]) fs.mkdirSync(folder);
   }
 
   /** Replaces these top-level settings in the working copy of the config file. */
