@@ -3,20 +3,18 @@ import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
 import { withheldNames } from '../../src/exec/environment.ts';
 import { approve, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { openWorkspace } from '../support/real.ts';
-import { createWorld, writeFiles } from '../support/world.ts';
+import { createWorld, scratchDir, writeFiles } from '../support/world.ts';
 
 /** The sandbox has a /tmp of its own, so a home folder there is another case than one elsewhere. */
 async function sandboxed(parent, { config = {}, ...options } = {}) {
   const world = await createWorld({ ...options, config: { sandbox: 'required', ...config } });
-  const home = fs.mkdtempSync(path.join(parent, 'autoresearch-home-'));
-  onTestFinished(() => execa('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', home]).then(() => {}));
+  const home = scratchDir(parent);
   world.env.HOME = home;
   /** Runs a command as setup and gates are run, and gives what it printed. */
   async function shell(command) {
