@@ -31,7 +31,9 @@ ignoreChecks: []
 pullTitle: "{title}"
 
 sandbox: auto
+sandboxReadable: []
 sandboxWritable: []
+network: { allow: [] }
 env: { pass: [] }
 
 optimize:

@@ -2,7 +2,13 @@
 // Old chunks are left in place: a run that is under way may still load them.
 import { build } from 'esbuild';
 
+const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+
+// AWS's library loads its CommonJS parts with import(), which works only within one file.
+await build({ ...common, entryPoints: ['src/agents/cloud-login-main.ts'], outfile: 'dist/cloud-login.cjs' });
+
 await build({
+  ...common,
   entryPoints: {
     main: 'src/cli/main.ts',
     opencode: 'src/opencode/plugin.ts',
@@ -10,16 +16,12 @@ await build({
     relay: 'src/agents/relay-main.ts',
   },
   outdir: 'dist',
-  bundle: true,
   splitting: true,
   format: 'esm',
-  platform: 'node',
-  target: 'node20',
   // They find their binaries beside their own files.
   external: ['fs-native-extensions', '@ast-grep/*'],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
-  logLevel: 'warning',
 });

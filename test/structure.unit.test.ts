@@ -13,7 +13,8 @@ const LAYERS = [
   ['session'],
   ['agents', 'forge'],
   ['workspace'],
-  ['git', 'exec', 'journal', 'runners', 'mutation'],
+  ['git', 'sandbox', 'project', 'journal', 'runners', 'mutation'],
+  ['exec', 'toolchains'],
   ['config'],
   ['support'],
 ];

@@ -1,8 +1,9 @@
 import { Output } from '../exec/output.ts';
+import type { Ran } from '../sandbox/sandbox.ts';
 import type { AgentAnswer, AgentRequest } from './agent.ts';
 import { Conversation } from './conversation.ts';
 import { acpxInput, blameImages } from './images.ts';
-import { acpxCommand, chooseMode, launchOf, turnCommand } from './launch.ts';
+import { acpxCommand, chooseMode, type Launch, launchOf, turnCommand } from './launch.ts';
 import { onlyReads } from './profiles.ts';
 
 /** One `acpx exec`. */
@@ -10,10 +11,9 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   const { agent, role, round, prompt, images = [], workspace, checkout } = request;
   using launch = await launchOf(workspace, checkout, agent);
   const { profile, model } = launch;
-  const { mode, failure } = await chooseMode(launch, role);
-  if (failure) return { message: '', failure };
+  const mode = await chooseMode(launch, role);
 
-  const approval = onlyReads(role) && !workspace.sandbox ? '--approve-reads' : '--approve-all';
+  const approval = onlyReads(role) && !workspace.isSandboxed ? '--approve-reads' : '--approve-all';
   const modelFlags = model && profile.modelByFlag ? ['--model', model] : [];
   const exec = ['exec', ...(mode ? ['--config-option', `mode=${mode}`] : []), '--file', '-'];
   using transcript = new Output(request.transcriptFile);
@@ -31,7 +31,8 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
     onStderr: (lines: string) => conversation.readStderr(lines),
   };
   try {
-    return blameImages(conversation.answer(await workspace.run(checkout, invocation, launch.access)), images);
+    const ran = await workspace.run(checkout, invocation, launch.access);
+    return blameImages(withCause(conversation.answer(ran), ran, launch), images);
   } catch (error) {
     const answer = conversation.answer({ code: undefined, timedOut: false });
     if (!workspace.signal.aborted || answer.tokens === undefined) throw error;
@@ -39,4 +40,13 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   } finally {
     conversation.flush();
   }
+}
+
+/** Says what the sandbox had to do with a failure. */
+export function withCause(answer: AgentAnswer, ran: Ran, { workspace, expires = Infinity }: Launch): AgentAnswer {
+  if (!answer.failure) return answer;
+  const { kind, detail } = answer.failure;
+  if (kind === 'login' && expires < Date.now())
+    return { ...answer, failure: { kind: 'api', detail: 'its token expired during the turn' } };
+  return { ...answer, failure: { kind, detail: [detail, ...workspace.sandboxCauses(ran, detail)].join('\n') } };
 }

@@ -1,16 +1,22 @@
 // How one agent is started for one role: its mode, environment and paths.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { constantCase, range } from 'es-toolkit';
+import { attempt, compact, constantCase, range } from 'es-toolkit';
 import { parse, quote } from 'shell-quote';
-import { createFolder, stateOf } from '../exec/sandbox-paths.ts';
+import which from 'which';
+import type { Project } from '../config/project.ts';
 import type { Checkout } from '../git/checkout.ts';
 import type { Role } from '../journal/spending.ts';
+import { allowedEnvironment } from '../sandbox/environment.ts';
+import { Gateway } from '../sandbox/gateway.ts';
+import { programsAround } from '../sandbox/programs.ts';
+import { type Access, mergeAccess } from '../sandbox/sandbox.ts';
+import { stateOf } from '../sandbox/secret-paths.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
-import { digest, oneLine } from '../support/text.ts';
+import { oneLine } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { Failure } from './agent.ts';
 import type { Login } from './login.ts';
 import { onlyReads, type Profile, profileOf } from './profiles.ts';
 import { scriptOf } from './scripts.ts';
@@ -24,7 +30,7 @@ const END_WITH_PARENT =
 /** With the default delays, these outlast a limit that is counted by the minute. */
 const MOST_PAUSES = 6;
 
-export interface Launch extends Omit<Login, 'held'>, Disposable {
+export interface Launch extends Login, Disposable {
   workspace: Workspace;
   checkout: Checkout;
   profile: Profile;
@@ -32,37 +38,48 @@ export interface Launch extends Omit<Login, 'held'>, Disposable {
 }
 
 export async function launchOf(workspace: Workspace, checkout: Checkout, agent: string): Promise<Launch> {
-  const { project } = workspace;
+  const { project, isSandboxed } = workspace;
   const configured = project.settings.agents[agent];
   const profile = profileOf(project.settings, agent);
   const model = project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || configured?.model;
-  const variables = [...profile.variables, ...(configured?.env ?? [])];
-  const sandboxName = workspace.sandbox && digest(checkout.dir).slice(0, 16);
-  const { env, access, held } = await profile.login({ project, variables, model, sandboxName });
-  const state = stateOf(project, agent);
-  if (workspace.sandbox) state.forEach(createFolder);
-  // Bound again, in case they lie under the sandbox's private /tmp.
-  const programs = [acpxScript(), ...parse(profile.command)].flatMap((word) =>
-    typeof word === 'string' && path.isAbsolute(word) && fs.statSync(word, { throwIfNoEntry: false })?.isFile()
-      ? word.replace(/(\/node_modules)\/.*/, '$1')
-      : [],
-  );
-  return {
-    workspace,
-    checkout,
-    profile,
-    model,
-    env,
-    access: { writable: [...access.writable, ...state], readable: [...access.readable, ...programs] },
-    [Symbol.dispose]: () => held?.[Symbol.dispose](),
+  const listed = configured?.env ?? [];
+  const gateways: Gateway[] = [];
+  const close = (): void => {
+    for (const gateway of gateways) gateway[Symbol.dispose]();
   };
+  const openGateway: typeof Gateway.open = async (...settings) => {
+    const gateway = await Gateway.open(...settings);
+    gateways.push(gateway);
+    return gateway;
+  };
+  const request = { project, variables: [...profile.variables, ...listed], listed, model, isSandboxed, openGateway };
+  const login = await profile.login(request).catch((error) => {
+    close();
+    throw error;
+  });
+  const own = isSandboxed ? ownFiles(project, agent, profile) : {};
+  const access = mergeAccess(own, login.access, { hosts: gateways.map(({ host }) => host) });
+  return { ...login, workspace, checkout, profile, model, access, [Symbol.dispose]: close };
+}
+
+/** What the agent's command names, and its state. */
+function ownFiles(project: Project, agent: string, { command }: Profile): Access {
+  const state = stateOf(project, agent);
+  // Where a user may not write, the agent will say so itself.
+  for (const folder of state) attempt(() => fs.mkdirSync(folder, { recursive: true }));
+  const words = parse(command).flatMap((word) => (typeof word === 'string' ? word.replace(/^-[\w-]+=/, '') : []));
+  const program = which.sync(words[0] ?? '', { nothrow: true, path: allowedEnvironment(project).PATH });
+  const files = compact([acpxScript(), program, ...words]).filter(
+    (word) => path.isAbsolute(word) && fs.existsSync(word) && fs.statSync(word).isFile(),
+  );
+  return { ...programsAround(project, files), writable: state };
 }
 
 /** acpx, up to its subcommand. */
 export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
   const acpx = [process.execPath, '--import', WAIT_FOR_READER, '--import', END_WITH_PARENT, acpxScript()];
   // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
-  const agent = ['--agent', agentCommand, '--mcp-config', bundled('config/no-mcp-servers.json')];
+  const agent = ['--agent', agentCommand, '--mcp-config', bundled('config/agents/no-mcp-servers.json')];
   return [...acpx, '--cwd', checkout.dir, '--format', 'json', '--json-strict', ...agent];
 }
 
@@ -75,14 +92,11 @@ export function turnCommand({ workspace, profile }: Launch): string {
 }
 
 /** Where Codex's own sandbox cannot start, each of its commands fails and the turn still looks like a success. */
-export async function chooseMode(launch: Launch, role: Role): Promise<{ mode?: string; failure?: Failure }> {
+export async function chooseMode(launch: Launch, role: Role): Promise<string | undefined> {
   const { workspace, profile } = launch;
-  const mode = profile.modes?.[workspace.sandbox ? 'sandboxed' : onlyReads(role) ? 'reviewing' : 'unsandboxed'];
-  if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return { mode };
-  const tested = await selfTest(launch, profile.ownSandbox.test);
-  if (tested.ok) return { mode };
-  if (workspace.project.settings.sandbox === 'off') return { mode: profile.ownSandbox.offMode };
-  return { failure: { kind: 'environment', detail: tested.reason } };
+  const mode = profile.modes?.[workspace.isSandboxed ? 'sandboxed' : onlyReads(role) ? 'reviewing' : 'unsandboxed'];
+  if (!profile.ownSandbox || mode === profile.ownSandbox.offMode) return mode;
+  return (await selfTest(launch, profile.ownSandbox.test)).ok ? mode : profile.ownSandbox.offMode;
 }
 
 /** Runs the agent's program with these arguments. */

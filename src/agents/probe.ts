@@ -5,13 +5,13 @@ import { without } from 'es-toolkit';
 import { parse, quote } from 'shell-quote';
 import which from 'which';
 import { homeOf } from '../config/project.ts';
-import { allowedEnvironment } from '../exec/environment.ts';
-import { SANDBOX_REMEDY } from '../exec/sandbox.ts';
+import { allowedEnvironment } from '../sandbox/environment.ts';
 import { Fault } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { withCause } from './acpx.ts';
 import type { AgentAnswer, Failure } from './agent.ts';
 import { Conversation } from './conversation.ts';
-import { acpxCommand, chooseMode, type Launch, launchOf, START_DEADLINE, selfTest } from './launch.ts';
+import { acpxCommand, type Launch, launchOf, START_DEADLINE, selfTest } from './launch.ts';
 import { agentNames, profileOf } from './profiles.ts';
 import { stopIfStuck } from './turn.ts';
 
@@ -21,12 +21,6 @@ export async function probeAgent(workspace: Workspace, agent: string): Promise<s
   const failure = await tryOut(workspace, agent, { isThorough: true });
   if (!failure) return isBuiltIn ? 'Starts and has a login.' : 'Starts and opens a session.';
   if (failure.kind === 'login') throw new Fault('It is not logged in.', loginRemedy);
-  if (failure.kind === 'environment') {
-    throw new Fault(
-      `Its own sandbox cannot start: ${failure.detail}`,
-      `${SANDBOX_REMEDY} In a container or a machine that is thrown away, set sandbox: off instead.`,
-    );
-  }
   throw new Fault(`It does not start: ${failure.detail}`, `Run \`${command}\` yourself, and fix what it reports.`);
 }
 
@@ -68,14 +62,15 @@ async function tryOut(
   const failure = (isThorough || !loginTest) && (await openConversation(launch)).failure;
   if (failure) return failure;
   if (loginTest && !(await selfTest(launch, loginTest)).ok) return { kind: 'login', detail: 'it has no login or key.' };
-  return (await chooseMode(launch, 'reviewer')).failure;
+  return undefined;
 }
 
 async function openConversation(launch: Launch): Promise<AgentAnswer> {
   const { workspace, checkout, profile, env, access } = launch;
   const conversation = new Conversation();
-  // acpx files the session under its home folder, so it gets one that is thrown away.
-  const agentCommand = `${quote(['env', `HOME=${homeOf(env)}`])} ${profile.command}`;
+  // acpx files the session under its home folder, so it gets one that is thrown away. In the sandbox, every home is.
+  const agentCommand =
+    `${workspace.isSandboxed ? '' : quote(['env', `HOME=${homeOf(env)}`])} ${profile.command}`.trim();
   const invocation = {
     command: [...acpxCommand(launch, agentCommand), 'sessions', 'new'],
     env: { ...env, HOME: checkout.dir },
@@ -84,5 +79,5 @@ async function openConversation(launch: Launch): Promise<AgentAnswer> {
     onStderr: (lines: string) => conversation.readStderr(lines),
   };
   const exit = await workspace.run(checkout, invocation, access);
-  return exit.code === 0 ? { message: '' } : conversation.answer(exit);
+  return exit.code === 0 ? { message: '' } : withCause(conversation.answer(exit), exit, launch);
 }

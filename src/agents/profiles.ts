@@ -3,12 +3,12 @@ import { createAgentRegistry } from 'acpx/agent-registry';
 import { constantCase, uniq } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import type { Settings } from '../config/schema.ts';
-import { allowedEnvironment } from '../exec/environment.ts';
 import type { Role } from '../journal/spending.ts';
 import { Refusal } from '../support/errors.ts';
-import { claudeLogin } from './claude.ts';
-import { CODEX_ADAPTER, codexLogin } from './codex.ts';
+import { CLAUDE_ADAPTER, claudeLogin } from './claude/login.ts';
+import { CODEX_ADAPTER, codexLogin } from './codex/login.ts';
 import type { Login, LoginRequest } from './login.ts';
+import { otherLogin } from './other-login.ts';
 import { scriptOf } from './scripts.ts';
 
 const ROLES: Role[] = ['implementer', 'reviewer'];
@@ -43,7 +43,7 @@ const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[]
   },
   {
     name: 'claude',
-    adapter: '@agentclientprotocol/claude-agent-acp',
+    adapter: CLAUDE_ADAPTER,
     modes: { sandboxed: 'default', unsandboxed: 'default', reviewing: 'default' },
     loginTest: '--cli auth status',
     variables: ['ANTHROPIC_*', 'CLAUDE_*'],
@@ -66,10 +66,7 @@ export function profileOf(settings: Settings, agent: string): Profile {
     command: command ?? installedCommand(agent),
     modelByFlag: true,
     variables: builtIn?.variables ?? [`${constantCase(agent)}_*`],
-    login: async ({ project, variables }) => ({
-      env: allowedEnvironment(project, variables),
-      access: { writable: [], readable: [] },
-    }),
+    login: otherLogin,
     loginRemedy: `Log in with that agent, and list any variable that it needs under agents.${agent}.env.`,
   };
 }

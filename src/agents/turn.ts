@@ -1,4 +1,5 @@
 // One task for one agent, seen through to an answer: budget, back-off, and asking again.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,13 +10,16 @@ import { saveRecord } from '../journal/layout.ts';
 import type { Role, Spent } from '../journal/spending.ts';
 import { timeAwake } from '../support/clock.ts';
 import { Fault } from '../support/errors.ts';
+import { listSome } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
 import { unseenNotice } from './images.ts';
 import { profileOf } from './profiles.ts';
+import { renderPrompt } from './prompt.ts';
 import { agentsInLine, QUOTA_PAUSE } from './stand-in.ts';
 
+const MOST_HOSTS = 20;
 const FAILED_TURNS_IN_A_ROW = 3;
 const QUOTA_REMEDY =
   'Add credit or wait for it to return. retry.waitForQuota does the waiting for you, and retry.takeOver lets another agent step in.';
@@ -96,7 +100,12 @@ export function stopIfStuck(settings: Settings, agent: string, { kind, detail }:
   if (kind === 'overflow')
     throw stop(`The prompt does not fit the context of ${agent}'s model: ${detail}`, OVERFLOW_REMEDY);
   if (kind === 'environment')
-    throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+    throw stop(`The sandbox for ${agent} cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+}
+
+function aboutSandbox({ isSandboxed, project, refusedHosts }: Workspace): string {
+  if (!isSandboxed || project.settings.network.allow.includes('*')) return '';
+  return `${renderPrompt('sandbox', { refused: listSome([...refusedHosts], MOST_HOSTS) })}\n`;
 }
 
 function withoutImages<Value>(turn: Turn<Value>): Turn<Value> {
@@ -137,7 +146,7 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   for (const text of budget.blindSpots()) await record({ type: 'noted', text });
   await record({ type: 'turn_started', round, role, agent });
   await turn.prepare(agent);
-  const prompt = turn.prompt(complaint, agent);
+  const prompt = aboutSandbox(workspace) + turn.prompt(complaint, agent);
   const stem = nextStem(turn.dir, role);
   saveRecord(`${stem}.prompt.md`, prompt);
   const started = timeAwake();

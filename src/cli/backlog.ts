@@ -7,6 +7,7 @@ import type { Project } from '../config/project.ts';
 import { wholeNumber } from '../config/values.ts';
 import { describeSpending, formatUsd, total, totalByAgent } from '../journal/spending.ts';
 import { narrate } from '../pipeline/views/story.ts';
+import { openSandbox } from '../sandbox/open.ts';
 import { Refusal } from '../support/errors.ts';
 import { paragraphs } from '../support/markdown.ts';
 import { count, firstLine, oneLine, section } from '../support/text.ts';
@@ -33,6 +34,7 @@ export async function backlog(flags: BacklogFlags): Promise<number> {
   if (flags.say) throw new Refusal('--say is for one issue.', 'Name it, as in `autoresearch 21 --say "…"`.');
   const project = projectFrom(flags);
   const signal = interruption();
+  if (!flags.dryRun) await openSandbox(project);
   const ordered = await readBacklog(project, signal, flags).catch((error) =>
     signal.aborted ? undefined : Promise.reject(error),
   );

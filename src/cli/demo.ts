@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import { parseTarget } from '../pipeline/target.ts';
+import { openSandbox } from '../sandbox/open.ts';
 import { Refusal } from '../support/errors.ts';
 import { EXIT_CODES, type Flags, interruption } from './context.ts';
 import { reportCampaign, watchCampaign } from './optimize.ts';
@@ -20,7 +21,11 @@ export async function demo(kind: string | undefined, flags: Flags): Promise<numb
   const say = (text: string): void => print(text, flags.json ? process.stderr : process.stdout);
   const real = kind ? 'the tests and the timings' : 'git and the tests';
   say(`The agents in this demo are scripted: no model is called. The runner, acpx, ${real} are real.\n`);
-  const project = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline'));
+  const sample = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline'));
+  // Only our own scripts run here, so the demo is no reason to install a sandbox.
+  const { sandbox, notes } = await openSandbox(sample, { mayGoWithout: true });
+  if (!sandbox.name) for (const note of notes) say(`${note}\n`);
+  const project = sandbox.name ? sample : { ...sample, settings: { ...sample.settings, sandbox: 'off' as const } };
   const code = await (kind ? demoOptimize : demoPipeline)(project, flags);
   if (code === 0) say((kind ? whereToLookAfterOptimize : whereToLook)(path.relative('.', project.logsDir)));
   return code;

@@ -4,7 +4,6 @@ import path from 'node:path';
 import { probeAgent } from '../agents/probe.ts';
 import { agentNames } from '../agents/profiles.ts';
 import type { Project } from '../config/project.ts';
-import { SANDBOX_REMEDY, Sandbox } from '../exec/sandbox.ts';
 import { originForge } from '../forge/choose.ts';
 import type { Forge, Repository } from '../forge/forge.ts';
 import { LocalForge } from '../forge/local.ts';
@@ -15,6 +14,8 @@ import { createLogsDir, lockFile } from '../journal/layout.ts';
 import { expectedChecks } from '../pipeline/checks/expected.ts';
 import { mergeObstacles } from '../pipeline/preflight.ts';
 import { chooseBranch } from '../pipeline/route.ts';
+import { openSandbox } from '../sandbox/open.ts';
+import { NO_SANDBOX, type Sandbox } from '../sandbox/sandbox.ts';
 import { explain, Fault } from '../support/errors.ts';
 import { waitForLock } from '../support/lock.ts';
 import { runBaseline } from '../verify/baseline.ts';
@@ -67,7 +68,7 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
   const { project } = (await check('project', () => checkProject(flags))) ?? {};
   const git = project && (await check('git', () => checkGit(project)));
   const confined = project && (await check('sandbox', () => checkSandbox(project)));
-  if (!project || !git || !confined)
+  if (!project || !git)
     return tell({ name: 'the rest', status: 'skipped', detail: 'Agents, forge and gates need the above.' });
 
   createLogsDir(project.logsDir);
@@ -80,11 +81,19 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
   const forge = reached?.forge ?? new LocalForge(user);
   const remote: Forge['remote'] = () => forge.remote();
   try {
-    const workspace = await Workspace.open({ name: NAME, project, user, sandbox: confined.sandbox, signal, remote });
+    const workspace = await Workspace.open({
+      name: NAME,
+      project,
+      user,
+      sandbox: confined?.sandbox ?? NO_SANDBOX,
+      signal,
+      remote,
+    });
     const route =
       reached && (await (hosted ? check('push', () => checkPush(workspace, reached)) : routeOf(workspace, reached)));
     if (reached) await check('merging', () => checkMerging(project, forge, reached.repository));
     if (reached && route) await check('checks', () => checkChecks(workspace, reached, route));
+    if (!confined) return tell({ name: 'the rest', status: 'skipped', detail: 'Agents and gates need the sandbox.' });
     for (const agent of agentNames(project.settings))
       await check(agent, async () => ({ detail: await probeAgent(workspace, agent) }));
     // Where origin is out of reach, the user's own commit stands in for the base.
@@ -116,11 +125,14 @@ async function checkGit(project: Project): Promise<Observation & { user: UserGit
   return { user, head, detail: await user.git.text(['version']) };
 }
 
-async function checkSandbox(project: Project): Promise<Observation & { sandbox?: Sandbox }> {
-  const { sandbox, unavailable } = await Sandbox.open(project);
-  if (sandbox) return { sandbox, detail: 'Agents, setup and gates run under bubblewrap.' };
-  if (unavailable) return { detail: unavailable, fix: SANDBOX_REMEDY };
-  return { detail: "Off: agents and gates run with your user's rights.", fix: 'Set sandbox: auto.' };
+async function checkSandbox(project: Project): Promise<Observation & { sandbox: Sandbox }> {
+  const { sandbox, notes } = await openSandbox(project);
+  if (!sandbox.name)
+    return { sandbox, detail: "Off: agents and gates run with your user's rights.", fix: 'Set sandbox: auto.' };
+  const untested =
+    sandbox.name === 'Seatbelt' ? ['Little else is known: the sandbox has not been tested on macOS.'] : [];
+  const detail = `Agents, setup and gates run under ${sandbox.name}, which held when it was tried.`;
+  return { sandbox, detail, fix: [...untested, ...notes].join('\n') || undefined };
 }
 
 async function checkForge({ settings }: Project, forge: Forge): Promise<Observation & Reached> {

@@ -4,14 +4,14 @@ import { pick, pickBy } from 'es-toolkit';
 import { stringify } from 'yaml';
 import { findOwnAddress, stepsLeft, WORKFLOW_FILE, workflowText } from '../action/workflow.ts';
 import { configJsonSchema } from '../config/json-schema.ts';
-import { Folder } from '../config/kinds/kind.ts';
 import { findRoot } from '../config/project.ts';
 import { configFiles } from '../config/settings.ts';
-import { hasTests, type Suite, suitesFor } from '../config/suites.ts';
 import { Git } from '../git/git.ts';
+import { hasTests, type Suite, suitesFor } from '../project/suites.ts';
 import { readBundled } from '../support/package.ts';
 import { fillTemplate } from '../support/template.ts';
 import { readTextIfAny } from '../support/text.ts';
+import { Folder } from '../toolchains/kind.ts';
 import type { Flags } from './context.ts';
 import { print, printJson } from './terminal.ts';
 

@@ -3,13 +3,13 @@ import { countBy, memoize, pick } from 'es-toolkit';
 import { requireAgents } from '../agents/profiles.ts';
 import type { Project } from '../config/project.ts';
 import { wholeNumber } from '../config/values.ts';
-import { SANDBOX_REMEDY } from '../exec/sandbox.ts';
 import { originForge } from '../forge/choose.ts';
 import type { HostedForge, Pull } from '../forge/forge.ts';
-import type { UserGit } from '../git/user-git.ts';
+import { UserGit } from '../git/user-git.ts';
 import type { TurnEvent } from '../journal/events.ts';
 import { describeSpending, totalByAgent } from '../journal/spending.ts';
 import { narrateTurn } from '../journal/story.ts';
+import { SANDBOX_REMEDY } from '../sandbox/open.ts';
 import { readSurroundings } from '../session/session.ts';
 import { Fault, Refusal } from '../support/errors.ts';
 import { count, firstLine, oneLine, short } from '../support/text.ts';
@@ -51,18 +51,20 @@ async function verifyWith(argument: string | undefined, flags: VerifyFlags, sign
   const last = lastOf(argument, flags);
   let project = tolerant(projectFrom(flags));
   if (flags.review) requireAgents(project.settings);
-  let surroundings = await readSurroundings(project);
   const number = pullNumberIn(argument);
-  const hosted = number || flags.comment ? await findHosted(project, surroundings.user, argument, signal) : undefined;
-  if (number && hosted && !flags.trust && !(await hosted.forge.canWrite(hosted.pull.author ?? '').catch(() => false))) {
-    project = withoutSecrets(project);
-    surroundings = await readSurroundings(project);
-    if (!surroundings.sandbox) {
-      throw new Refusal(
-        `${hosted.pull.url} is by ${hosted.pull.author}, who is not known to have write access, and there is no sandbox to run its code in.`,
-        `${SANDBOX_REMEDY} If you have read the change, or this machine is thrown away afterwards, add --trust.`,
-      );
-    }
+  const hosted = number || flags.comment ? await findHosted(project, argument, signal) : undefined;
+  const pull = number && !flags.trust ? hosted?.pull : undefined;
+  const isForStranger = pull !== undefined && !(await hosted?.forge.canWrite(pull.author ?? '').catch(() => false));
+  if (isForStranger) project = withoutSecrets(project);
+  const surroundings = await readSurroundings(project, {
+    isForStranger,
+    mayGoWithout: !flags.review && (!pull || isForStranger),
+  });
+  if (isForStranger && !surroundings.sandbox.name) {
+    throw new Refusal(
+      `${pull.url} is by ${pull.author}, who is not known to have write access, and there is no sandbox to run its code in.`,
+      `${project.settings.sandbox === 'off' ? 'Set sandbox: auto.' : SANDBOX_REMEDY} If you have read the change, or this machine is thrown away afterwards, add --trust.`,
+    );
   }
 
   using progress = new Progress(flags);
@@ -115,12 +117,8 @@ function lastOf(argument: string | undefined, { last, comment }: VerifyFlags): n
   return most;
 }
 
-async function findHosted(
-  project: Project,
-  user: UserGit,
-  argument: string | undefined,
-  signal: AbortSignal,
-): Promise<Hosted> {
+async function findHosted(project: Project, argument: string | undefined, signal: AbortSignal): Promise<Hosted> {
+  const user = await UserGit.open(project);
   if (!user.originUrl)
     throw new Refusal(
       'The repository has no remote named origin, and so no pull requests.',

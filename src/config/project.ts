@@ -14,7 +14,7 @@ export interface Project {
   settings: Settings;
   env: NodeJS.ProcessEnv;
   logsDir: string;
-  /** Outside the repository: this project's workspaces and locks. */
+  /** Outside the repository: this project's workspaces, caches and locks. */
   stateDir: string;
 }
 
@@ -23,7 +23,6 @@ export function openProject(directory: string, env: NodeJS.ProcessEnv, flags: La
   const root = findRoot(directory);
   const settings = loadSettings(root, env, flags);
   const name = `${path.basename(root).replace(/[^\w.-]+/g, '-')}-${digest(root).slice(0, 10)}`;
-  // Not the cache directory, which the sandbox lets agents write.
   const stateHome = env.XDG_STATE_HOME || path.join(homeOf(env), '.local/state');
   const stateDir = path.join(stateHome, 'autoresearch', name);
   return { root, settings, env, logsDir: resolvePath(root, env, settings.logsDir), stateDir };

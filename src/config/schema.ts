@@ -1,7 +1,7 @@
 import { sum } from 'es-toolkit';
 import * as z from 'zod';
 import { optimizeSchema } from './optimize-schema.ts';
-import { command, deadline, duration, flag, folder, list, number, text, wholeNumber } from './values.ts';
+import { command, deadline, duration, flag, folder, hosts, list, number, text, wholeNumber } from './values.ts';
 
 const KIND_NAMES = ['Go', 'Rust', 'Node', 'Python', 'Maven', 'Gradle', 'Make', 'CMake', 'Ruby', 'bats'] as const;
 
@@ -96,8 +96,12 @@ export const settingsSchema = z.strictObject({
   checks: z.enum(['auto', 'required', 'none']).describe("Whether a merge waits for the forge's checks."),
   ignoreChecks: list.describe('Names of checks that do not count; * matches any text.'),
   pullTitle: text.describe('The title of the pull request; {title} and {issue} are filled in.'),
-  sandbox: z.enum(['auto', 'required', 'off']).describe('Whether agents, setup and gates run under bubblewrap.'),
+  sandbox: z.enum(['auto', 'required', 'off']).describe('With off, agents, setup and gates have all of your rights.'),
+  sandboxReadable: list.describe('More paths that the sandbox may read.'),
   sandboxWritable: list.describe('More paths that the sandbox may write.'),
+  network: z.strictObject({
+    allow: hosts.describe('More hosts that the sandbox may reach, such as localhost:5432; "*" opens the network.'),
+  }),
   env: z.strictObject({ pass: list.describe('More environment variables for agents, setup and gates.') }),
   optimize: optimizeSchema,
   logsDir: text.describe('Where runs are archived, relative to the repository.'),

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import parseDuration from 'parse-duration';
 import * as z from 'zod';
+import { hostPatternOf } from '../support/hosts.ts';
 
 const DURATION_HELP = 'expected a duration with a unit, such as 90s, 30m or 1h 30m';
 /** Node's timers overflow a little past this. */
@@ -42,6 +43,13 @@ export const list: z.ZodType<string[]> = z
   .union([z.array(z.string()), z.string()], { error: 'expected a list, such as [a, b]' })
   .transform((value) => (Array.isArray(value) ? value : value.split(/,(?![^{]*\})/)))
   .transform((items) => items.map((item) => item.trim()).filter(Boolean));
+
+/** Each as `host`, `*.host` or `host:port`. An address that was pasted whole stands for its host. */
+export const hosts: z.ZodType<string[]> = list
+  .transform((items) => items.map((item) => (item === '*' ? item : (hostPatternOf(item) ?? ''))))
+  .refine((patterns) => patterns.every(Boolean), {
+    error: 'expected hosts such as api.example.com, "*.example.org" or localhost:5432 (with its port), or "*"',
+  });
 
 /** A shell command. `false` turns a detected one off, which is written as the empty command. */
 export const command: z.ZodType<string> = z

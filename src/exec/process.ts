@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
+import type { Server } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { attempt, noop } from 'es-toolkit';
 import { execa } from 'execa';
@@ -21,6 +22,8 @@ export interface Invocation {
   /** Each is given whole lines, one or many at a time. */
   onStdout(lines: string): void;
   onStderr(lines: string): void;
+  /** Gives the command a channel to us, over which a Node process can hand us a server that it has opened. */
+  onServer?(label: unknown, server: Server): void;
 }
 
 export interface Exit {
@@ -31,7 +34,7 @@ export interface Exit {
 
 /** When this settles, nothing that the command started is still running. Throws when interrupted, or if a reader did. */
 export async function runProcess(invocation: Invocation): Promise<Exit> {
-  const { command, cwd, env, input, timeout, signal } = invocation;
+  const { command, cwd, env, input, timeout, signal, onServer } = invocation;
   const [file = '', ...args] = command;
   signal.throwIfAborted();
   const pipes = await openPipes(invocation.onStdout, invocation.onStderr);
@@ -42,9 +45,12 @@ export async function runProcess(invocation: Invocation): Promise<Exit> {
     // execa takes any descriptor, though its types name only the standard ones.
     stdio: [input === undefined ? 'ignore' : 'pipe', pipes[0]?.descriptor as 1, pipes[1]?.descriptor as 2],
     input,
+    ipc: onServer !== undefined,
+    serialization: 'json',
     detached: true,
     reject: false,
   });
+  if (onServer) child.on('message', (label, server) => onServer(label, server as Server));
   const timers = new AbortController();
   const after = (delay: number): Promise<unknown> =>
     waitAwake(delay, { signal: timers.signal }).then(() => 'late', noop);

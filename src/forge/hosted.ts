@@ -1,8 +1,8 @@
 import type { Remote } from '../git/origin.ts';
 import { Refusal } from '../support/errors.ts';
+import { fetchThroughProxy } from '../support/proxy.ts';
 import { Api } from './api/api.ts';
 import type { Waiting } from './api/connection.ts';
-import { fetchThroughProxy } from './api/proxy.ts';
 import { findCredentials } from './credentials.ts';
 import type { HostedForge } from './forge.ts';
 import { type ForkClues, followFork } from './fork.ts';

@@ -2,7 +2,7 @@ import { execa } from 'execa';
 import { deadlineIn } from '../support/clock.ts';
 import { explain, Refusal } from '../support/errors.ts';
 import { mask } from '../support/mask.ts';
-import { type Fetch, fetchThroughProxy } from './api/proxy.ts';
+import { type Fetch, fetchThroughProxy } from '../support/proxy.ts';
 
 export interface Server {
   kind: 'github' | 'gitea';

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { replaceWhole } from '../support/disk.ts';
 import { regainAccess, removeTree } from '../support/remove.ts';
 import { digest, readTextIfAny } from '../support/text.ts';
+import type { Revision } from './change.ts';
 import { differences } from './conversions.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
@@ -29,7 +30,8 @@ export type Installation = z.infer<typeof installationSchema>;
  * `.git` inside it is only there for agents and tools: we never read it, and each reset makes it anew.
  */
 export class Checkout {
-  private commit = '';
+  /** As of the last reset. */
+  revision: Revision | undefined;
 
   constructor(
     readonly dir: string,
@@ -37,6 +39,10 @@ export class Checkout {
     private readonly excluded: string[],
   ) {
     fs.rmSync(`${dir}.index.lock`, { force: true });
+  }
+
+  private get commit(): string {
+    return this.revision?.commit ?? '';
   }
 
   /** What setup last made here. Absent if it has not finished. */
@@ -55,7 +61,7 @@ export class Checkout {
   async reset(commit: string, base: string, remote: Git): Promise<void> {
     fs.mkdirSync(this.dir, { recursive: true });
     fs.chmodSync(this.dir, 0o755);
-    this.commit = commit;
+    this.revision = { commit, base };
     this.noticeOtherFilters();
     await this.revert(remote);
     const made = new Set(this.installation?.made);

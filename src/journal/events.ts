@@ -26,7 +26,7 @@ export const turnEventSchema = z.discriminatedUnion('type', [
   event('turn_started', { round: z.number(), role: roleSchema, agent: z.string() }),
   event('attempt_failed', { reason: prose, spent: spentSchema }),
   event('waiting', { what: prose }),
-  event('noted', { text: prose }),
+  event('noted', { text: prose, refusedHosts: z.array(prose).optional() }),
 ]);
 
 /** `refused` is exit 2, where nothing was started; it has no row in results.tsv. */

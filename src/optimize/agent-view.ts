@@ -38,7 +38,7 @@ export class AgentView {
   static async open(source: Workspace, { hide = [], holdout }: Objective, isFresh: boolean): Promise<AgentView> {
     // The holdout's numbers are in the archive, which only a blind workspace hides.
     if (hide.length === 0 && !holdout) return new AgentView(source, source, hide);
-    const { project, store, sandbox, signal } = source;
+    const { project, store, sandbox, signal, onRefused } = source;
     const name = `${path.basename(source.dir)}/blind`;
     if (isFresh) await Workspace.remove(project, name);
     const isHidden = matcher(hide);
@@ -48,6 +48,7 @@ export class AgentView {
       project: { ...project, settings: { ...project.settings, copy } },
       user: store.user,
       sandbox,
+      onRefused,
       signal,
       remote: async () => ({ url: project.root }),
       blindCopyOf: store,
@@ -64,6 +65,7 @@ export class AgentView {
     const revision = { base: await this.commitOf(base, harness), commit: await this.commitOf(commit, harness) };
     if (!logDir) return this.workspace.reset(checkout, revision);
     this.workspace.suites = this.source.suites;
+    this.workspace.toolchains = this.source.toolchains;
     await this.workspace.prepare(checkout, revision, logDir);
     checkout.remove(await this.hiddenIn(checkout));
   }

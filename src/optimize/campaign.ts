@@ -37,6 +37,7 @@ export async function openCampaign(
   const budget = new Budget({ ...settings.budget, time: objective.time ?? settings.budget.time });
   const surroundings = await readSurroundings(options.project);
   const session = await openSession({ ...options, budget }, surroundings, journal);
+  session.workspace.trusts = () => false;
   return {
     ...session,
     name: journal.name.slice('optimize-'.length),

@@ -1,12 +1,14 @@
 // Runs the harness, in two checkouts that no agent is given: one for the best commit and one for the candidate.
 // A constant difference between them would pass for a gain. So the second starts as a copy of the first, and each is
 // moved to one and the same path for as long as it is set up, built or measured.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import prettyMs from 'pretty-ms';
 import { Output } from '../exec/output.ts';
 import type { Revision } from '../git/change.ts';
 import type { Checkout, Installation } from '../git/checkout.ts';
+import { layerOf } from '../sandbox/caches.ts';
 import { timeAwake } from '../support/clock.ts';
 import { removeTree } from '../support/remove.ts';
 import { describeFailure, failedGate } from '../workspace/gate-result.ts';
@@ -54,7 +56,12 @@ export class HarnessRunner {
     removeTree(place);
     if (fs.existsSync(parked)) fs.renameSync(parked, place);
     else if (fs.existsSync(other))
-      fs.cpSync(other, place, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+      fs.cpSync(other, place, {
+        recursive: true,
+        verbatimSymlinks: true,
+        preserveTimestamps: true,
+        filter: (file) => path.dirname(file) !== layerOf(path.join(other, 'harness')),
+      });
     fs.mkdirSync(place, { recursive: true });
     try {
       const checkout = this.workspace.checkout('rig/harness');
@@ -104,10 +111,16 @@ export class HarnessRunner {
       reader.write(lines, stream);
     };
     const started = timeAwake();
-    const { code, timedOut } = await workspace.shell(checkout, command, harnessTimeout, from('stdout'), from('stderr'));
+    const ran = await workspace.shell(checkout, command, harnessTimeout, from('stdout'), from('stderr'));
+    const { code, timedOut } = ran;
     this.duration = timeAwake() - started;
     this.runs += 1;
-    const crash = (problem: string): Crash => new Crash(`The ${role} ${problem}.\n${output.failingPart()}`.trim());
+    const crash = (problem: string): Crash =>
+      new Crash(
+        [`The ${role} ${problem}.`, ...workspace.sandboxCauses(ran, output.failingPart()), output.failingPart()]
+          .join('\n')
+          .trim(),
+      );
     if (timedOut) throw crash(`timed out after ${prettyMs(harnessTimeout)} (optimize.harnessTimeout)`);
     if (code !== 0) throw crash(code === undefined ? 'was killed by a signal' : `exited with ${code}`);
     const reading = reader.read();

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
 import { parse } from 'shell-quote';
-import { packageScripts } from '../config/kinds/node.ts';
 import { type Revision, SYMLINK } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import { Refusal } from '../support/errors.ts';
 import { readTextIfAny } from '../support/text.ts';
+import { packageScripts } from '../toolchains/node/kind.ts';
 import type { Calibration, Objective } from './events.ts';
 
 export type HarnessFile = NonNullable<Calibration['harnessFiles']>[number];

@@ -20,12 +20,13 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   const campaign = await openCampaign(options, journal, objective);
   const { name, workspace, state } = campaign;
   const head = await fetchHead(campaign);
+  workspace.trusts = (base) => base === head;
   const files = await storeHarnesses(workspace.store, options.project.root, objective);
   const harness = [...files.harness, ...files.holdout];
   const committed = await workspace.store.files(head, []);
   const warnings = [
     ...checkScope(objective, harness, [...committed, ...harness.map((file) => file.path), ...campaign.settings.copy]),
-    ...checkHiding(objective, files, committed, workspace.sandbox !== undefined),
+    ...checkHiding(objective, files, committed, workspace.isSandboxed),
   ];
   const branch = await chooseCampaignBranch(campaign);
   const lostPending = (await Promise.all(state.pending.map(({ commit }) => workspace.store.has(commit)))).includes(

@@ -54,6 +54,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     threshold: z.number(),
     /** Changes when the issue is edited, or its author comments. */
     issueDigest: z.string().optional(),
+    /** From here to the next start, agents and gates run with the user's rights. */
+    withoutSandbox: z.boolean().optional(),
   }),
   event('based', { position: positionSchema }),
   event('baselined', { gates: z.array(gateResultSchema), cached: z.boolean() }),

@@ -42,6 +42,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     branch,
     threshold: project.settings.threshold,
     issueDigest: issueDigestOf(issue),
+    withoutSandbox: surroundings.sandbox.name === undefined,
   });
   if (restart)
     await journal.record({

@@ -1,6 +1,6 @@
 // A run's state is its journal, folded. Resuming, status, the logs and the report all read this one fold.
 
-import { pick } from 'es-toolkit';
+import { pick, union } from 'es-toolkit';
 import type { Role, Spent } from '../journal/spending.ts';
 import type { Decision } from '../verify/decision.ts';
 import type { Result } from '../verify/result.ts';
@@ -71,6 +71,10 @@ export interface RunState {
   mergeCommit?: string;
   spending: Spent[];
   notes: string[];
+  refusedHosts: string[];
+  /** Whether the last start had no sandbox, and the rounds of which some step was taken in such a start. */
+  isUnconfined: boolean;
+  unconfinedRounds: number[];
   /** What the run is doing or waiting for, while it is under way. */
   waitingFor?: string | undefined;
   /** Absent while the run is under way, and after it was killed. */
@@ -97,6 +101,9 @@ export function fold(events: Recorded[]): RunState {
     replaceable: [],
     spending: [],
     notes: [],
+    refusedHosts: [],
+    isUnconfined: false,
+    unconfinedRounds: [],
   };
   for (const event of events) apply(state, event);
   return state;
@@ -109,9 +116,12 @@ export function apply(state: RunState, event: Recorded): void {
   if ('position' in event && event.position) state.position = event.position;
   if ('feedback' in event && event.feedback) sendBack(state, event.feedback);
   if (event.type !== 'noted') state.waitingFor = waitingFor(event);
+  if (state.isUnconfined && 'round' in event && event.type !== 'decided')
+    state.unconfinedRounds = union(state.unconfinedRounds, [event.round]);
 
   switch (event.type) {
     case 'opened':
+      state.isUnconfined = event.withoutSandbox ?? false;
       forgetOldEvidence(state, event.format);
       state.opened = event;
       state.ending = undefined;
@@ -195,7 +205,10 @@ export function apply(state: RunState, event: Recorded): void {
       state.mergeCommit = event.commit;
       break;
     case 'noted':
-      if (!state.notes.includes(event.text)) state.notes.push(event.text);
+      // Before `opened` said so, a note did.
+      if (event.text.startsWith('No sandbox (')) state.isUnconfined = true;
+      else state.notes = union(state.notes, [event.text]);
+      state.refusedHosts = union(state.refusedHosts, event.refusedHosts ?? []);
       break;
     case 'ended':
       state.ending = pick(event, ['outcome', 'note', 'nextStep']);
@@ -262,4 +275,11 @@ function countAfresh(state: RunState): void {
 function waitingFor(event: RunEvent): string | undefined {
   if (event.type === 'waiting') return event.what;
   return event.type === 'turn_started' ? `${event.agent}, the ${event.role} of round ${event.round}` : undefined;
+}
+
+/** The notes, after a warning about the rounds that had no sandbox. */
+export function notesOf({ notes, rounds, unconfinedRounds }: RunState): string[] {
+  const numbers = unconfinedRounds.filter((number) => number <= rounds.length);
+  const warning = `${numbers.length > 1 ? 'Rounds' : 'Round'} ${numbers.join(', ')} ran with no sandbox, so agents and gates had the user's rights.`;
+  return numbers.length > 0 ? [warning, ...notes] : notes;
 }

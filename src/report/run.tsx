@@ -4,6 +4,7 @@ import type { VNode } from 'preact';
 import { roundDir } from '../journal/layout.ts';
 import type { Recorded } from '../pipeline/events.ts';
 import type { Round, RunState } from '../pipeline/state.ts';
+import { notesOf } from '../pipeline/state.ts';
 import { summaryOf } from '../pipeline/views/round-story.ts';
 import { roundOnOffer, type Setback, setbacksIn } from '../pipeline/views/rounds.ts';
 import { narrate } from '../pipeline/views/story.ts';
@@ -55,9 +56,11 @@ export function RunPage({ state, events, overview, allowance }: RunProps): VNode
         </section>
       )}
       <Figures figures={[['Rounds', numbers.length]]} spending={state.spending} />
-      {state.notes.slice(0, MOST_ROUNDS).map((note) => (
-        <p class="remark">Note: {shown(note)}</p>
-      ))}
+      {notesOf(state)
+        .slice(0, MOST_ROUNDS)
+        .map((note) => (
+          <p class="remark">Note: {shown(note)}</p>
+        ))}
       {opened && rounds.length > 0 && (
         <Scores {...{ numbers, rounds, setbacks, overview }} threshold={opened.threshold} />
       )}

@@ -7,11 +7,13 @@ import type { TurnContext } from '../agents/turn.ts';
 import type { Project } from '../config/project.ts';
 import { type Rules, readRules } from '../config/rules.ts';
 import type { Settings } from '../config/schema.ts';
-import { Sandbox } from '../exec/sandbox.ts';
 import type { Remote } from '../git/origin.ts';
 import { UserGit } from '../git/user-git.ts';
 import type { TurnEvent } from '../journal/events.ts';
 import type { Spent } from '../journal/spending.ts';
+import { describeRefusals } from '../sandbox/network.ts';
+import { openSandbox, type SandboxOptions } from '../sandbox/open.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { Workspace } from '../workspace/workspace.ts';
 
 export interface SessionOptions {
@@ -35,7 +37,7 @@ export interface Session extends TurnContext {
 export interface Surroundings {
   rules: Rules;
   user: UserGit;
-  sandbox: Sandbox | undefined;
+  sandbox: Sandbox;
   /** What the user should know of them. */
   notes: string[];
 }
@@ -43,14 +45,14 @@ export interface Surroundings {
 /** As much of a journal as a session needs. */
 interface Recorder {
   name: string;
-  state: { spending: Spent[] };
+  state: { spending: Spent[]; refusedHosts?: string[] };
   record(event: TurnEvent): Promise<void>;
 }
 
-export async function readSurroundings(project: Project): Promise<Surroundings> {
+export async function readSurroundings(project: Project, options?: SandboxOptions): Promise<Surroundings> {
   const rules = readRules(project.root, agentNames(project.settings));
-  const [user, { sandbox, unavailable }] = await Promise.all([UserGit.open(project), Sandbox.open(project)]);
-  return { rules, user, sandbox, notes: unavailable ? [unavailable] : [] };
+  const [user, { sandbox, notes }] = await Promise.all([UserGit.open(project), openSandbox(project, options)]);
+  return { rules, user, sandbox, notes };
 }
 
 /** Without `remote`, the user's own repository is the origin. */
@@ -62,10 +64,14 @@ export async function openSession(
 ): Promise<Session> {
   const budget = options.budget ?? new Budget(project.settings.budget);
   budget.spending.push(...journal.state.spending);
+  const onRefused = (hosts: string[]): Promise<void> =>
+    journal.record({ type: 'noted', text: describeRefusals(hosts), refusedHosts: hosts });
+  const workspace = await Workspace.open({ name: journal.name, project, user, sandbox, signal, remote, onRefused });
+  for (const host of journal.state.refusedHosts ?? []) workspace.refusedHosts.add(host);
   return {
     settings: project.settings,
     rules,
-    workspace: await Workspace.open({ name: journal.name, project, user, sandbox, signal, remote }),
+    workspace,
     budget,
     ask: options.ask ?? askThroughAcpx,
     record: (event) => journal.record(event),

@@ -10,6 +10,11 @@ const compile = memoize(([globs, flags]: Compilation) => picomatch(globs, { dot:
   getCacheKey: JSON.stringify,
 });
 
+/** Matches the names of variables. The globs have white space between them. */
+export function nameMatcher(...lists: (string | undefined)[]): Matcher {
+  return matcher(lists.flatMap((list) => list?.split(/\s+/) ?? []));
+}
+
 /** Matches paths from the repository's root. A pattern also matches its own text, and all inside a folder it names. */
 export function matcher(patterns: string[], options: { nocase?: boolean } = {}): Matcher {
   const globs = patterns.map((pattern) => pattern.replace(/^\.?\/|\/$/g, '')).filter(Boolean);

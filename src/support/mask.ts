@@ -14,7 +14,7 @@ const PLACEHOLDERS: RegExp[] = [
   /^(?:\$[A-Z_]+|\$\d|%[A-Z_]+%|%(?:\(\w+\))?[sv])$/,
   /^(["'`])[+.].+[+.]\1$/,
 ];
-const SECRET_NAME = /TOKEN(?!S)|SECRET|PASSW|CREDENTIAL|(?:^|_)KEY$|APIKEY/i;
+const SECRET_NAME = /TOKEN(?!S)|SECRET|PASSW|CREDENTIAL|(?:^|[_-])KEY$|APIKEY/i;
 const NAMES_A_PLACE = /_(?:UR[LI]|ENDPOINT|DIR|FILE|PATH)$/i;
 /** Shorter values, such as `true` or `test`, would blank ordinary words. */
 const SHORTEST_SECRET = 8;
@@ -37,11 +37,18 @@ export function rememberSecret(value: string): void {
 
 export function rememberSecretsIn(variables: Record<string, string | undefined>): void {
   for (const [name, value] of Object.entries(variables)) {
-    if (value && SECRET_NAME.test(name)) {
-      rememberSecret(value);
-      if (!NAMES_A_PLACE.test(name)) fromVariables.add(value);
-    }
+    if (value && SECRET_NAME.test(name)) (isSecretName(name) ? rememberCredential : rememberSecret)(value);
   }
+}
+
+/** It is masked, and a change that holds it is refused. */
+export function rememberCredential(value: string): void {
+  rememberSecret(value);
+  fromVariables.add(value);
+}
+
+export function isSecretName(variable: string): boolean {
+  return SECRET_NAME.test(variable) && !NAMES_A_PLACE.test(variable);
 }
 
 /** For a file of which every line is confidential. */

@@ -22,9 +22,10 @@ export function tolerant(project: Project): Project {
   };
 }
 
-/** A stranger's tests have the network, so they get none of the files and variables that the settings hand to ours. */
+/** A stranger's tests get none of the files, variables and hosts that the settings open for ours. */
 export function withoutSecrets(project: Project): Project {
-  return { ...project, settings: { ...project.settings, copy: [], env: { pass: [] }, sandboxWritable: [] } };
+  const closed = { copy: [], env: { pass: [] }, sandboxReadable: [], sandboxWritable: [], network: { allow: [] } };
+  return { ...project, settings: { ...project.settings, ...closed } };
 }
 
 export async function openVerifySession(

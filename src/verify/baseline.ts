@@ -66,6 +66,7 @@ export async function recordOfBase(workspace: Workspace, base: string, logDir: s
 
 async function examineBase(workspace: Workspace, base: string, logDir: string): Promise<TestRecord> {
   const revision = { base, commit: base };
+  workspace.forgetChanges(revision);
   const first = await runTrial(workspace, revision, logDir);
   const lintFailed = failedGate(first.gates)?.name === 'lint';
   const trials = [lintFailed ? await runTrial(workspace, revision, logDir, { gates: WITHOUT_LINT }) : first];

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
-import { GATES } from '../config/kinds/kind.ts';
 import type { Session } from '../session/session.ts';
 import { matcher } from '../support/globs.ts';
+import { GATES } from '../toolchains/kind.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
 import { failedGate, testGateOf } from '../workspace/gate-result.ts';
 import { recordOfBase } from './baseline.ts';

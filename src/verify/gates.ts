@@ -1,10 +1,10 @@
 // The project's own build, lint and tests.
 
 import { difference } from 'es-toolkit';
-import { GATES, type Gate } from '../config/kinds/kind.ts';
-import { isSourceOf, type Suite } from '../config/suites.ts';
 import type { Revision } from '../git/change.ts';
+import { isSourceOf, type Suite } from '../project/suites.ts';
 import { listSome } from '../support/text.ts';
+import { GATES, type Gate } from '../toolchains/kind.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
 import { describeFailure, describeGates, failedGate, testGateOf } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -52,7 +52,7 @@ export async function runGates(
   logDir: string,
   names: readonly Gate[] = GATES,
 ): Promise<TestRecord> {
-  const first = await runTrial(workspace, revision, logDir, { gates: names });
+  const first = await firstTrial(workspace, revision, logDir, names);
   const gate = testGateOf(first);
   const isPlain = gate?.status === 'passed' && failuresIn(first).length + first.rewritten.length === 0;
   const judged =
@@ -61,6 +61,19 @@ export async function runGates(
   const record = { gates, tests: judged.tests, flaky: judged.flaky, rewritten: first.rewritten };
   if (names === GATES && !failedGate(gates)) await keepRecord(workspace, revision.commit, record);
   return record;
+}
+
+/** A base that has not run on this machine may need a host that the change was refused, and only its run opens that. */
+async function firstTrial(
+  workspace: Workspace,
+  revision: Revision,
+  logDir: string,
+  gates: readonly Gate[],
+): Promise<Trial> {
+  const trial = await runTrial(workspace, revision, logDir, { gates });
+  if (!failedGate(trial.gates)?.sandbox || (await loadRecord(workspace, revision.base))) return trial;
+  await recordOfBase(workspace, revision.base, logDir);
+  return runTrial(workspace, revision, logDir, { gates });
 }
 
 /** What the gates showed when they passed. If that is no longer on record, they run again. */

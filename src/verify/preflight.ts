@@ -1,5 +1,5 @@
 // What is tried out before the first paid turn of any loop.
-import { requireTestCommand } from '../config/suites.ts';
+import { requireTestCommand } from '../project/suites.ts';
 import { Refusal } from '../support/errors.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { type OnWait, settleSuites } from './survey.ts';

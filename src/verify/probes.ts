@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { keyBy } from 'es-toolkit';
-import { isSourceOf } from '../config/suites.ts';
 import { saveRecord } from '../journal/layout.ts';
+import { isSourceOf } from '../project/suites.ts';
 import type { TestCase } from '../runners/test-case.ts';
 import type { Session } from '../session/session.ts';
 import { mask } from '../support/mask.ts';

@@ -1,6 +1,6 @@
 // What to tell the user when the project fails before any change: the remedy for that failure first, then an excerpt.
-import type { Suite } from '../config/suites.ts';
-import { withheldNames } from '../exec/environment.ts';
+import type { Suite } from '../project/suites.ts';
+import { withheldNames } from '../sandbox/environment.ts';
 import { Refusal } from '../support/errors.ts';
 import { listSome } from '../support/text.ts';
 import type { GateResult } from '../workspace/gate-result.ts';
@@ -26,7 +26,9 @@ const STALE_LOCKFILES: [RegExp, string][] = [
 const MISSING_PROGRAM =
   /([\w./+-]+): (?:command )?not found$|make(?:\[\d+\])?: ([\w./+-]+): No such file|spawn ([\w./+-]+) ENOENT/m;
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|Could not (?:resolve|reach) host|All attempts to connect|no such host|failure in name resolution|dns error|Unknown host|Name or service not known/i;
+  /ENOTFOUND|ENETUNREACH|Network is unreachable|EAI_AGAIN|Could not (?:resolve|reach) host|All attempts to connect|no such host|failure in name resolution|dns error|Unknown host|Name or service not known/i;
+const REFUSED = /ECONNREFUSED|connection refused|(?:Failed|Couldn't|Could not|Can't) (?:to )?connect to/i;
+const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)[\]'")]*(?::|,? port[ =]|, )(\d+)/i;
 const READ_ONLY = /EROFS|Read-only file system/;
 const WRONG_VERSION =
   /EBADENGINE.*\n.*error|ERR_PNPM_UNSUPPORTED_ENGINE|engine "node" is incompatible|requires (?:go|rustc|a different Python)|Your Ruby version is/;
@@ -57,6 +59,7 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
   const { name, failure = '', timedOut } = failed;
   const suite = workspace.suites.find((one) => one.name === failed.suite) ?? workspace.suites[0];
   const setting = settingFor(name, suite, workspace);
+  if (failed.sandbox) return failed.sandbox;
   if (timedOut)
     return [`Raise timeouts.gate, or set ${setting} to a quicker command. A command in watch mode never ends.`];
   const [, mend] = STALE_LOCKFILES.find(([symptom]) => symptom.test(failure)) ?? [];
@@ -75,9 +78,9 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
   const withheld = withheldNames(workspace.project).sort();
   const named = withheld.filter((variable) => variable.length > 3 && failure.includes(variable));
   const hints = [
-    NO_NETWORK.test(failure) && 'It could not reach the network. Run again when it can.',
+    networkHint(failure, workspace),
     READ_ONLY.test(failure) &&
-      workspace.sandbox &&
+      workspace.isSandboxed &&
       'It writes outside the checkout. List that folder under sandboxWritable.',
     WRONG_VERSION.test(failure) && 'It wants another version of its language. Put that one first on PATH.',
     named.length > 0 &&
@@ -93,6 +96,19 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
           'If making it pass is the task, set allowRedBase: true.',
         ];
   return [...hints, ...usual, ...(hints.length > 0 ? [] : whatItMayLack(withheld))];
+}
+
+/** The sandbox sees only the connections that come to its proxy. Of the others, there is only the command's word. */
+function networkHint(failure: string, { isSandboxed, project }: Workspace): string | false {
+  const isConfined = isSandboxed && !project.settings.network.allow.includes('*');
+  if (isConfined && REFUSED.test(failure)) {
+    const port = LOCAL_PORT.exec(failure)?.[1] ?? '<port>';
+    return `A connection was refused. The sandbox closes this machine's ports, so if it needs a service here, set network.allow: ["localhost:${port}"].`;
+  }
+  if (!NO_NETWORK.test(failure)) return false;
+  return isConfined
+    ? 'It could not reach the network. In the sandbox, a program that ignores HTTPS_PROXY needs its host and port under network.allow, or network.allow: ["*"] for a port below 1024.'
+    : 'It could not reach the network. Run again when it can.';
 }
 
 /** Such as `setup:` or `gates.test`. */

@@ -71,7 +71,7 @@ export async function askForVerdict(
   const values = {
     ...context,
     reviewId,
-    mayRun: workspace.sandbox !== undefined,
+    mayRun: workspace.isSandboxed,
     gates: gatesIn(results).map((gate) => `${describeGates([gate])}: \`${gate.command}\``),
     found: block([describeResults(results).join('\n')].filter(Boolean)),
     diff: fenced(inlined.map((file) => file.patch).join(''), 'diff'),
@@ -135,7 +135,7 @@ async function prepareCopy(session: Session, candidate: Candidate, overflow: Cha
   const { workspace } = session;
   const checkout = workspace.checkout('reviewer');
   const revision = { base: candidate.base, commit: await withBaseInstructions(session, candidate) };
-  await (workspace.sandbox
+  await (workspace.isSandboxed
     ? workspace.prepare(checkout, revision, candidate.logDir)
     : workspace.reset(checkout, revision));
   // Setup runs the change's scripts, which could leave instructions. Even the base's hooks and servers would run them.

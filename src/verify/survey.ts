@@ -5,9 +5,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
 import * as z from 'zod';
-import { type Commands, GATES } from '../config/kinds/kind.ts';
-import { hasTests, type Suite } from '../config/suites.ts';
+import { hasTests, type Suite } from '../project/suites.ts';
 import { digest } from '../support/text.ts';
+import { type Commands, GATES } from '../toolchains/kind.ts';
 import { failedGate } from '../workspace/gate-result.ts';
 import { rewrittenBySetup } from '../workspace/installation.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -58,6 +58,7 @@ export async function settleSuites(
 /** Unlike a trial, it goes on with the other suites after one has failed. */
 async function survey(workspace: Workspace, base: string, logDir: string): Promise<SuiteRun[]> {
   const checkout = workspace.checkout('gates');
+  workspace.forgetChanges({ base, commit: base });
   const run = async (): Promise<SuiteRun[]> => {
     const setups = await workspace.prepare(checkout, { base, commit: base }, logDir, { fresh: true });
     const runs = workspace.suites.flatMap((suite) =>
@@ -86,8 +87,9 @@ function allowancesFor(suite: Suite, runs: SuiteRun[], logDir: string): Allowanc
   const { name, isOptional } = suite;
   return (isOptional ? failedRuns(suite, runs) : []).map(({ gate, tests }): Allowance => {
     const fails = `\`${gate.command}\` fails on the base`;
+    const why = (gate.sandbox ?? []).map((cause) => ` ${cause}`).join('');
     const failures = failuresIn({ tests });
-    if (gate.name === 'lint') return { suite: name, allowance: 'no_lint', note: `${fails}, so it is left out.` };
+    if (gate.name === 'lint') return { suite: name, allowance: 'no_lint', note: `${fails}, so it is left out.${why}` };
     const isUsable =
       !gate.timedOut &&
       !failures.some(isWholeSuite) &&
@@ -96,9 +98,9 @@ function allowancesFor(suite: Suite, runs: SuiteRun[], logDir: string): Allowanc
       return {
         suite: name,
         allowance: 'tolerated',
-        note: `${fails}. These tests may go on failing: ${listTests(failures)}.`,
+        note: `${fails}. These tests may go on failing: ${listTests(failures)}.${why}`,
       };
-    const note = `The suite ${name} is left out, because ${fails}. Its output is in ${logDir}. Mend it, or give its commands under suites.`;
+    const note = `The suite ${name} is left out, because ${fails}. Its output is in ${logDir}. Mend it, or give its commands under suites.${why}`;
     return { suite: name, allowance: 'left_out', note };
   });
 }

@@ -2,13 +2,13 @@
 
 import path from 'node:path';
 import { isEqual } from 'es-toolkit';
-import type { Gate } from '../config/kinds/kind.ts';
-import { packageScripts } from '../config/kinds/node.ts';
 import type { ChangedFile, Content } from '../git/change.ts';
 import { splitInlineTests } from '../mutation/inline-tests.ts';
 import type { Session } from '../session/session.ts';
 import type { Matcher } from '../support/globs.ts';
 import { matcher } from '../support/globs.ts';
+import type { Gate } from '../toolchains/kind.ts';
+import { packageScripts } from '../toolchains/node/kind.ts';
 import { swapManifestSections } from './tests/manifests.ts';
 import type { Candidate } from './verifier.ts';
 

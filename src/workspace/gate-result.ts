@@ -1,4 +1,4 @@
-import { round, sumBy } from 'es-toolkit';
+import { round, sumBy, uniq } from 'es-toolkit';
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
 
@@ -13,6 +13,8 @@ export const gateResultSchema = z.object({
   /** The failing tests with their messages, or else the failing part of its output. */
   failure: prose.optional(),
   timedOut: z.boolean().optional(),
+  /** What the sandbox refused it or hid from it. */
+  sandbox: z.array(prose).optional(),
   /** The tests that made it fail, or that are flaky. */
   culprits: prose.optional(),
 });
@@ -40,11 +42,21 @@ export function combine(results: GateResult[]): GateResult | undefined {
   const command = [first, ...others].map((result) => `(${result.command})`).join(' && ');
   if (failed.length === 0) return { name: first.name, command, status: 'passed', seconds };
   const failure = failed.map((result) => `${result.suite}:\n${result.failure}`).join('\n\n');
-  return { ...first, command, seconds, failure, ...(failed.some(({ timedOut }) => timedOut) && { timedOut: true }) };
+  const sandbox = uniq(failed.flatMap((result) => result.sandbox ?? []));
+  return {
+    ...first,
+    command,
+    seconds,
+    failure,
+    ...(sandbox.length > 0 && { sandbox }),
+    ...(failed.some(({ timedOut }) => timedOut) && { timedOut: true }),
+  };
 }
 
-export function describeFailure({ name, command, failure, culprits }: GateResult): string {
-  return `The ${name} command failed: ${command}${culprits ? ` (${culprits})` : ''}\n${failure ?? ''}`;
+export function describeFailure({ name, command, failure, culprits, sandbox = [] }: GateResult): string {
+  return [`The ${name} command failed: ${command}${culprits ? ` (${culprits})` : ''}`, ...sandbox, failure ?? ''].join(
+    '\n',
+  );
 }
 
 export function describeGates(gates: GateResult[]): string {

@@ -1,11 +1,13 @@
 // Setup, and when it must run again. What it makes survives a reset, so it could outlast the files that it was made from.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { difference, isEqual, pickBy } from 'es-toolkit';
-import type { Suite } from '../config/suites.ts';
+import { compact, difference, isEqual, pickBy } from 'es-toolkit';
 import { isLockfile, type Revision } from '../git/change.ts';
 import type { Checkout, Installation } from '../git/checkout.ts';
 import { copySubmodules } from '../git/submodules.ts';
+import type { Suite } from '../project/suites.ts';
+import { dropLayer, reserveLayer } from '../sandbox/caches.ts';
 import { digest } from '../support/text.ts';
 import { dependenciesOf } from './dependencies.ts';
 import type { GateResult } from './gate-result.ts';
@@ -17,6 +19,8 @@ export interface Freshness {
   fresh?: boolean;
   /** The suites that the change cannot affect. For them, what was made from the base will do. */
   spared?: Suite[];
+  /** The commit that this one is a variation of, and shares its caches with. */
+  variationOf?: string | undefined;
 }
 
 /** In place of the tree, for a setup that has not succeeded. */
@@ -45,12 +49,16 @@ export async function install(
     workspace.reset(checkout, revision),
   ]);
   const { fingerprint, submodules, isFromScratch, due } = work;
+  if (isFromScratch) await clear(checkout);
+  // What one change left in the caches must not decide about the next.
+  if (workspace.isSandboxed && (freshness.fresh || freshness.variationOf) && !workspace.holdsOnlyBase(checkout))
+    reserveLayer(checkout.dir, await workspace.store.treeOf(freshness.variationOf ?? revision.commit));
   if (!isFromScratch && due.length === 0) return [];
   const earlier = isFromScratch ? {} : (checkout.installation?.suites ?? {});
   const isDue = (name: string): boolean => due.some(({ suite }) => suite.name === name);
   // If we are killed from here on, the next start makes everything anew.
   checkout.installation = undefined;
-  if (isFromScratch) await startFromScratch(workspace, checkout, revision, submodules);
+  if (isFromScratch) await furnish(workspace, checkout, revision, submodules);
   else checkout.remove(Object.entries(earlier).flatMap(([name, { made }]) => (isDue(name) ? made : [])));
 
   const shares: Shares = pickBy(earlier, (_, name) => !isDue(String(name))) as Shares;
@@ -91,7 +99,7 @@ export function rewrittenBySetup({ installation }: Checkout): string[] {
 }
 
 async function workFor(
-  { store, suites, project }: Workspace,
+  { store, suites, project, sandbox }: Workspace,
   { installation }: Checkout,
   { base, commit }: Revision,
   { fresh = false, spared = [] }: Freshness,
@@ -100,7 +108,12 @@ async function workFor(
   const withSetup = suites.filter(({ commands }) => commands.setup);
   const copies = project.settings.copy.map((file) => [file, fs.statSync(path.join(project.root, file)).mtimeMs]);
   const fingerprint = digest(
-    JSON.stringify([withSetup.map(({ name, commands }) => [name, commands.setup]), copies, entries]),
+    JSON.stringify([
+      withSetup.map(({ name, commands }) => [name, commands.setup]),
+      copies,
+      entries,
+      ...compact([sandbox.name]),
+    ]),
   );
   const isFromScratch = installation?.fingerprint !== fingerprint;
   // Detection saw only the base's manifests, and a change may add an install script.
@@ -117,14 +130,19 @@ async function workFor(
   return { fingerprint, submodules, isFromScratch, due };
 }
 
-async function startFromScratch(
+async function clear(checkout: Checkout): Promise<void> {
+  checkout.installation = undefined;
+  checkout.remove(await checkout.untracked());
+  dropLayer(checkout.dir);
+}
+
+async function furnish(
   workspace: Workspace,
   checkout: Checkout,
   { base }: Revision,
   submodules: string[],
 ): Promise<void> {
   const { root, settings } = workspace.project;
-  checkout.remove(await checkout.untracked());
   await copySubmodules(checkout, submodules, base, workspace.store, await workspace.origin.git());
   for (const file of settings.copy) checkout.copyIn(file, root);
 }

@@ -1,29 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { kebabCase } from 'es-toolkit';
+import { compact, kebabCase } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
 import { quote } from 'shell-quote';
-import { type Commands, Folder } from '../config/kinds/kind.ts';
-import { type Project, resolvePath } from '../config/project.ts';
-import { fromRoot, gateCommandsOf, hasTests, type Suite, suitesFor } from '../config/suites.ts';
-import { allowedEnvironment } from '../exec/environment.ts';
+import { homeOf, type Project, resolvePath } from '../config/project.ts';
 import { Output } from '../exec/output.ts';
-import { type Exit, endProcessesUnder, type Invocation, runProcess } from '../exec/process.ts';
-import type { Access, Sandbox } from '../exec/sandbox.ts';
-import { configHome } from '../exec/sandbox-paths.ts';
+import { endProcessesUnder, type Invocation } from '../exec/process.ts';
 import type { Revision } from '../git/change.ts';
 import { Checkout } from '../git/checkout.ts';
 import { Origin, type Remote } from '../git/origin.ts';
 import { Store } from '../git/store.ts';
 import type { UserGit } from '../git/user-git.ts';
+import { fetchesAsItBuilds, fromRoot, gateCommandsOf, hasTests, type Suite, suitesFor } from '../project/suites.ts';
 import { Recording } from '../runners/recording.ts';
 import type { TestCase } from '../runners/test-case.ts';
+import { hasLayer } from '../sandbox/caches.ts';
+import { allowedEnvironment } from '../sandbox/environment.ts';
+import { describeHidden } from '../sandbox/hidden.ts';
+import { describeRefusals } from '../sandbox/network.ts';
+import { type Access, mergeAccess, type Ran, type Sandbox } from '../sandbox/sandbox.ts';
 import { timeAwake } from '../support/clock.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { removeTree } from '../support/remove.ts';
 import { readText, readTextIfAny } from '../support/text.ts';
+import { type Commands, Folder } from '../toolchains/kind.ts';
+import { configHome, type Toolchain } from '../toolchains/toolchain.ts';
+import { toolchainsOf } from '../toolchains/toolchains.ts';
 import { combine, type GateResult } from './gate-result.ts';
 import { type Freshness, install } from './installation.ts';
 
@@ -31,13 +35,12 @@ export interface WorkspaceOptions {
   name: string;
   project: Project;
   user: UserGit;
-  sandbox: Sandbox | undefined;
+  sandbox: Sandbox;
+  /** Is told of hosts that a command was refused, once for each. */
+  onRefused?: ((hosts: string[]) => Promise<void>) | undefined;
   remote: () => Promise<Remote>;
   signal: AbortSignal;
-  /**
-   * For agents who must not see all of the project. The store starts empty, and the sandbox hides the user's
-   * repository, the archives and every other workspace.
-   */
+  /** For agents who must not see all of the project. The store starts empty. */
   blindCopyOf?: Store | undefined;
 }
 
@@ -54,18 +57,25 @@ export class Workspace {
   /** The user's own repository, which on the local forge is also the origin. */
   readonly home: Origin;
   readonly signal: AbortSignal;
-  readonly sandbox: Sandbox | undefined;
+  readonly sandbox: Sandbox;
+  readonly onRefused: WorkspaceOptions['onRefused'];
+  /** Every host that a command here was refused. */
+  readonly refusedHosts = new Set<string>();
   /** Set by `findSuites`, and then fitted to what can run on the base. */
   suites: Suite[] = [];
-  private readonly isBlind: boolean;
+  /** Set by `findSuites`. */
+  toolchains: Toolchain[] = [];
+  /** Whether a base is the maintainers' own work. A campaign's may be an agent's. */
+  trusts: (base: string) => boolean;
   private readonly checkouts = new Map<string, Checkout>();
 
   private constructor(
     readonly dir: string,
     readonly store: Store,
-    { project, sandbox, remote, signal, blindCopyOf }: WorkspaceOptions,
+    { project, sandbox, remote, signal, blindCopyOf, onRefused }: WorkspaceOptions,
   ) {
-    this.isBlind = blindCopyOf !== undefined;
+    this.trusts = () => blindCopyOf === undefined;
+    this.onRefused = onRefused;
     this.project = project;
     this.origin = new Origin(store, remote, project.settings.retry, signal);
     this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
@@ -109,6 +119,11 @@ export class Workspace {
     const gates = this.checkout('gates');
     const [files] = await Promise.all([this.store.files(base, []), this.reset(gates, { commit: base, base })]);
     this.suites = suitesFor(new Folder(gates.dir, files), this.project.settings);
+    this.toolchains = toolchainsOf(files);
+  }
+
+  get isSandboxed(): boolean {
+    return this.sandbox.name !== undefined;
   }
 
   /** As a person would type them at the root. */
@@ -160,10 +175,15 @@ export class Workspace {
     };
     const started = timeAwake();
     const text = suite.commands[name] ?? '';
-    const { code, timedOut } = await this.shell(checkout, text, timeout, from('stdout'), from('stderr'), {
+    // Maven and Gradle have no setup, and fetch as they build. The base's build then fills the cache for the others.
+    const isSetup =
+      name === 'setup' || (!suite.commands.setup && fetchesAsItBuilds(suite) && this.holdsOnlyBase(checkout));
+    const exit = await this.shell(checkout, text, timeout, from('stdout'), from('stderr'), {
       dir: suite.dir,
       recording,
+      isSetup,
     });
+    const { code, timedOut } = exit;
     const ran = {
       name,
       command: fromRoot(suite, text),
@@ -175,7 +195,8 @@ export class Workspace {
       ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
       : `exit ${code ?? 'by signal'}`;
     const failure = `${output.failingPart()}\n(${ending})`.trim();
-    return { ...ran, status: 'failed', failure, ...(timedOut && { timedOut }) };
+    const sandbox = this.sandboxCauses(exit, failure);
+    return { ...ran, status: 'failed', failure, ...(timedOut && { timedOut }), ...(sandbox.length > 0 && { sandbox }) };
   }
 
   /** Makes ready to read each test's result from the next run of the test command. */
@@ -197,34 +218,74 @@ export class Workspace {
     timeout: number,
     onStdout: Invocation['onStdout'],
     onStderr: Invocation['onStderr'],
-    { dir = '.', recording }: { dir?: string; recording?: Recording | undefined } = {},
-  ): Promise<Exit> {
+    {
+      dir = '.',
+      recording,
+      isSetup = false,
+    }: { dir?: string; recording?: Recording | undefined; isSetup?: boolean } = {},
+  ): Promise<Ran> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
     const enter = dir === '.' ? '' : `cd -- ${quote([`./${dir}`])} || exit\n`;
     const bash = ['bash', '-o', 'pipefail', '-c', enter + (recording?.command ?? command)];
     const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' }, dir);
     const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, onStdout, onStderr };
-    return this.run(checkout, invocation, { writable: recording ? [resultsDirOf(checkout)] : [] });
+    return this.run(checkout, invocation, {
+      writable: recording ? [resultsDirOf(checkout)] : [],
+      isSetup,
+      isTrusted: this.holdsOnlyBase(checkout),
+    });
   }
 
-  async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Exit> {
-    const { commonDir } = this.store.user;
-    const { root, logsDir, stateDir } = this.project;
-    const paths = this.isBlind
-      ? { readable: [this.dir], secret: [root, commonDir, logsDir, stateDir] }
-      : { readable: [this.dir, root], secret: [path.join(commonDir, 'config')] };
-    const command = this.sandbox?.wrap(
-      invocation.command,
-      { ...access, writable: [checkout.dir, ...access.writable] },
-      paths,
-    );
+  async run(checkout: Checkout, invocation: Omit<Invocation, 'cwd' | 'signal'>, access: Access): Promise<Ran> {
     const env = checkoutEnvironment(checkout, invocation.env);
-    try {
-      const wrapped = { ...invocation, command: command ?? invocation.command, env };
-      return await runProcess({ ...wrapped, cwd: checkout.dir, signal: this.signal });
-    } finally {
-      this.store.restoreConfig();
-    }
+    const ran = await this.sandbox
+      .run({ ...invocation, env, cwd: checkout.dir, signal: this.signal }, mergeAccess(this.commonAccess(), access))
+      .finally(() => this.store.restoreConfig());
+    const news = ran.refused.filter((host) => !this.refusedHosts.has(host));
+    for (const host of news) this.refusedHosts.add(host);
+    if (news.length > 0) await this.onRefused?.(news);
+    return ran;
+  }
+
+  /** What the sandbox may have had to do with a command's failure, each with the setting that changes it. */
+  sandboxCauses({ refused, hiddenIn }: Ran, output: string): string[] {
+    const hidden = hiddenIn(output);
+    return compact([
+      refused.length > 0 && describeRefusals(refused),
+      hidden.length > 0 && describeHidden(hidden, homeOf(this.project.env)),
+    ]);
+  }
+
+  /** Whether it has a trusted base's files, and nothing else has run in it since it was last set up from scratch. */
+  holdsOnlyBase(checkout: Checkout): boolean {
+    return this.isTrusted(checkout.revision) && !hasLayer(checkout.dir);
+  }
+
+  /** Has the gates' checkout set up from scratch if a change has run in it, so that this base's commands are trusted. */
+  forgetChanges(base: Revision): void {
+    const gates = this.checkout('gates');
+    if (this.isTrusted(base) && hasLayer(gates.dir)) gates.installation = undefined;
+  }
+
+  private isTrusted(revision: Revision | undefined): boolean {
+    return revision !== undefined && revision.commit === revision.base && this.trusts(revision.base);
+  }
+
+  private commonAccess(): Access {
+    const { config, commonDir } = this.store.user;
+    const objects = path.join(this.store.dir, 'objects');
+    const borrowed = readTextIfAny(path.join(objects, 'info/alternates'))?.split('\n') ?? [];
+    // Tests that commit need to know as whom. The rest of git's settings may hold a token.
+    const identity = ['user.name', 'user.email', 'init.defaultbranch'].flatMap((key) => {
+      const [section, name] = key.split('.');
+      return config.has(key) ? `[${section}]\n${name} = ${JSON.stringify(config.get(key))}\n` : [];
+    });
+    return {
+      readable: [objects, ...borrowed, path.join(this.dir, 'materials')],
+      hidden: [path.join(commonDir, 'config')],
+      standIns: { [path.join(homeOf(this.project.env), '.gitconfig')]: identity.join('') },
+      toolchains: this.toolchains,
+    };
   }
 
   private userExcludes(): string[] {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { Folder } from '../../src/config/kinds/kind.ts';
 import { settingsSchema } from '../../src/config/schema.ts';
-import { suitesFor } from '../../src/config/suites.ts';
+import { suitesFor } from '../../src/project/suites.ts';
+import { Folder } from '../../src/toolchains/kind.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
 
 function suitesIn(files, settings = {}) {

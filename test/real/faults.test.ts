@@ -120,7 +120,7 @@ describe.each(AGENTS)('%s', (agent) => {
   });
 });
 
-describe("where Codex's own sandbox cannot start", () => {
+describe("where no sandbox can start, not even Codex's own", () => {
   /** Codex prefers a bubblewrap on PATH to the one that it carries. This one fails as in a plain container. */
   async function inContainer(sandbox) {
     const world = await createRealWorld({ config: { sandbox, rotation: ['claude', 'codex'] } });
@@ -136,9 +136,9 @@ describe("where Codex's own sandbox cannot start", () => {
 
   test('the run stops before the first turn, and goes on with sandbox: off', async () => {
     const world = await inContainer('auto');
-    const { outcome, note } = await world.run({}, { ask: undefined });
-    expect(outcome).toBe('aborted');
-    expect(note).toMatch(/^codex's sandbox cannot start: .*No permissions to create new namespace/);
+    await expect(world.run({}, { ask: undefined })).rejects.toThrow(
+      /no sandbox.*No permissions to create new namespace/,
+    );
     expect(world.model.requests).toEqual([]);
 
     world.configure({ sandbox: 'off' });

@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
 import { describe, expect, vi } from 'vitest';
 import { readTextIfAny } from '../../src/support/text.ts';
 import { testWith } from '../support/needs.ts';
-import { codexConfig, createRealWorld, KEYS, subscriptions, TOKENS } from '../support/real.ts';
+import { codexConfig, createRealWorld, impersonate, KEYS, subscriptions, TOKENS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
 const test = testWith('bwrap');
 const inHome = (world, file) => path.join(world.env.HOME, file);
+const AWS_LOGIN = { '.aws/credentials': '[work]\naws_access_key_id = DUMMYID\naws_secret_access_key = dummy\n' };
 
 async function firstRequest(world, agent) {
   const { failure, requests } = await world.turn(agent);
@@ -67,13 +67,36 @@ describe('codex', () => {
     });
     expect(fs.readFileSync(inHome(world, 'work/auth.json'), 'utf8')).toContain('the-next-refresh-token');
   });
+
+  test("a provider of the user's own gets its token, headers and parameters", async () => {
+    const world = await createRealWorld({ env: { TEAM: 'dummy-team-header' } });
+    const provider = `name = "Own"\nbase_url = "${world.model.url}/own"\nexperimental_bearer_token = "dummy-own-token"
+      http_headers.x-fixed = "fixed"\nenv_http_headers.x-team = "TEAM"\nquery_params.api-version = "1"`;
+    writeFiles(world.env.HOME, {
+      '.codex/config.toml': codexConfig(`model_provider = "own"\n[model_providers.own]\n${provider}`),
+    });
+    expect(await firstRequest(world, 'codex')).toMatchObject({
+      url: '/own/responses?api-version=1',
+      headers: { authorization: 'Bearer dummy-own-token', 'x-fixed': 'fixed', 'x-team': 'dummy-team-header' },
+    });
+  });
+
+  test('Bedrock, with credentials in ~/.aws', async () => {
+    const world = await createRealWorld({ env: { AWS_EC2_METADATA_DISABLED: 'true' }, home: AWS_LOGIN });
+    const provider = `base_url = "${world.model.url}/openai/v1"\naws = { profile = "work", region = "us-west-2" }`;
+    const config = codexConfig(`model_provider = "amazon-bedrock"\n[model_providers.amazon-bedrock]\n${provider}`);
+    writeFiles(world.env.HOME, { '.codex/config.toml': config });
+    // Bedrock's models are offered tools that the script does not know.
+    await world.turn('codex');
+    expect(world.model.all[0].headers.authorization).toMatch(/Credential=DUMMYID\/\d+\/us-west-2\/bedrock-mantle/);
+  });
 });
 
 describe('claude', () => {
   const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
-  test('a subscription in HOME, whose token is masked if the agent prints it', async () => {
-    const world = await createRealWorld({ env: { AGENT_MODEL: 'haiku' } });
+  test('a subscription in HOME, whose token is masked if an agent without the sandbox prints it', async () => {
+    const world = await createRealWorld({ env: { AGENT_MODEL: 'haiku' }, config: { sandbox: 'off' } });
     writeFiles(world.env.HOME, subscriptions(world.model));
     const steps = [{ shell: 'cat ~/.claude/.credentials.json' }, { say: 'Done.' }];
     const { requests, transcript } = await world.turn('claude', 'implementer', steps);
@@ -84,11 +107,7 @@ describe('claude', () => {
   testWith('bwrap', 'openssl')('an expired subscription is renewed in place', async () => {
     const world = await createRealWorld({ env: {} });
     writeFiles(world.env.HOME, subscriptions(world.model, { expired: true }));
-    const [key, cert] = ['key.pem', 'cert.pem'].map((file) => inHome(world, file));
-    const subject = ['-subj', '/CN=test', '-addext', 'subjectAltName=DNS:platform.claude.com'];
-    await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
-    world.env.NODE_EXTRA_CA_CERTS = cert;
-    world.model.certificate = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
+    await impersonate(world, 'platform.claude.com');
     world.model.renewed = {
       ...{ access_token: 'the-next-access-token', refresh_token: 'the-next-refresh-token' },
       ...{ expires_in: 3600, scope: 'user:inference user:profile' },
@@ -142,7 +161,7 @@ describe('claude', () => {
         AWS_PROFILE: 'work',
         AWS_EC2_METADATA_DISABLED: 'true',
       },
-      home: { '.aws/credentials': '[work]\naws_access_key_id = DUMMYID\naws_secret_access_key = dummy\n' },
+      home: AWS_LOGIN,
     });
     world.env.ANTHROPIC_BEDROCK_BASE_URL = world.model.url;
     // The scripted model does not speak Bedrock's framing, so only the request is checked.
@@ -157,6 +176,29 @@ describe('claude', () => {
     const world = await createRealWorld({ env: { ...env, ANTHROPIC_VERTEX_PROJECT_ID: 'demo' } });
     world.env.ANTHROPIC_VERTEX_BASE_URL = `${world.model.url}/v1`;
     expect((await firstRequest(world, 'claude')).url).toContain('/projects/demo/locations/europe-west1/');
+  });
+
+  testWith('bwrap', 'openssl')("Vertex, with the login that gcloud saved, at the region's own host", async () => {
+    const env = { CLAUDE_CODE_USE_VERTEX: '1', CLOUD_ML_REGION: 'europe-west1', ANTHROPIC_VERTEX_PROJECT_ID: 'demo' };
+    const login = { type: 'authorized_user', client_id: 'id', client_secret: 'dummy', refresh_token: 'dummy' };
+    const world = await createRealWorld({
+      env: { ...env, GOOGLE_CLOUD_PROJECT: 'demo', METADATA_SERVER_DETECTION: 'none' },
+      home: { '.config/gcloud/application_default_credentials.json': JSON.stringify(login) },
+    });
+    await impersonate(world, 'oauth2.googleapis.com', 'europe-west1-aiplatform.googleapis.com');
+    world.model.renewed = { access_token: 'dummy-google-token', expires_in: 3600 };
+    expect((await firstRequest(world, 'claude')).headers).toMatchObject({
+      host: 'europe-west1-aiplatform.googleapis.com',
+      authorization: 'Bearer dummy-google-token',
+    });
+  });
+
+  test('Foundry, with a key', async () => {
+    const world = await createRealWorld({
+      env: { CLAUDE_CODE_USE_FOUNDRY: '1', ANTHROPIC_FOUNDRY_API_KEY: 'dummy-foundry-key' },
+    });
+    world.env.ANTHROPIC_FOUNDRY_BASE_URL = `${world.model.url}/anthropic`;
+    expect(await firstRequest(world, 'claude')).toMatchObject({ headers: { 'x-api-key': 'dummy-foundry-key' } });
   });
 });
 

@@ -84,7 +84,8 @@ describe.each(AGENTS)('%s', (agent) => {
     expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
     const transcript = world.log('issue-21/round-1/reviewer-1.transcript.md');
     expect(transcript).toContain('tests: 42');
-    expect(transcript.match(/read-only file system/gi)).toHaveLength(elsewhere.length);
+    expect(transcript.match(/no such file or directory/gi)).toHaveLength(3);
+    expect(fs.existsSync(`${world.env.HOME}/.profile`)).toBe(false);
     expect(world.log('issue-21/log.md')).toContain('Probes: 1 of 1 passed');
     expect([world.read('calc.js'), world.git('ls-files', 'test/probe.test.js')]).toEqual([SUM + HALF, '']);
   });

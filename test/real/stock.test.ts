@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { mapValues, omit } from 'es-toolkit';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { CODEX_ADAPTER } from '../../src/agents/codex.ts';
+import { CODEX_ADAPTER } from '../../src/agents/codex/login.ts';
 import { scriptOf } from '../../src/agents/scripts.ts';
 import { codexConfig, createRealWorld, KEYS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
@@ -25,8 +25,8 @@ test("with a key, Codex's requests are those that it sends after `codex login`, 
   expect(fs.existsSync(`${world.env.HOME}/.codex/auth.json`)).toBe(false);
   const ours = firstRequest(world.model);
 
-  // Our one setting that shows: the shell tool has no parameter `login`.
-  const settings = `openai_base_url = "${world.model.url}/v1"\nallow_login_shell = false`;
+  // Our settings that show: the shell tool has no parameter `login`, and no tool searches the web.
+  const settings = `openai_base_url = "${world.model.url}/v1"\nallow_login_shell = false\nweb_search = "disabled"\nfeatures = { apps = false, plugins = false }`;
   writeFiles(world.env.HOME, {
     '.codex/config.toml': codexConfig(settings).replace('gpt-5.5', 'gpt-5.4'),
     '.codex/auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: KEYS.OPENAI_API_KEY }),

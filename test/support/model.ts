@@ -30,13 +30,21 @@ const TOOLS = {
   },
   claude: {
     shell: (command) => call('Bash', { command }),
+    read: (file_path) => call('Read', { file_path }),
     create: ([file, content]) => call('Write', { file_path: file, content }),
   },
 };
 
 export async function startModel() {
   const mock = new LLMock({ host: '127.0.0.1', port: 0, chunkSize: 40 });
-  const model = { script: () => [{ say: 'Done.' }], fault: undefined, requests: [], refused: [], upgrades: [] };
+  const model = {
+    script: () => [{ say: 'Done.' }],
+    fault: undefined,
+    requests: [],
+    refused: [],
+    upgrades: [],
+    all: [],
+  };
   mock.addFixture({ match: { predicate: (request) => agentOf(request) }, response: (request) => play(model, request) });
   // Each agent also asks for a title for its session.
   mock.addFixture({ match: { predicate: () => true }, response: { content: '{"title":"A session"}' } });
@@ -82,7 +90,7 @@ function play(model, request) {
   const role = reviewId ? 'reviewer' : 'implementer';
   Object.assign(model.requests.at(-1), { role, prompt, results });
   const step = model.script({ agent, role, prompt })[results.length];
-  const tool = ['shell', 'create'].find((name) => step[name]);
+  const tool = ['shell', 'create', 'read'].find((name) => step[name]);
   const usage = usageOf(results.length);
   if (tool) return { usage, ...TOOLS[agent][tool](step[tool], step) };
   return { usage, content: step.verdict ? JSON.stringify({ reviewId, ...step.verdict }) : step.say };
@@ -97,10 +105,11 @@ function usageOf(step) {
 async function serve(model, mock, incoming, outgoing) {
   const { method, headers, url } = incoming;
   const text = (await buffer(incoming)).toString();
-  const route = /\/responses$/.test(url)
+  const route = /\/responses(?:\?|$)/.test(url)
     ? '/v1/responses'
     : /\/messages\b(?!\/)|:streamRawPredict/.test(url) && '/v1/messages';
-  if (url.endsWith('/oauth/token'))
+  model.all.push({ url, headers });
+  if (url.endsWith('/token'))
     return outgoing.setHeader('content-type', 'application/json').end(JSON.stringify(model.renewed));
   if (method !== 'POST' || !(route || url.includes('/invoke'))) return outgoing.writeHead(404).end();
   const body = JSON.parse(text);

@@ -1,9 +1,10 @@
 // A world whose agents are the real Codex and Claude Code, with a scratch home, dummy keys and a scripted model.
 import fs from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { askThroughAcpx } from '../../src/agents/acpx.ts';
-import { Sandbox } from '../../src/exec/sandbox.ts';
 import { UserGit } from '../../src/git/user-git.ts';
+import { openSandbox } from '../../src/sandbox/open.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { startModel } from './model.ts';
 import { createWorld, writeFiles } from './world.ts';
@@ -11,9 +12,8 @@ import { createWorld, writeFiles } from './world.ts';
 export const AGENTS = ['codex', 'claude'];
 export const KEYS = { OPENAI_API_KEY: 'dummy-openai-key', ANTHROPIC_API_KEY: 'dummy-anthropic-key' };
 
-/** Codex offers its newest models other tools than those in the script, and compresses what a subscription sends. */
-export const codexConfig = (lines = '') =>
-  `model = "gpt-5.5"\nanalytics.enabled = false\nfeatures = { plugins = false, apps = false, enable_request_compression = false }\n${lines}\n`;
+/** Codex offers its newest models other tools than those in the script. */
+export const codexConfig = (lines = '') => `model = "gpt-5.5"\n${lines}\n`;
 
 /** What turns each agent's own retries off, so that a lasting fault shows at once. Codex needs a provider for that. */
 export function withoutOwnRetries(world, url = world.model.url) {
@@ -47,7 +47,7 @@ export function subscriptions(model, { expired = false } = {}) {
     accessToken: TOKENS.claude,
     refreshToken: 'dummy-refresh-token',
     expiresAt: expired ? 1 : FAR_OFF * 1000,
-    scopes: ['user:inference', 'user:profile'],
+    scopes: ['user:inference', 'user:profile', 'user:mcp_servers'],
     subscriptionType: 'max',
   };
   return {
@@ -57,6 +57,15 @@ export function subscriptions(model, { expired = false } = {}) {
     ),
     '.claude/.credentials.json': JSON.stringify({ claudeAiOauth }),
   };
+}
+
+/** Has the scripted model answer HTTPS in place of these hosts, with a certificate that the world trusts. */
+export async function impersonate(world, ...hosts) {
+  const [key, cert] = ['key.pem', 'cert.pem'].map((file) => path.join(world.env.HOME, file));
+  const subject = ['-subj', '/CN=test', '-addext', `subjectAltName=${hosts.map((host) => `DNS:${host}`)}`];
+  await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
+  world.env.NODE_EXTRA_CA_CERTS = cert;
+  world.model.certificate = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
 }
 
 /** The steps of an implementer that writes these files. */
@@ -81,7 +90,6 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
     no_proxy: '127.0.0.1',
     OPENAI_BASE_URL: `${model.url}/v1`,
     ANTHROPIC_BASE_URL: model.url,
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     ...env,
   });
   writeFiles(world.env.HOME, { '.codex/config.toml': codexConfig(), ...home });
@@ -95,7 +103,7 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
 
 export async function openWorkspace(world) {
   const project = world.project();
-  const [user, { sandbox }] = await Promise.all([UserGit.open(project), Sandbox.open(project)]);
+  const [user, { sandbox }] = await Promise.all([UserGit.open(project), openSandbox(project)]);
   const remote = async () => ({ url: world.root });
   return Workspace.open({
     name: 'test',
@@ -119,5 +127,12 @@ async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' 
   const answer = await askThroughAcpx({ ...request, images });
   const { requests } = world.model;
   const transcript = fs.existsSync(transcriptFile) ? fs.readFileSync(transcriptFile, 'utf8') : '';
-  return { ...answer, requests, results: requests.at(-1)?.results, transcript, dir: checkout.dir };
+  return {
+    ...answer,
+    requests,
+    results: requests.at(-1)?.results,
+    transcript,
+    dir: checkout.dir,
+    refused: [...workspace.refusedHosts],
+  };
 }

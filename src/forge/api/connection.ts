@@ -6,9 +6,9 @@ import pRetry from 'p-retry';
 import prettyMs from 'pretty-ms';
 import { deadlineIn } from '../../support/clock.ts';
 import { explain, Fault, Refusal } from '../../support/errors.ts';
+import type { Fetch } from '../../support/proxy.ts';
 import { oneLine } from '../../support/text.ts';
 import { ApiError } from './errors.ts';
-import type { Fetch } from './proxy.ts';
 import { isRateLimited, rateLimitDelay } from './rate-limit.ts';
 
 export interface Credentials {

@@ -11,6 +11,7 @@ import { measurementOf } from '../measurement.ts';
 import { partsOf } from '../reply.ts';
 import { positionOf, type Run } from '../run.ts';
 import type { Round, RunState } from '../state.ts';
+import { notesOf } from '../state.ts';
 import { roundDetails, scoreTable } from '../views/log.ts';
 import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
@@ -103,7 +104,7 @@ function evidenceOf(run: Run, round: Round, waitsBecause: string | undefined): s
     waitsBecause && `**Why it waits for a person**\n\n${quoted(reasons.join('\n'))}`,
     bullets(measurementOf(run)),
     clip(roundDetails(round), 25_000),
-    bullets(state.notes),
+    bullets(notesOf(state)),
     `<details><summary>${standingOf(run, round)}</summary>`,
     scoreTable(state.rounds.slice(-50)),
     bullets(describeSpending(state.spending)),

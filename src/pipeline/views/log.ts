@@ -1,4 +1,5 @@
 // A run in Markdown: log.md, and the parts that pull requests and comments share with it.
+
 import { markdownTable } from 'markdown-table';
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
@@ -8,6 +9,7 @@ import { summaryAsMarkdown } from '../../verify/summary.ts';
 import { DIMENSIONS } from '../../verify/verdict.ts';
 import type { Recorded } from '../events.ts';
 import type { Round, RunState } from '../state.ts';
+import { notesOf } from '../state.ts';
 import { summaryOf } from './round-story.ts';
 import { narrate } from './story.ts';
 
@@ -20,7 +22,7 @@ export function renderLog(state: RunState, events: Recorded[]): string {
     state.ending ? quoted(describeEnding(state.ending)) : 'Under way, or cut off.',
     trend.length > 0 && `Score trend: ${trend.join(' → ')} (threshold ${formatScore(state.opened?.threshold)})`,
     scoreTable(state.rounds),
-    bullets([...describeSpending(state.spending), ...state.notes]),
+    bullets([...describeSpending(state.spending), ...notesOf(state)]),
     ...state.rounds.map((round) => `## Round ${round.number}\n\n${roundDetails(round)}`),
     '## Timeline',
     bullets(events.map((event) => `${event.at.slice(0, 19).replace('T', ' ')} ${narrate(event)}`)),

@@ -1,11 +1,11 @@
 // Which suites a change can affect. In doubt, it can.
 import path from 'node:path';
 import { uniq, uniqBy } from 'es-toolkit';
-import { isInside } from '../../config/kinds/kind.ts';
-import { hasTests, type Suite } from '../../config/suites.ts';
 import type { Revision } from '../../git/change.ts';
 import type { Store } from '../../git/store.ts';
+import { hasTests, type Suite } from '../../project/suites.ts';
 import { matcher } from '../../support/globs.ts';
+import { isInside } from '../../toolchains/kind.ts';
 
 /** A file that may use the suite in a folder, because it names that folder or its package, or links into it. */
 export interface Mention {

@@ -54,9 +54,10 @@ export async function keepRecord(workspace: Workspace, commit: string, record: T
   if (names.length > MOST_KEPT) fs.rmSync(path.join(dir, maxBy(names, ageOf) as string), { force: true });
 }
 
-async function fileOf({ project, store, suites }: Workspace, commit: string): Promise<string> {
-  const { env, copy, sandbox, tests } = project.settings;
-  const key = JSON.stringify([await store.treeOf(commit), suites, env, copy, sandbox, tests.report]);
+async function fileOf({ project, store, suites, sandbox }: Workspace, commit: string): Promise<string> {
+  const { env, copy, tests, network, sandboxReadable, sandboxWritable } = project.settings;
+  const confinement = sandbox.name && [sandbox.name, network, sandboxReadable, sandboxWritable];
+  const key = JSON.stringify([await store.treeOf(commit), suites, env, copy, confinement, tests.report]);
   return path.join(project.stateDir, 'tested', digest(key));
 }
 

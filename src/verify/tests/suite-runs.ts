@@ -2,10 +2,10 @@
 
 import path from 'node:path';
 import { compact } from 'es-toolkit';
-import { GATES, type Gate } from '../../config/kinds/kind.ts';
-import type { Suite } from '../../config/suites.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import type { Suite } from '../../project/suites.ts';
 import type { TestCase, TestReport } from '../../runners/test-case.ts';
+import { GATES, type Gate } from '../../toolchains/kind.ts';
 import { combine, type GateResult } from '../../workspace/gate-result.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { testCodeMatcher } from '../test-side.ts';

@@ -2,10 +2,10 @@
 
 import path from 'node:path';
 import { difference, uniq } from 'es-toolkit';
-import { GATES, type Gate } from '../../config/kinds/kind.ts';
-import type { Suite } from '../../config/suites.ts';
 import type { Revision } from '../../git/change.ts';
+import type { Suite } from '../../project/suites.ts';
 import type { TestCase } from '../../runners/test-case.ts';
+import { GATES, type Gate } from '../../toolchains/kind.ts';
 import { combine, failedGate, type GateResult } from '../../workspace/gate-result.ts';
 import { isSetUpFor, rewrittenBySetup } from '../../workspace/installation.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
@@ -48,7 +48,9 @@ export async function runTrial(
   const original = { ...revision, commit: variationOf ?? revision.commit };
   if (variationOf && !(await isSetUpFor(workspace, checkout, original, spared)))
     await workspace.prepare(checkout, original, logDir, { fresh: true, spared });
-  const setup = combine(await workspace.prepare(checkout, revision, logDir, { fresh: !variationOf, spared }));
+  const setup = combine(
+    await workspace.prepare(checkout, revision, logDir, { fresh: !variationOf, spared, variationOf }),
+  );
   if (setup?.status === 'failed') return { gates: [setup], tests: [], rewritten: [] };
 
   const carried = await testsOnBase(workspace, revision.base, spared);

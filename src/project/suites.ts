@@ -1,0 +1,122 @@
+// A suite is one project's setup and gates. A repository has those that its settings list, or else those detected.
+import { compact, isUndefined, omitBy, pickBy } from 'es-toolkit';
+import { quote } from 'shell-quote';
+import type { Settings } from '../config/schema.ts';
+import { Refusal } from '../support/errors.ts';
+import { type Commands, type Folder, GATES, isInside } from '../toolchains/kind.ts';
+import { KINDS } from '../toolchains/toolchains.ts';
+import { type Detected, detect, detectAtRoot, detectIn } from './detect.ts';
+
+export interface Suite {
+  /** Such as `Node`, or `Python in api`. No two have the same. */
+  name: string;
+  kind: string | undefined;
+  /** Where its commands run, from the root. */
+  dir: string;
+  commands: Commands;
+  /** Globs for files outside its folder that can affect it. */
+  paths: string[];
+  /** What other suites would import it as. */
+  packageName?: string | undefined;
+  setupOnlyFetches: boolean;
+  /** Nobody asked for it, so what it does on the base cannot keep a run from starting. */
+  isOptional: boolean;
+  /** Set for an optional suite with tests that fail on the base. Those may go on failing. */
+  isTolerated?: boolean;
+  /** Set for an optional suite that cannot run on the base. It then has no commands. */
+  isLeftOut?: boolean;
+}
+
+type SuiteSettings = Pick<Settings, 'setup' | 'gates' | 'suites'>;
+type Listed = NonNullable<Settings['suites']>[number];
+
+/** `setup` and `gates` are the commands of the suite at the root, and `false` turns a step off in every suite. */
+export function suitesFor(root: Folder, settings: SuiteSettings): Suite[] {
+  const suites = settings.suites?.map((listed) => listedSuite(root, listed)) ?? detectedSuites(root, settings);
+  const given = commandsGiven(settings);
+  const hasRoot = suites[0]?.dir === '.';
+  if (!hasRoot && (suites.length === 0 || Object.values(given).some(Boolean))) suites.unshift(suiteOf('.', undefined));
+  const turnedOff = pickBy(given, (command) => command === '');
+  return suites.map((suite, index) => {
+    const twins = suites.slice(0, index).filter(({ name }) => name === suite.name).length;
+    const overridden = withCommands(suite, index === 0 && suite.dir === '.' ? given : turnedOff);
+    return { ...overridden, name: twins > 0 ? `${suite.name} (${twins + 1})` : suite.name };
+  });
+}
+
+/** As a person would type it at the root. */
+export function fromRoot({ dir }: Suite, command: string): string {
+  return dir === '.' ? command : `cd ${quote([dir])} && ${/\|\||[;\n]/.test(command) ? `(${command})` : command}`;
+}
+
+export function gateCommandsOf(suites: Suite[]): string[] {
+  return suites.flatMap((suite) =>
+    compact(GATES.map((gate) => suite.commands[gate])).map((text) => fromRoot(suite, text)),
+  );
+}
+
+/** In its folder and, for a known kind, in its language. */
+export function isSourceOf({ dir, kind }: Suite, file: string): boolean {
+  return isInside(dir, file) && (KINDS.find(({ name }) => name === kind)?.sources.test(file) ?? true);
+}
+
+export function fetchesAsItBuilds({ kind }: Suite): boolean {
+  return KINDS.some((known) => known.name === kind && known.fetchesAsItBuilds);
+}
+
+export function hasTests(suites: Suite[]): boolean {
+  return suites.some(({ commands }) => commands.test);
+}
+
+export function requireTestCommand(suites: Suite[]): void {
+  if (hasTests(suites)) return;
+  throw new Refusal(
+    'No test command was found, and nothing merges untested.',
+    'Set gates.test in .autoresearch/config.yaml, for example:\n  gates:\n    test: make test',
+  );
+}
+
+/** A test command in the settings stands for all the tests, so nothing more is looked for. */
+function detectedSuites(root: Folder, { gates }: SuiteSettings): Suite[] {
+  const projects = gates.test === undefined ? detect(root) : compact([detectAtRoot(root)]);
+  const isAlone = projects.filter(({ commands }) => commands.test).length <= 1;
+  return projects.map((project, index) => ({
+    ...suiteOf(project.folder.dir, project),
+    isOptional: !isAlone && !(index === 0 && project.folder === root),
+  }));
+}
+
+function listedSuite(root: Folder, listed: Listed): Suite {
+  const folder = root.at(listed.dir);
+  if (folder.files.length === 0) {
+    throw new Refusal(
+      `The setting suites names ${listed.dir}, which has no committed files.`,
+      "Name each suite's folder from the repository's root.",
+    );
+  }
+  const detected = suiteOf(folder.dir, detectIn(folder, root, listed.kind));
+  return withCommands({ ...detected, paths: listed.paths ?? [] }, commandsGiven(listed));
+}
+
+function suiteOf(dir: string, project: Detected | undefined): Suite {
+  const { kind, folder, commands = {} } = project ?? {};
+  return {
+    name: dir === '.' ? (kind?.name ?? 'the root') : kind ? `${kind.name} in ${dir}` : dir,
+    kind: kind?.name,
+    dir,
+    commands,
+    paths: [],
+    packageName: folder && kind?.packageName?.(folder),
+    setupOnlyFetches: Boolean(folder && kind?.setupOnlyFetches?.(folder)),
+    isOptional: false,
+  };
+}
+
+function commandsGiven({ setup, gates }: Partial<Pick<Settings, 'setup' | 'gates'>>): Commands {
+  return omitBy({ setup, ...gates }, isUndefined);
+}
+
+function withCommands(suite: Suite, given: Commands): Suite {
+  const setupOnlyFetches = suite.setupOnlyFetches && given.setup === undefined;
+  return { ...suite, commands: { ...suite.commands, ...given }, setupOnlyFetches };
+}

@@ -1,0 +1,28 @@
+// What every project may use: the system's settings, and the version managers that serve many languages.
+import { TOML } from './formats.ts';
+import { configHome, dataHome, type Toolchain } from './toolchain.ts';
+
+export const common: Toolchain = {
+  kinds: [],
+  manifests: /./,
+  variables: `PATH HOME USER LOGNAME SHELL TERM TZ LANG LANGUAGE LC_* TMPDIR CI NO_COLOR XDG_{CACHE,CONFIG,DATA,STATE}_HOME
+    {HTTP,HTTPS,ALL,NO}_PROXY {http,https,all,no}_proxy SSL_CERT_{FILE,DIR} *_CA_BUNDLE GIT_SSL_CAINFO
+    NIX_* ASDF_* MISE_* DOTNET_* HOMEBREW_PREFIX`,
+  pathVariables: '{,NIX_}SSL_CERT_{FILE,DIR} *_CA_BUNDLE GIT_SSL_CAINFO ASDF_DIR DOTNET_ROOT HOMEBREW_PREFIX',
+  installations: (env) => [
+    env.MISE_DATA_DIR || `${dataHome(env)}/mise`,
+    env.ASDF_DATA_DIR || '~/.asdf',
+    env.ASDF_CONFIG_FILE || '~/.asdfrc',
+    '~/.tool-versions',
+  ],
+  cacheVariables: { XDG_CACHE_HOME: 'cache', MISE_CACHE_DIR: 'cache/mise' },
+  cachePaths: ['~/.cache/', '~/Library/Caches/'],
+  configFiles: (env) =>
+    [
+      env.MISE_GLOBAL_CONFIG_FILE || `${env.MISE_CONFIG_DIR || `${configHome(env)}/mise`}/config.toml`,
+      '~/mise.toml',
+      '~/.mise.toml',
+    ].map((file) => ({ file, format: TOML, isWithheld: (key) => key === 'env' || key === 'vars' })),
+  // mise's shims refuse to work under a mise.toml that nobody has approved.
+  inSandbox: ({ env, checkoutDir }) => ({ MISE_TRUSTED_CONFIG_PATHS: `${checkoutDir}:${env.HOME}` }),
+};

@@ -1,0 +1,23 @@
+import type { Kind } from '../kind.ts';
+
+const JVM_SOURCES = /\.(?:java|kts?|scala|groovy)$/;
+
+export const maven: Kind = {
+  name: 'Maven',
+  sources: JVM_SOURCES,
+  fetchesAsItBuilds: true,
+  runner: /\bmvnw?\b/,
+  commandsIn: (folder) =>
+    folder.has('pom.xml') && { test: `${folder.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode verify` },
+};
+
+export const gradle: Kind = {
+  name: 'Gradle',
+  sources: JVM_SOURCES,
+  fetchesAsItBuilds: true,
+  runner: /\bgradlew?\b/,
+  // Beside a pom.xml, it is another way to run the same tests.
+  commandsIn: (folder) =>
+    folder.holds(/^(?:build|settings)\.gradle(?:\.kts)?$/) &&
+    !folder.has('pom.xml') && { test: `${folder.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon check` },
+};

@@ -1,0 +1,59 @@
+import { type Format, joinPieces, LINES, type Piece } from '../formats.ts';
+import type { Toolchain } from '../toolchain.ts';
+import { gradle, maven } from './kind.ts';
+
+/** The elements of Maven's settings that we drop or read. `value` is that of a header. */
+const ELEMENT =
+  /(<(url|localRepository|proxies|master|value|[\w.-]*(?:password|passphrase|token|secret|key))>(.*?)<\/\2>)/gis;
+
+const MAVEN_SETTINGS: Format = {
+  parse(text): Piece[] {
+    const parts = text.replace(/<!--.*?-->/gs, '').split(ELEMENT);
+    return parts.flatMap((part, index): Piece[] =>
+      index % 4 === 0 ? [part] : index % 4 === 2 ? [{ [part]: parts[index + 1] ?? '' }] : [],
+    );
+  },
+  stringify: (pieces: Piece[]) => joinPieces(pieces, (name, text) => `<${name}>${text}</${name}>`).join(''),
+};
+
+export const jvmToolchain: Toolchain = {
+  kinds: [maven, gradle],
+  manifests: /(?:^|\/)(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
+  variables: 'JAVA_* JDK_* MAVEN_* M2_HOME GRADLE_* ANDROID_{HOME,SDK_ROOT} SDKMAN_*',
+  pathVariables: '{JAVA,JDK,MAVEN,M2,GRADLE,ANDROID}_HOME JAVA_HOME_* ANDROID_SDK_ROOT',
+  installations: (env) => [env.SDKMAN_DIR || '~/.sdkman', '~/.m2/toolchains.xml'],
+  cachePaths: ['~/.m2/repository/', '~/.m2/wrapper/', '~/.gradle/caches/', '~/.gradle/wrapper/', '~/.gradle/jdks/'],
+  registries: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
+  loginVariables: /^ORG_GRADLE_PROJECT_(?!signing|mavenCentral|sonatype)\w+(?:Username|Password)$/,
+  configFiles: (env) => [
+    ...['settings.xml', 'settings-security.xml'].map((name) => ({
+      file: `~/.m2/${name}`,
+      format: MAVEN_SETTINGS,
+      isLogin: (key: string) => key === 'value' || key === 'master',
+      isWithheld: (key: string) => key === 'proxies' || key.startsWith('gpg.'),
+    })),
+    {
+      file: `${env.GRADLE_USER_HOME || '~/.gradle'}/gradle.properties`,
+      seenAt: '~/.gradle/gradle.properties',
+      format: LINES,
+      isLogin: (key) => /pass|pwd/i.test(key),
+      isWithheld: (key) => /^signing|\.proxy[A-Z]/.test(key),
+      needsAllKeys: true,
+    },
+  ],
+  inSandbox({ env, proxyPort }) {
+    // Java follows no proxy's variables, and finds its home without HOME.
+    const proxies = ['http', 'https'].map(
+      (scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${proxyPort}`,
+    );
+    const options = [
+      ...(proxyPort ? [...proxies, '-Daether.connector.http.useSystemProperties=true'] : []),
+      ...(process.platform === 'darwin' ? [`-Duser.home=${env.HOME}`] : []),
+    ];
+    return {
+      GRADLE_USER_HOME: undefined,
+      MAVEN_OPTS: [env.MAVEN_OPTS ?? [], options].flat().join(' '),
+      GRADLE_OPTS: [env.GRADLE_OPTS ?? [], options].flat().join(' '),
+    };
+  },
+};

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import which from 'which';
+import { INI, TOML, YAML } from '../formats.ts';
+import { type ConfigFile, configHome, dataHome, type Toolchain } from '../toolchain.ts';
+import { node } from './kind.ts';
+
+const PUBLIC_REGISTRY = /registry\.(?:npmjs\.org|yarnpkg\.com)/;
+const PUBLIC_SCOPE = /^@[^:]+:registry\s*=.*registry\.npmjs\.org/m;
+
+export const nodeToolchain: Toolchain = {
+  kinds: [node],
+  manifests: /(?:^|\/)package\.json$/,
+  variables: `NODE_{OPTIONS,EXTRA_CA_CERTS} NVM_* FNM_* VOLTA_HOME PNPM_HOME BUN_INSTALL COREPACK_* YARN_* PLAYWRIGHT_BROWSERS_PATH
+    {npm_config,NPM_CONFIG}_{registry,REGISTRY,cache,CACHE,offline,OFFLINE,userconfig,USERCONFIG}`,
+  pathVariables: 'NODE_EXTRA_CA_CERTS PLAYWRIGHT_BROWSERS_PATH',
+  installations: (env) => [
+    env.NVM_DIR || '~/.nvm',
+    env.FNM_DIR || `${dataHome(env)}/fnm`,
+    env.VOLTA_HOME || '~/.volta',
+    `${env.PNPM_HOME || `${dataHome(env)}/pnpm`}/global`,
+    `${env.BUN_INSTALL || '~/.bun'}/install/global`,
+    `${configHome(env)}/yarn/global`,
+  ],
+  cacheVariables: {
+    npm_config_cache: 'npm',
+    NPM_CONFIG_CACHE: 'npm',
+    COREPACK_HOME: 'corepack',
+    // It holds the version that packageManager pins.
+    PNPM_HOME: 'pnpm',
+    pnpm_config_store_dir: 'pnpm/store',
+    YARN_GLOBAL_FOLDER: 'yarn',
+    BUN_INSTALL_CACHE_DIR: 'bun',
+  },
+  registries: ['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com'],
+  registryVariables:
+    '{npm_config_registry,NPM_CONFIG_REGISTRY} YARN_{REGISTRY,NPM_REGISTRY_SERVER} COREPACK_NPM_REGISTRY',
+  loginVariables: /^(?:YARN_NPM_AUTH_(?:TOKEN|IDENT)|COREPACK_NPM_(?:TOKEN|USERNAME|PASSWORD))$/,
+  configFiles: (env) => [
+    ...[env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || '~/.npmrc', ...globalNpmrc(env)].map(npmrc),
+    // Left to itself, pnpm puts its store in the checkout, since it cannot link files from another mount.
+    { ...npmrc(`${configHome(env)}/pnpm/rc`), additions: (cacheDir) => ({ 'store-dir': `${cacheDir}/pnpm/store` }) },
+    { file: '~/.yarnrc.yml', format: YAML, isWithheld: (key) => PUBLIC_REGISTRY.test(key) },
+    { file: '~/.yarnrc', format: YARN_1 },
+    { file: '~/.bunfig.toml', format: TOML },
+    { file: '.npmrc', format: INI },
+    { file: '.yarnrc.yml', format: YAML },
+    { file: 'bunfig.toml', format: TOML },
+  ],
+  inSandbox: ({ proxyPort }) => ({
+    YARN_CACHE_FOLDER: undefined,
+    // Node's own fetch and Yarn do not follow HTTPS_PROXY otherwise.
+    ...(proxyPort && {
+      NODE_USE_ENV_PROXY: '1',
+      YARN_HTTP_PROXY: `http://127.0.0.1:${proxyPort}`,
+      YARN_HTTPS_PROXY: `http://127.0.0.1:${proxyPort}`,
+    }),
+  }),
+};
+
+/** Lines of `key "value"`. */
+const YARN_1: ConfigFile['format'] = {
+  parse: (text) =>
+    Object.fromEntries([...text.matchAll(/^"?([^\s"#]+)"?\s+"?([^"\n]*)/gm)].map((line) => line.slice(1))),
+  stringify: (settings: Record<string, string>) =>
+    Object.entries(settings)
+      .map(([key, value]) => `"${key}" ${/^(?:true|false)$/.test(value) ? value : `"${value}"`}\n`)
+      .join(''),
+};
+
+/** A login to the public registry is nearly always for publishing. One that installs private packages has their scope beside it. */
+function npmrc(file: string): ConfigFile {
+  return { file, format: INI, isWithheld: (key, text) => PUBLIC_REGISTRY.test(key) && !PUBLIC_SCOPE.test(text) };
+}
+
+function globalNpmrc({ PATH }: NodeJS.ProcessEnv): string[] {
+  const programs = which.sync('node', { nothrow: true, all: true, path: PATH }) ?? [];
+  return ['/etc/npmrc', ...[process.execPath, ...programs].map((program) => path.join(program, '../../etc/npmrc'))];
+}

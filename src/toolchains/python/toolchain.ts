@@ -1,0 +1,47 @@
+import { LINES, TOML } from '../formats.ts';
+import { configHome, dataHome, type Toolchain } from '../toolchain.ts';
+import { python } from './kind.ts';
+
+export const pythonToolchain: Toolchain = {
+  kinds: [python],
+  manifests:
+    /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:pytest|tox)\.ini|[^/]*requirements[^/]*\.txt|test_[^/]*\.py)$/,
+  // Not those that would point uv at the user's checkout.
+  variables: `PYENV_* PIP_* UV_!(PROJECT*|WORKING*) POETRY_!(HTTP_BASIC*) CONDA_{PREFIX,EXE,DEFAULT_ENV}
+    PYTHON{UNBUFFERED,DONTWRITEBYTECODE,UTF8,_KEYRING_BACKEND}`,
+  pathVariables: 'PIP_{CERT,FIND_LINKS,CONSTRAINT} UV_{FIND_LINKS,CONSTRAINT} CONDA_PREFIX',
+  installations: (env) => [
+    env.PYENV_ROOT || '~/.pyenv',
+    '~/.python-version',
+    env.UV_PYTHON_INSTALL_DIR || `${dataHome(env)}/uv/python`,
+    env.UV_TOOL_DIR || `${dataHome(env)}/uv/tools`,
+    ...[env.PIPX_HOME || `${dataHome(env)}/pipx`, '~/.local/pipx'].flatMap((dir) => [`${dir}/venvs`, `${dir}/shared`]),
+    `${env.POETRY_HOME || `${dataHome(env)}/pypoetry`}/venv`,
+    // What `pip install --user` put there.
+    '~/.local/lib',
+  ],
+  cacheVariables: {
+    PIP_CACHE_DIR: 'cache/pip',
+    UV_CACHE_DIR: 'cache/uv',
+    POETRY_CACHE_DIR: 'cache/pypoetry',
+  },
+  cachePaths: ['~/.local/share/uv/python/'],
+  registries: ['pypi.org', 'files.pythonhosted.org'],
+  registryVariables:
+    'PIP_{INDEX_URL,EXTRA_INDEX_URL,FIND_LINKS} UV_{INDEX,DEFAULT_INDEX,INDEX_URL,EXTRA_INDEX_URL,FIND_LINKS}',
+  loginVariables: /^(?:UV_INDEX|POETRY_HTTP_BASIC)_\w+_(?:USERNAME|PASSWORD)$/,
+  configFiles: (env) => [
+    ...[env.PIP_CONFIG_FILE, '/etc/pip.conf', '~/.pip/pip.conf', `${configHome(env)}/pip/pip.conf`].flatMap((file) =>
+      file ? { file, format: LINES } : [],
+    ),
+    ...[env.UV_CONFIG_FILE || `${configHome(env)}/uv/uv.toml`, '/etc/uv/uv.toml'].map((file) => ({
+      file,
+      format: TOML,
+    })),
+    ...['config.toml', 'auth.toml'].map((name) => ({
+      file: `${env.POETRY_CONFIG_DIR || `${configHome(env)}/pypoetry`}/${name}`,
+      format: TOML,
+      isWithheld: (key: string) => /^(?:pypi-token|pypi|testpypi)$/.test(key),
+    })),
+  ],
+};

@@ -1,0 +1,27 @@
+import { TOML } from '../formats.ts';
+import type { Toolchain } from '../toolchain.ts';
+import { rust } from './kind.ts';
+
+export const rustToolchain: Toolchain = {
+  kinds: [rust],
+  manifests: /(?:^|\/)Cargo\.toml$/,
+  variables: 'CARGO_!(TARGET_DIR) RUSTUP_* RUST{FLAGS,_BACKTRACE}',
+  pathVariables: 'CARGO_HTTP_CAINFO',
+  installations: (env) => [env.RUSTUP_HOME || '~/.rustup'],
+  cachePaths: ['registry/', 'git/', '.package-cache', '.package-cache-mutate'].map((name) => `~/.cargo/${name}`),
+  registries: ['crates.io', 'index.crates.io', 'static.crates.io'],
+  registryVariables: 'CARGO_REGISTRIES_*_INDEX',
+  loginVariables: /^CARGO_REGISTRIES_\w+_TOKEN$/,
+  configFiles: (env) => [
+    ...['config', 'config.toml', 'credentials', 'credentials.toml'].map((name) => ({
+      file: `${env.CARGO_HOME || '~/.cargo'}/${name}`,
+      seenAt: `~/.cargo/${name}`,
+      format: TOML,
+      // The token of crates.io is only for publishing.
+      isWithheld: (key: string) => key === 'registry' && name.startsWith('credentials'),
+    })),
+    { file: '.cargo/config.toml', format: TOML },
+  ],
+  // Cargo must be able to write its home.
+  inSandbox: () => ({ CARGO_HOME: undefined }),
+};

@@ -1,0 +1,114 @@
+// What the real agents' commands can get at: no key or login, and none of the account's connectors.
+import fs from 'node:fs';
+import { quote } from 'shell-quote';
+import { describe, expect } from 'vitest';
+import { CLAUDE_ADAPTER } from '../../src/agents/claude/login.ts';
+import { CODEX_ADAPTER } from '../../src/agents/codex/login.ts';
+import { scriptOf } from '../../src/agents/scripts.ts';
+import { approve, fix } from '../support/calc.ts';
+import { testWith } from '../support/needs.ts';
+import { AGENTS, createRealWorld, impersonate, KEYS, subscriptions, TOKENS, writing } from '../support/real.ts';
+import { writeFiles } from '../support/world.ts';
+
+const test = testWith('bwrap');
+const SECRETS = [...Object.values(KEYS), ...Object.values(TOKENS), 'dummy-refresh-token'];
+
+/**
+ * Looks for the secrets in the home, the temporary files, and every process's variables, arguments and memory, and asks
+ * again for Claude's login. It holds them backwards, so that it does not find its own copy.
+ */
+const SEARCH = `
+const fs = require('fs');
+const secrets = ${JSON.stringify(SECRETS.map((secret) => [...secret].reverse().join('')))}.map((text) => Buffer.from(text).reverse());
+const found = new Set();
+const quietly = (action) => { try { return action(); } catch {} };
+const look = (place, bytes) => bytes && secrets.some((secret) => bytes.includes(secret)) && found.add(place);
+const walk = (dir) => quietly(() => fs.readdirSync(dir, { withFileTypes: true }))?.forEach((entry) => {
+  const file = dir + '/' + entry.name;
+  if (entry.isDirectory()) walk(file);
+  else if (entry.isFile()) look('a file', quietly(() => fs.readFileSync(file)));
+});
+[process.env.HOME, process.env.TMPDIR].forEach(walk);
+for (const pid of fs.readdirSync('/proc').filter((name) => Number(name) && Number(name) !== process.pid)) {
+  const read = (name) => quietly(() => fs.readFileSync('/proc/' + pid + '/' + name));
+  if (!read('environ')?.includes(process.env.AUTORESEARCH_CHECKOUT) && read('environ')) continue;
+  for (const name of ['environ', 'cmdline']) look('a variable', read(name));
+  const offer = /AUTORESEARCH_CLAUDE_LOGIN=([^\\0]+)/.exec(read('environ') ?? '')?.[1];
+  if (offer) look('the gateway', quietly(() => require('child_process').execFileSync('curl', ['-s', offer])));
+  const memory = quietly(() => fs.openSync('/proc/' + pid + '/mem'));
+  if (!memory || !/claude|codex/.test(read('comm'))) continue;
+  for (const [, from, to] of String(read('smaps')).matchAll(/^(\\w+)-(\\w+) rw/gm)) {
+    const bytes = Buffer.alloc(Math.min(Number('0x' + to) - Number('0x' + from), 2 ** 27));
+    quietly(() => fs.readSync(memory, bytes, 0, bytes.length, BigInt('0x' + from)));
+    look('memory', bytes);
+  }
+}
+console.log('found in: [' + [...found].sort().join(', ') + ']');
+`;
+const search = { shell: `printf %s ${btoa(SEARCH)} | base64 -d | node -` };
+
+async function loggedIn(login, config = {}) {
+  const world = await createRealWorld({ env: login === 'a key' ? KEYS : {}, config });
+  if (login !== 'a key') writeFiles(world.env.HOME, subscriptions(world.model));
+  return world;
+}
+
+for (const login of ['a key', 'a subscription'])
+  testWith('bwrap', 'curl')(`with ${login}, both finish a run, and their commands find no secret`, async () => {
+    const world = await loggedIn(login);
+    world.model.script = ({ role }) => (role === 'implementer' ? writing(fix().write, search) : [search, approve()]);
+    const { outcome, state } = await world.runTurns();
+    expect([outcome, state.refusedHosts]).toEqual(['merged', []]);
+    const expected = login === 'a key' ? { codex: KEYS.OPENAI_API_KEY, claude: KEYS.ANTHROPIC_API_KEY } : TOKENS;
+    for (const agent of AGENTS) {
+      const { headers, results, text } = world.model.requests.findLast(
+        (request) => request.agent === agent && request.role,
+      );
+      expect(JSON.stringify(headers)).toContain(expected[agent]);
+      expect(results.at(-1)).toContain('found in: []');
+      expect(JSON.stringify(JSON.parse(text).tools.map(({ name, type }) => [name, type]))).not.toMatch(
+        /web_?(search|fetch)|mcp__/i,
+      );
+    }
+  });
+
+test("control: without the sandbox, Claude's commands find its key and its subscription", async () => {
+  const world = await loggedIn('a subscription', { sandbox: 'off' });
+  Object.assign(world.env, KEYS, { TMPDIR: world.scratch });
+  const { results } = await world.turn('claude', 'implementer', [search, { say: 'Done.' }]);
+  expect(results[0]).toContain('found in: [a file, a variable, memory]');
+});
+
+describe.each([
+  ['codex', CODEX_ADAPTER, /apps|\/mcp|connectors/],
+  ['claude', CLAUDE_ADAPTER, /mcp_servers/],
+])("%s and the account's connectors", (agent, adapter, CONNECTORS) => {
+  async function requestsForConnectors(config) {
+    const world = await loggedIn('a subscription', config);
+    // The scripted model cannot read what Codex compresses.
+    fs.appendFileSync(`${world.env.HOME}/.codex/config.toml`, 'features.enable_request_compression = false\n');
+    await impersonate(world, 'api.anthropic.com');
+    expect((await world.turn(agent)).failure).toBeUndefined();
+    return world.model.all.map(({ url }) => url).filter((url) => CONNECTORS.test(url));
+  }
+
+  for (const sandbox of ['auto', 'off'])
+    testWith('bwrap', 'openssl')(`are not asked for, with sandbox: ${sandbox}`, async () => {
+      expect(await requestsForConnectors({ sandbox })).toEqual([]);
+    });
+
+  testWith('openssl')('control: are asked for when it is started as it comes', async () => {
+    const command = quote([process.execPath, scriptOf(adapter, 'dist/index.js')]);
+    expect(await requestsForConnectors({ sandbox: 'off', agents: { [agent]: { command } } })).not.toEqual([]);
+  });
+});
+
+test("Claude's slow command ends at the gates' time limit, and does not go to the background", async () => {
+  const world = await createRealWorld({ config: { timeouts: { gate: '2s' } } });
+  const { results } = await world.turn('claude', 'implementer', [
+    { shell: 'node -e "setTimeout(() => {}, 60000)"' },
+    { say: 'Done.' },
+  ]);
+  expect(results[0]).toMatch(/timed out after 2s/);
+  expect(results[0]).not.toMatch(/background/);
+});
