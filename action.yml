@@ -22,7 +22,7 @@ inputs:
     description: false stops at the open pull request.
     default: "true"
   sandbox:
-    description: required, auto or off. Without the sandbox, agents and tests can read the job's secrets.
+    description: required or off; auto is the same as required. Without the sandbox, agents and tests can read the job's secrets.
     default: required
 
 outputs:

@@ -100,7 +100,7 @@ export function stopIfStuck(settings: Settings, agent: string, { kind, detail }:
   if (kind === 'overflow')
     throw stop(`The prompt does not fit the context of ${agent}'s model: ${detail}`, OVERFLOW_REMEDY);
   if (kind === 'environment')
-    throw stop(`The sandbox for ${agent} cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+    throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
 }
 
 function aboutSandbox({ isSandboxed, project, refusedHosts }: Workspace): string {

@@ -71,7 +71,12 @@ export class Confinement implements Sandbox {
       const env = this.environmentFor(invocation, provision, places);
       const exit = await runProcess(await this.mechanism.wrap({ ...invocation, env }, cell, places));
       const hiddenIn = (output: string): string[] => hiddenPathsIn(output, cell.view, this.project);
-      return { ...exit, refused: [...(network?.refused ?? [])], hiddenIn };
+      return {
+        ...exit,
+        refused: [...(network?.refused ?? [])],
+        unresolved: [...(network?.unresolved ?? [])],
+        hiddenIn,
+      };
     } finally {
       cell.cleanUp.forEach(removeTree);
     }

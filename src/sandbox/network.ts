@@ -27,6 +27,8 @@ class Refused extends Error {}
 
 export class Network implements Disposable {
   readonly refused = new Set<string>();
+  /** Allowed hosts that have no address. A command sees only that its proxy hung up. */
+  readonly unresolved = new Set<string>();
   /** The services that are reached without the proxy, as a database is. */
   readonly endpoints: { host: string; port: number }[];
   private readonly proxy: Server;
@@ -83,8 +85,9 @@ export class Network implements Disposable {
     if (!isNamed && found.some((one) => isThisMachine(one.address))) throw this.refuse(name);
     if (!isKnown) learn?.(`${host}:${port}`);
     if (upstreamProxyUrl) return { upstreamProxyUrl };
-    if (found.length === 0) throw new Error(`${host} has no address.`);
-    return { dnsLookup: lookupAmong(found) };
+    if (found.length > 0) return { dnsLookup: lookupAmong(found) };
+    this.unresolved.add(host);
+    throw new Error(`${host} has no address.`);
   }
 
   private refuse(name: string): Refused {

@@ -1,4 +1,5 @@
 // Where the system and the user's programs are installed, which is what every command may read.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { compact, uniq } from 'es-toolkit';
@@ -6,6 +7,7 @@ import { homeOf, type Project, resolvePath } from '../config/project.ts';
 import { nameMatcher } from '../support/globs.ts';
 import { bundled } from '../support/package.ts';
 import { entriesIn, followLinks, isWithin } from '../support/paths.ts';
+import { readText } from '../support/text.ts';
 import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 import { allowedEnvironment } from './environment.ts';
 
@@ -16,6 +18,9 @@ const SYSTEM: string[] = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /etc/r
 
 /** Beside a program, these are its author's or its user's, and no part of it. */
 const PRIVATE = /^\.(?:env(?:\..*)?|envrc|npmrc|netrc|pypirc|git-credentials)$|^credentials(?:\.\w+)?$/;
+
+const SCRIPT = /\.(?:[cm]?[jt]s|py|rb|jar)$/;
+const LARGEST_WRAPPER = 20_000;
 
 export interface Programs {
   readable: string[];
@@ -41,13 +46,23 @@ export function programsOf(project: Project): Programs {
 }
 
 /** For the files that an agent's command names. A script needs the package that it is part of, or else its folder. */
-export function programsAround(project: Project, files: string[]): Programs {
+export function programsAround(project: Project, named: string[]): Programs {
+  const files = named.flatMap((file) => [file, ...startedBy(project, file)]);
   const folders = files.map((file) => {
     const dirs = foldersAbove(followLinks(file)).filter((dir) => !isShared(project, dir));
     const isPackage = (dir: string): boolean => has(dir, 'package.json', 'pyproject.toml');
     return packagesAround(followLinks(file)) ?? dirs.find(isPackage) ?? dirs[0];
   });
   return withInstallations(project, [...files, ...compact(folders)]);
+}
+
+/** The programs that a shell script names by their whole paths. Not its other files, which may hold its key. */
+function startedBy({ root, env }: Project, wrapper: string): string[] {
+  const isSmall = fs.existsSync(wrapper) && fs.statSync(wrapper).size < LARGEST_WRAPPER;
+  const text = isSmall ? readText(wrapper) : '';
+  const words = /^#!.*sh\b/.test(text) ? (text.match(/(?<![\w/])(?:~|\$HOME|\$\{HOME\})?\/[\w@+./-]+/g) ?? []) : [];
+  const files = words.map((word) => resolvePath(root, env, word.replace(/^\$\{?HOME\}?/, '~')));
+  return files.filter((file) => isProgramElsewhere(file, SYSTEM) || (SCRIPT.test(file) && fs.existsSync(file)));
 }
 
 /** These paths, the installation that each belongs to, and whatever their programs are links to. */

@@ -12,6 +12,8 @@ export interface Sandbox {
 export interface Ran extends Exit {
   /** The hosts that it asked for, and was refused. */
   refused: string[];
+  /** Those that were allowed, and that this machine could not look up. */
+  unresolved: string[];
   /** Of the paths that this output of its says are missing, those that are there but hidden. */
   hiddenIn(output: string): string[];
 }
@@ -41,7 +43,7 @@ export type StandIn = string | { linkTo: string };
 
 export const NO_SANDBOX: Sandbox = {
   name: undefined,
-  run: async (invocation) => ({ ...(await runProcess(invocation)), refused: [], hiddenIn: () => [] }),
+  run: async (invocation) => ({ ...(await runProcess(invocation)), refused: [], unresolved: [], hiddenIn: () => [] }),
 };
 
 export function mergeAccess(...parts: Access[]): Access {

@@ -43,6 +43,7 @@ export interface Circumstances {
 export function refusalFor(failed: GateResult, circumstances: Circumstances): Refusal {
   const { name, command, culprits, failure = '' } = failed;
   const lines = [
+    ...(failed.sandbox ?? []),
     ...remediesFor(failed, circumstances),
     '',
     excerptOf(failure).replace(/^/gm, '  '),
@@ -59,7 +60,6 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
   const { name, failure = '', timedOut } = failed;
   const suite = workspace.suites.find((one) => one.name === failed.suite) ?? workspace.suites[0];
   const setting = settingFor(name, suite, workspace);
-  if (failed.sandbox) return failed.sandbox;
   if (timedOut)
     return [`Raise timeouts.gate, or set ${setting} to a quicker command. A command in watch mode never ends.`];
   const [, mend] = STALE_LOCKFILES.find(([symptom]) => symptom.test(failure)) ?? [];
@@ -69,7 +69,7 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
     ];
   const missing = MISSING_PROGRAM.exec(failure)?.slice(1).find(Boolean);
   const otherwise = name === 'lint' ? 'set gates.lint: false' : `set ${setting} to another command`;
-  if (missing && !isOnlyTests)
+  if (missing && !isOnlyTests && !failed.sandbox)
     return [
       `${missing} was not found. Install it, or have ${settingFor('setup', suite, workspace)} install it, or ${otherwise}.`,
     ];
@@ -95,7 +95,7 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
             : `Fix the project, or ${otherwise}.`,
           'If making it pass is the task, set allowRedBase: true.',
         ];
-  return [...hints, ...usual, ...(hints.length > 0 ? [] : whatItMayLack(withheld))];
+  return [...hints, ...usual, ...(hints.length > 0 || failed.sandbox ? [] : whatItMayLack(withheld))];
 }
 
 /** The sandbox sees only the connections that come to its proxy. Of the others, there is only the command's word. */

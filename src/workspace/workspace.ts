@@ -24,7 +24,7 @@ import { timeAwake } from '../support/clock.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { removeTree } from '../support/remove.ts';
-import { readText, readTextIfAny } from '../support/text.ts';
+import { listSome, readText, readTextIfAny } from '../support/text.ts';
 import { type Commands, Folder } from '../toolchains/kind.ts';
 import { configHome, type Toolchain } from '../toolchains/toolchain.ts';
 import { toolchainsOf } from '../toolchains/toolchains.ts';
@@ -248,10 +248,11 @@ export class Workspace {
   }
 
   /** What the sandbox may have had to do with a command's failure, each with the setting that changes it. */
-  sandboxCauses({ refused, hiddenIn }: Ran, output: string): string[] {
+  sandboxCauses({ refused, unresolved, hiddenIn }: Ran, output: string): string[] {
     const hidden = hiddenIn(output);
     return compact([
       refused.length > 0 && describeRefusals(refused),
+      unresolved.length > 0 && `This machine could not look up ${listSome(unresolved, 5)}. Its network may be down.`,
       hidden.length > 0 && describeHidden(hidden, homeOf(this.project.env)),
     ]);
   }

@@ -82,8 +82,7 @@ async function act(world, event, programs = {}, text = workflowText(ADDRESS)) {
     ],
     {
       cwd: root,
-      // This repository is on the PATH so that the sandbox shows it even if it lies under /tmp.
-      env: { PATH: [bin, process.env.PATH, process.cwd()].join(':'), HOME: home, ACT_DISABLE_VERSION_CHECK: '1' },
+      env: { PATH: [bin, process.env.PATH].join(':'), HOME: home, ACT_DISABLE_VERSION_CHECK: '1' },
       ...{ extendEnv: false, reject: false, all: true, stdin: 'ignore' },
     },
   );
@@ -100,7 +99,7 @@ async function createProject(config) {
 testWith('act', 'bwrap')(
   'a label under the old workflow ends in a hand-off, and a review merges from a new machine',
   async () => {
-    const gate = `node --version; echo "sandboxed=$(test -w "$HOME" && echo no || echo yes)"; node check.js`;
+    const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; node check.js`;
     const world = await createProject({ maxRounds: 1, gates: { test: gate } });
     const { github } = world;
     github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
@@ -149,7 +148,7 @@ testWith('act')("no agent starts for an outsider's label, a removed label or a m
 
   const bare = await act(world, label(world), { bwrap: 'exit 1' });
   expect(bare.all).toContain('outcome is refused');
-  expect(world.github.comments[0].body).toContain('The sandbox is required');
+  expect(world.github.comments[0].body).toContain('There is no sandbox');
   expect(world.scriptedCalls('implementer')).toEqual([]);
 });
 

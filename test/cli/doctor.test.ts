@@ -19,7 +19,7 @@ testWith('bwrap')('the real agents and a repository on GitHub pass, with no mode
   const world = await createRealWorld({ github: { requiredChecks: ['ci'] } });
   const { exitCode, stdout } = await world.cli('doctor');
   expect(stdout.split('\n').slice(3)).toEqual([
-    'ok    sandbox   Agents, setup and gates run under bubblewrap.',
+    'ok    sandbox   Agents, setup and gates run under bubblewrap, which held when it was tried.',
     'ok    forge     The token can write to the GitHub repository and read its checks.',
     'ok    push      Git can fetch from origin and push to it.',
     'ok    merging   Changes merge into trunk by squash, once these checks pass: ci.',

@@ -96,11 +96,13 @@ test('without named results, the exit code catches', async () => {
 });
 
 test('what could not be examined is said: another language, or too little time', async () => {
-  const { outcome, log } = await playNamed(solve({ 'tool.rb': 'puts 1 + 1\n' }), {
+  // The first function may be reached within the millisecond.
+  const files = { 'tool.rb': 'puts 1 + 1\n', 'calc.js': `exports.sum = (a, b) => b + a;\n${HALF}` };
+  const { outcome, log } = await playNamed(solve(files), {
     config: { timeouts: { mutants: '1ms' } },
   });
   expect(outcome).toBe('passed');
-  expect(log).toMatch(/Not examined within timeouts.mutants: half[\s\S]*unavailable for tool.rb/);
+  expect(log).toMatch(/Not examined within timeouts.mutants: .*half[\s\S]*unavailable for tool.rb/);
 });
 
 test('a result is reused until its function or its test changes', async () => {
