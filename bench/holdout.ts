@@ -1,7 +1,7 @@
 // How often the holdout's comparison is wrong, under synthetic noise: npx tsx bench/holdout.ts [changes]
 // Every change is taken to have shown a gain on the harness, so the holdout alone decides.
 import { markdownTable } from 'markdown-table';
-import { BASELINE_RUNS, basisOf, type Side, seekLoss } from '../src/optimize/metric/compare.ts';
+import { BASELINE_RUNS, basisOf, type Side, seekLoss } from '../src/campaign/metric/compare.ts';
 import { report } from './project.ts';
 import { NOISES, type Noise, SIGMA, seeded } from './simulation.ts';
 

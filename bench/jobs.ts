@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
-import { CAMPAIGN_JOURNAL } from '../src/optimize/journal.ts';
+import { CAMPAIGN_JOURNAL } from '../src/campaign/journal.ts';
 import { createProject, RUN_SH, report } from './project.ts';
 
 const EXPERIMENTS = Number(process.argv[2] ?? 8);

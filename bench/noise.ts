@@ -1,8 +1,8 @@
-// How often the comparison in src/optimize/metric/compare.ts is wrong, under synthetic noise: npx tsx bench/noise.ts [campaigns]
+// How often the comparison in src/campaign/metric/compare.ts is wrong, under synthetic noise: npx tsx bench/noise.ts [campaigns]
 // It exits 1 if the default preset misses a target.
 import { markdownTable } from 'markdown-table';
-import type { Objective } from '../src/optimize/events.ts';
-import { BASELINE_RUNS, basisOf, type Side, seekGain } from '../src/optimize/metric/compare.ts';
+import type { Objective } from '../src/campaign/events.ts';
+import { BASELINE_RUNS, basisOf, type Side, seekGain } from '../src/campaign/metric/compare.ts';
 import { NOISES, type Noise, SIGMA, seeded } from './simulation.ts';
 
 const CAMPAIGNS = Number(process.argv[2] ?? 2000);

@@ -7,8 +7,8 @@ import { openScratchSession } from '../src/session/scratch.ts';
 import { readSurroundings, type Session } from '../src/session/session.ts';
 import { explain } from '../src/support/errors.ts';
 import { short } from '../src/support/text.ts';
-import { recordOfBase, runBaseline } from '../src/verify/baseline.ts';
-import { preflight } from '../src/verify/preflight.ts';
+import { recordOfBase, runBaseline } from '../src/project/baseline.ts';
+import { preflight } from '../src/project/read.ts';
 
 async function tryOut({ workspace }: Session): Promise<string[]> {
   const base = await workspace.store.user.git.text(['rev-parse', 'HEAD']);

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { Recording } from '../src/runners/recording.ts';
+import { Recording } from '../src/project/recording/recording.ts';
 import { bundled } from '../src/support/package.ts';
 import { report } from './project.ts';
 

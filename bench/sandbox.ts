@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { openProject } from '../src/config/project.ts';
 import { journalFile, runDir } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
-import { RUN_JOURNAL } from '../src/pipeline/journal.ts';
+import { RUN_JOURNAL } from '../src/run/journal.ts';
 import { openScratchSession } from '../src/session/scratch.ts';
 import { readSurroundings } from '../src/session/session.ts';
 import { createProject, RUN_SH, report } from './project.ts';

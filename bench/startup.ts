@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { median } from 'es-toolkit';
-import { table } from '../src/cli/table.ts';
+import { table } from '../src/commands/table.ts';
 import { journalFile, lockFile, runDir } from '../src/journal/layout.ts';
 import { lock } from '../src/support/lock.ts';
 import { bundled } from '../src/support/package.ts';

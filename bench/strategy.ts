@@ -3,9 +3,9 @@
 import { mean, range } from 'es-toolkit';
 import { markdownTable } from 'markdown-table';
 import { optimizeSchema } from '../src/config/optimize-schema.ts';
-import type { Assignment } from '../src/optimize/events.ts';
-import { type CampaignState, type Experiment, foldCampaign, type Segment } from '../src/optimize/state.ts';
-import { assign } from '../src/optimize/strategy.ts';
+import type { Assignment } from '../src/campaign/events.ts';
+import { type CampaignState, type Experiment, foldCampaign, type Segment } from '../src/campaign/state.ts';
+import { assign } from '../src/campaign/strategy.ts';
 import { report } from './project.ts';
 import { seeded } from './simulation.ts';
 

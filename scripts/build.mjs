@@ -10,9 +10,9 @@ await build({ ...common, entryPoints: ['src/agents/cloud-login-main.ts'], outfil
 await build({
   ...common,
   entryPoints: {
-    main: 'src/cli/main.ts',
-    opencode: 'src/opencode/plugin.ts',
-    'opencode-step': 'src/opencode/step.ts',
+    main: 'src/commands/main.ts',
+    opencode: 'src/commands/opencode/plugin.ts',
+    'opencode-step': 'src/commands/opencode/step.ts',
     relay: 'src/agents/relay-main.ts',
   },
   outdir: 'dist',

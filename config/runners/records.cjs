@@ -1,4 +1,4 @@
-// What all code that runs inside a test runner shares. src/runners/records.ts reads what it writes.
+// What all code that runs inside a test runner shares. src/project/recording/records.ts reads what it writes.
 // Taken now, because tests replace these with mocks.
 const { openSync, readFileSync, writeSync } = require('node:fs');
 const path = require('node:path');

@@ -1,4 +1,4 @@
-# Stands in for a program on the PATH, to pass it what the environment cannot. src/runners/injection.ts writes the
+# Stands in for a program on the PATH, to pass it what the environment cannot. src/project/recording/injection.ts writes the
 # script that sources this and sets its variables. Their underscores keep them apart from the command's own.
 _here=${BASH_SOURCE%/*}
 # For good, or a version manager that searches the PATH would come back here.

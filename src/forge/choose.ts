@@ -3,7 +3,7 @@ import type { UserGit } from '../git/user-git.ts';
 import { Refusal } from '../support/errors.ts';
 import type { HostedForge } from './forge.ts';
 import type { HostedOptions } from './hosted.ts';
-import { ISSUES_DIR } from './local-issues.ts';
+import { ISSUES_DIR } from './local/issues.ts';
 
 /** The forge that `origin` is on. Its client is loaded only now, which spares local runs the time. */
 export async function originForge(

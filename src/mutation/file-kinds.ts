@@ -1,12 +1,12 @@
 // Tells from a file's name and first lines whether it is code, and in which language.
 import path from 'node:path';
-import { c } from './languages/c.ts';
-import { go } from './languages/go.ts';
-import { java } from './languages/java.ts';
-import { javascript, tsx, typescript } from './languages/javascript.ts';
-import type { Language } from './languages/language.ts';
-import { python } from './languages/python.ts';
-import { rust } from './languages/rust.ts';
+import { c } from '../toolchains/c/syntax.ts';
+import { go } from '../toolchains/go/syntax.ts';
+import { java } from '../toolchains/jvm/syntax.ts';
+import { javascript, tsx, typescript } from '../toolchains/node/syntax.ts';
+import type { Language } from '../toolchains/syntax/language.ts';
+import { python } from '../toolchains/python/syntax.ts';
+import { rust } from '../toolchains/rust/syntax.ts';
 
 export interface FileChange {
   path: string;

@@ -1,7 +1,7 @@
 // Separates tests from the code that shares their file, so that either side's tests can run on the other's code.
-import { isTestItem, preambleOf } from './languages/rust.ts';
-import { type Grammar, parse, type Span, type SyntaxNode } from './syntax.ts';
-import { applyEdits, type TextEdit, wholeLines } from './text-edits.ts';
+import { isTestItem, preambleOf } from '../toolchains/rust/syntax.ts';
+import { type Grammar, parse, type Span, type SyntaxNode } from '../toolchains/syntax/tree.ts';
+import { applyEdits, type TextEdit, wholeLines } from '../toolchains/syntax/text-edits.ts';
 
 export interface InlineTests {
   /** The tests differ in more than layout and comments. */

@@ -2,10 +2,10 @@
 import { clip } from '../support/text.ts';
 import { changedUnits } from './changed-lines.ts';
 import { LARGEST_PARSED, languageOf } from './file-kinds.ts';
-import type { Language } from './languages/language.ts';
+import type { Language } from '../toolchains/syntax/language.ts';
 import { choose, type Mutation, mutationsOf } from './mutations.ts';
-import { parse, type SyntaxNode, syntaxErrors } from './syntax.ts';
-import { applyEdits, lineFinder, wholeLines } from './text-edits.ts';
+import { parse, type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
+import { applyEdits, lineFinder, wholeLines } from '../toolchains/syntax/text-edits.ts';
 import { sourceOf, TOP_LEVEL, unitsOf } from './units.ts';
 
 const LONGEST_SHOWN = 600;

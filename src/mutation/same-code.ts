@@ -1,7 +1,7 @@
 // Tells whether two versions of a file differ in nothing but comments and layout.
 import { type FileChange, LARGEST_PARSED, languageOf } from './file-kinds.ts';
-import type { Language } from './languages/language.ts';
-import { parse, type SyntaxNode, syntaxErrors } from './syntax.ts';
+import type { Language } from '../toolchains/syntax/language.ts';
+import { parse, type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
 
 /** Comments that a compiler, a bundler or the system obeys. */
 const DIRECTIVE = /^(?:\/\/(?:go:|export | \+build|\/ <reference)|#!|#.*coding[:=])|@jsx|__PURE__|webpack[A-Z]/;

@@ -1,9 +1,9 @@
 import { partition } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
 import { experimentDir } from '../journal/layout.ts';
-import { type CampaignState, type Experiment, experimentsOf, keepsOf, type Segment } from '../optimize/state.ts';
-import { describeChange, formatMetric } from '../optimize/views/figures.ts';
-import { TALLY_COLUMNS, TRAITS, tallyRows } from '../optimize/views/tallies.ts';
+import { type CampaignState, type Experiment, experimentsOf, keepsOf, type Segment } from '../campaign/state.ts';
+import { describeChange, formatMetric } from '../campaign/views/figures.ts';
+import { TALLY_COLUMNS, TRAITS, tallyRows } from '../campaign/views/tallies.ts';
 import { firstLine, oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
 import { ExperimentDetails } from './experiment.tsx';

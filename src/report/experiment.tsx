@@ -2,7 +2,7 @@
 
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
-import type { Experiment } from '../optimize/state.ts';
+import type { Experiment } from '../campaign/state.ts';
 import { Files, isDiff, type Quoted } from './files.tsx';
 import { Badge, shown } from './parts.tsx';
 

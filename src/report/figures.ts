@@ -1,8 +1,8 @@
 // What the archives add up to.
 import { groupBy, meanBy, uniq } from 'es-toolkit';
 import { type Role, type Spent, total } from '../journal/spending.ts';
-import type { Round } from '../pipeline/state.ts';
-import { findingsOf } from '../verify/score.ts';
+import type { Round } from '../run/state.ts';
+import { findingsOf } from '../judge/score.ts';
 import type { Archive } from './overview.ts';
 
 type Run = NonNullable<Archive['run']>;

@@ -2,8 +2,8 @@
 import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatUsd, type Total, total } from '../journal/spending.ts';
-import { lastReviewed } from '../pipeline/state.ts';
-import { summaryOf } from '../pipeline/views/round-story.ts';
+import { lastReviewed } from '../run/state.ts';
+import { summaryOf } from '../run/views/round-story.ts';
 import { count } from '../support/text.ts';
 import { Agents } from './agents.tsx';
 import { shortNameOf } from './catalog.ts';

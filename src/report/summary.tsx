@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { SummaryGroup, SummaryLine } from '../verify/summary.ts';
+import type { SummaryGroup, SummaryLine } from '../judge/summary.ts';
 import { LeftOut, shown } from './parts.tsx';
 
 const MOST_LINES = 30;

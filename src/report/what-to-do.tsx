@@ -2,8 +2,8 @@
 
 import type { VNode } from 'preact';
 import { quote } from 'shell-quote';
-import { commandFor } from '../pipeline/views/command.ts';
-import { openPointsOf, roundOnOffer, setbacksIn } from '../pipeline/views/rounds.ts';
+import { commandFor } from '../run/views/command.ts';
+import { openPointsOf, roundOnOffer, setbacksIn } from '../run/views/rounds.ts';
 import { firstLine } from '../support/text.ts';
 import type { Archive, Overview } from './overview.ts';
 import { noteOf, shown } from './parts.tsx';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { hostedForge } from '../../src/forge/hosted.ts';
-import { gatherMaterials } from '../../src/pipeline/issue/materials.ts';
+import { gatherMaterials } from '../../src/run/issue/materials.ts';
 import { startFakeGitHub } from '../support/fake-github.ts';
 
 // Each fixture takes the test's context, and cleans up when that test has finished.

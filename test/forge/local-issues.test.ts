@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { readIssueFile } from '../../src/forge/local-issues.ts';
-import { parseTarget } from '../../src/pipeline/target.ts';
+import { readIssueFile } from '../../src/forge/local/issues.ts';
+import { parseTarget } from '../../src/run/target.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
 
 function read(content) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { test } from 'vitest';
 import { openProject } from '../../src/config/project.ts';
-import { LocalForge } from '../../src/forge/local.ts';
+import { LocalForge } from '../../src/forge/local/local.ts';
 import { UserGit } from '../../src/git/user-git.ts';
 import { writeFiles } from '../support/world.ts';
 import { forgeContract } from './contract.ts';

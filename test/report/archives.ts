@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
 import { appendEvent } from '../../src/journal/lines.ts';
-import { CAMPAIGN_JOURNAL } from '../../src/optimize/journal.ts';
+import { CAMPAIGN_JOURNAL } from '../../src/campaign/journal.ts';
 import { approve, breakSum, fixNumber, object } from '../support/calc.ts';
 
 export const logsOf = (world) => path.join(world.root, '.autoresearch/logs');

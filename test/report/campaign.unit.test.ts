@@ -1,7 +1,7 @@
 import { h } from 'preact';
 import { render } from 'preact-render-to-string';
 import { expect, test } from 'vitest';
-import { readCampaign } from '../../src/optimize/journal.ts';
+import { readCampaign } from '../../src/campaign/journal.ts';
 import { CampaignPage } from '../../src/report/campaign.tsx';
 
 const page = { overview: { name: 'optimize-x', dir: 'nowhere' }, allowance: 0 };

@@ -13,8 +13,8 @@ import { execa, execaSync } from 'execa';
 import { quote } from 'shell-quote';
 import { expect, onTestFinished } from 'vitest';
 import { openProject } from '../../src/config/project.ts';
-import { runIssue } from '../../src/pipeline/loop.ts';
-import { parseTarget } from '../../src/pipeline/target.ts';
+import { runIssue } from '../../src/run/loop.ts';
+import { parseTarget } from '../../src/run/target.ts';
 import { CALC, ISSUE } from './calc.ts';
 import { startFakeGitHub } from './fake-github.ts';
 

@@ -1,0 +1,89 @@
+// What the comment on the issue says. The job's summary is the same text.
+import { describeSpending } from '../../journal/spending.ts';
+import { describeEnding } from '../../journal/story.ts';
+import type { Ending } from '../../run/events.ts';
+import type { RunState } from '../../run/state.ts';
+import { scoreTable } from '../../run/views/log.ts';
+import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
+import { mask } from '../../support/mask.ts';
+import { clip } from '../../support/text.ts';
+import { type CarryOver, writeCarryOver } from './carry-over.ts';
+import { type Approval, writeStanding } from './standing.ts';
+import type { Job } from './trigger.ts';
+
+const DEFAULT_TOKEN =
+  "This job has the workflow's own `GITHUB_TOKEN`. GitHub holds the CI of pull requests made with that token until " +
+  'someone with write access approves it, and does so again for each new commit. If that is what the merge waits for, ' +
+  'approve the workflows on the pull request and merge it yourself. To merge unattended, give the Action a `token`, ' +
+  'or an `app-id` and `app-private-key`.';
+
+/** Where the job runs. A workflow from before comments could resume a run hears only the label. */
+export type Setting = Pick<Job, 'url' | 'label' | 'usesDefaultToken'> & { hearsRemarks: boolean };
+
+export function stoppedShort({ outcome }: Ending): boolean {
+  return outcome !== 'merged' && outcome !== 'pr_open' && outcome !== 'dismissed';
+}
+
+/** Without an `ending`, the run is under way. */
+export function renderComment(
+  job: Setting,
+  state: RunState,
+  carryOver: CarryOver,
+  ending?: Ending,
+  approval?: Approval,
+): string {
+  const links = [`[Job and archive](${job.url})`, ...(state.pull ? [`[Pull request](${state.pull.url})`] : [])];
+  return paragraphs(
+    '### autoresearch',
+    headline(state, ending),
+    ending && waitsToMerge(state, ending) && job.usesDefaultToken && DEFAULT_TOKEN,
+    ending && nextStep(job, state, ending),
+    scoreTable(state.rounds.slice(-50)),
+    bullets([...state.notes.slice(-5), ...describeSpending(state.spending)]),
+    links.join(' · '),
+    ending?.outcome !== 'merged' && writeCarryOver(carryOver),
+    writeStanding({ approval, outcome: ending?.outcome }),
+  );
+}
+
+function headline({ waitingFor, mergeCommit }: RunState, ending: Ending | undefined): string {
+  if (ending?.outcome === 'merged') return `Merged as ${mergeCommit}.`;
+  if (ending?.outcome === 'pr_open') return 'The pull request is ready to merge.';
+  if (ending?.outcome === 'dismissed') return `Stopped. ${inline(ending.note)}`;
+  // Masked before it is cut, because half a secret is no longer recognized.
+  if (ending) return quoted(clip(mask(describeEnding(ending)), 4000));
+  return waitingFor ? `Running: waiting for ${inline(waitingFor)}.` : 'Running.';
+}
+
+function waitsToMerge({ approved, pull }: RunState, { outcome }: Ending): boolean {
+  return outcome === 'needs_human' && approved && pull !== undefined;
+}
+
+function nextStep({ label, hearsRemarks }: Setting, state: RunState, ending: Ending): string {
+  const relabel = `add the label **${inline(label)}**`;
+  const resume = hearsRemarks ? 'comment here' : relabel;
+  switch (ending.outcome) {
+    case 'merged':
+      return '';
+    case 'pr_open':
+      return `Merge it yourself, or review it to ask for changes${hearsRemarks ? '' : ` and then ${relabel}`}.`;
+    case 'dismissed':
+      return `Nothing is left to do. To go on after all, reopen it and ${relabel}.`;
+    case 'refused':
+      return `Once that is dealt with, ${relabel}.`;
+    case 'aborted':
+    case 'interrupted':
+      return `To carry on, ${relabel}${hearsRemarks ? ' or comment here' : ''}.`;
+  }
+  if (state.question) {
+    return hearsRemarks
+      ? `Answer in a comment here, and the run goes on. After an answer from somebody without write access, ${relabel}.`
+      : `Answer in a comment here, and then ${relabel}.`;
+  }
+  if (waitsToMerge(state, ending)) {
+    const approve = hearsRemarks ? 'approve the pull request or comment on it' : relabel;
+    return `The change has passed its review. Merge it yourself, or deal with the above and ${approve} to have it merged.`;
+  }
+  const steer = hearsRemarks ? 'comment here or review the pull request' : `comment here and ${relabel}`;
+  return `To steer, ${steer}. To take over, push to the branch and then ${resume}. To stop, close the issue.`;
+}

@@ -1,0 +1,28 @@
+import { count } from '../../support/text.ts';
+import { EXIT_CODES, type Flags, interruption } from '../context.ts';
+import { type Diagnosis, examine } from './examine.ts';
+import { print, printJson } from '../terminal.ts';
+
+const MARKS: Record<Diagnosis['status'], string> = { ok: 'ok', warning: 'warn', failed: 'FAIL', skipped: 'skip' };
+const INDENT = 16;
+
+export async function doctor(flags: Flags): Promise<number> {
+  const signal = interruption();
+  const checks: Diagnosis[] = [];
+  await examine(flags, signal, (diagnosis) => {
+    if (signal.aborted) return;
+    checks.push(diagnosis);
+    if (!flags.json) print(describe(diagnosis));
+  });
+  if (signal.aborted) return EXIT_CODES.interrupted;
+  const failed = checks.filter(({ status }) => status === 'failed').length;
+  if (flags.json) printJson({ ok: failed === 0, checks });
+  else if (failed > 0) print(`\n${count(failed, 'check')} failed.`);
+  else print('\nReady. No model was called, so a revoked key or a spent quota shows only in a run.');
+  return failed === 0 ? 0 : 1;
+}
+
+function describe({ name, status, detail, fix }: Diagnosis): string {
+  const text = fix ? `${detail}\nFix: ${fix}` : detail;
+  return `${`${MARKS[status].padEnd(5)} ${name} `.padEnd(INDENT)}${text.replace(/\n(?=.)/g, `\n${' '.repeat(INDENT)}`)}`;
+}

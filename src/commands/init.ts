@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { pick, pickBy } from 'es-toolkit';
+import { stringify } from 'yaml';
+import { findOwnAddress, stepsLeft, WORKFLOW_FILE, workflowText } from './action/workflow.ts';
+import { configJsonSchema } from '../config/json-schema.ts';
+import { findRoot } from '../config/project.ts';
+import { configFiles } from '../config/settings.ts';
+import { Git } from '../git/git.ts';
+import { hasTests, type Suite, suitesFor } from '../project/suites.ts';
+import { readBundled } from '../support/package.ts';
+import { fillTemplate } from '../support/template.ts';
+import { readTextIfAny } from '../support/text.ts';
+import { Folder } from '../toolchains/kind.ts';
+import type { Flags } from './context.ts';
+import { print, printJson } from './terminal.ts';
+
+type InitFlags = Flags & { action?: boolean };
+
+export async function init(flags: InitFlags): Promise<number> {
+  const root = findRoot(flags.project ?? '.');
+  const listed = await new Git(root, process.env).list([
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  ]);
+  const suites = suitesFor(new Folder(root, listed), { gates: {} });
+  const files = Object.entries(await filesToWrite(root, suites, flags)).map(([file, text]) => ({
+    file,
+    written: writeIfAbsent(path.join(root, file), text),
+  }));
+  const next = flags.action
+    ? stepsLeft(readTextIfAny(path.join(root, WORKFLOW_FILE)) ?? '')
+    : ['Check the set-up with `autoresearch doctor`.', 'Run an issue with `autoresearch 21`.'];
+
+  if (flags.json)
+    printJson({
+      ...pick(suites[0] as Suite, ['kind', 'commands']),
+      suites: suites.map((suite) => pick(suite, ['dir', 'kind', 'commands'])),
+      files,
+      next,
+    });
+  else {
+    print(`${describeDetected(suites)}\n`);
+    for (const { file, written } of files) print(written ? `Wrote ${file}` : `Kept  ${file}, which was there already`);
+    print('\nNext');
+    for (const [index, step] of next.entries()) print(`  ${index + 1}. ${step.replaceAll('\n', '\n     ')}`);
+  }
+  return 0;
+}
+
+/** Where the project has one under its other name, that name is used: a second file would clash with it or hide it. */
+async function filesToWrite(root: string, suites: Suite[], flags: InitFlags): Promise<Record<string, string>> {
+  const programs = ['.autoresearch/program.md', 'program.md'].filter((file) => fs.existsSync(path.join(root, file)));
+  return {
+    [configFiles(root)[0] ?? '.autoresearch/config.yaml']: configText(suites),
+    '.autoresearch/config.schema.json': `${JSON.stringify(configJsonSchema(), null, 2)}\n`,
+    [programs[0] ?? '.autoresearch/program.md']: readBundled('program.md'),
+    ...(flags.action ? { [WORKFLOW_FILE]: workflowText(await findOwnAddress(process.env)) } : {}),
+  };
+}
+
+/** Written so that it means the same as detection does, once its # signs are removed. */
+function configText(suites: Suite[]): string {
+  const settings = suites.map(({ dir, kind, commands: { setup, ...gates } }) => ({ dir, kind, setup, gates }));
+  const { dir, setup, gates } = settings[0] as (typeof settings)[number];
+  const isPlain = suites.length === 1 && dir === '.';
+  const plain = { setup, gates: { ...gates, test: gates.test || 'make test' } };
+  const yaml = stringify(isPlain ? plain : { suites: settings }, { lineWidth: 0 });
+  const values = { hasTests: hasTests(suites), commands: yaml.trimEnd().split('\n') };
+  return fillTemplate(readBundled('config/templates/config.yaml.mustache'), values);
+}
+
+function writeIfAbsent(file: string, text: string): boolean {
+  if (fs.lstatSync(file, { throwIfNoEntry: false })) return false;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text);
+  return true;
+}
+
+function describeDetected(suites: Suite[]): string {
+  const lines = suites.flatMap(({ kind, dir, commands }) => [
+    kind
+      ? `Detected a ${kind} project${dir === '.' ? '' : ` in ${dir}`}`
+      : 'Detected no kind of project that autoresearch knows',
+    ...Object.entries(pickBy(commands, Boolean)).map(([name, command]) => `  ${name.padEnd(5)}  ${command}`),
+  ]);
+  const warning = 'No test command was found, and nothing merges untested: set gates.test in the config.';
+  return [...lines, ...(hasTests(suites) ? [] : [warning])].join('\n');
+}

@@ -1,0 +1,148 @@
+// Probes are tests that a reviewer wrote. We run them on the change; they are archived, and never merged.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { keyBy } from 'es-toolkit';
+import { saveRecord } from '../../journal/layout.ts';
+import { isSourceOf } from '../../project/suites.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import type { Session } from '../../session/session.ts';
+import { mask } from '../../support/mask.ts';
+import { clip, firstLine, readText } from '../../support/text.ts';
+import { failedGate } from '../../workspace/gate-result.ts';
+import { approves } from '../decision.ts';
+import { recordOfChange } from './gates.ts';
+import type { Doubt } from '../result.ts';
+import { describeFailures, isAmong, isWholeSuite, without, withStatus } from '../../project/names.ts';
+import { patienceFor } from '../../project/records.ts';
+import { cannotLoad } from '../../project/symptoms.ts';
+import { runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import type { Verdict } from '../verdict.ts';
+import type { Candidate, Verifier } from '../verifier.ts';
+
+const MOST_PROBES = 5;
+const LARGEST_PROBE = 50_000;
+const LONGEST_QUOTED = 6000;
+const STANDING = 'It blocks the merge until it passes, unless the reviewer withdraws it.';
+
+export interface Probe {
+  file: string;
+  content: string;
+}
+
+interface ProbeRun extends Probe {
+  state: 'passed' | 'failed' | 'cannot_run';
+  detail: string;
+}
+
+/** Those that failed in an earlier round and were not withdrawn. */
+export const earlierProbes: Verifier = {
+  name: 'Earlier probes',
+  async run(session, candidate) {
+    const runs: ProbeRun[] = [];
+    for (const probe of candidate.earlierProbes ?? []) runs.push(await runProbe(session, candidate, probe));
+    return { summary: countPassed(runs), doubts: runs.filter(({ state }) => state !== 'passed').map(doubtAbout) };
+  },
+};
+
+/** Those that this round's reviewer handed in. */
+export const probes: Verifier = {
+  name: 'Probes',
+  async run(session, candidate) {
+    const { verdict, commit } = candidate;
+    const runs: ProbeRun[] = [];
+    for (const probe of candidate.probes ?? []) {
+      const isTaken = (await session.workspace.store.files(commit, [`:(literal)${probe.file}`])).length > 0;
+      const taken: ProbeRun = { ...probe, state: 'cannot_run', detail: 'A probe must be a new file.' };
+      runs.push(isTaken ? taken : await runProbe(session, candidate, probe));
+    }
+    const failed = runs.filter(({ state }) => state === 'failed');
+    const broken = runs.filter(({ state }) => state === 'cannot_run');
+    const isContradicted =
+      runs.length > 0 && (approves(verdict, session.settings) ? failed.length > 0 : failed.length === 0);
+    const advice = `A probe that fails vetoes the change, unless you list it under "withdrawnProbes" with a reason. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
+    return {
+      summary: countPassed(runs),
+      gaps: broken.map((run) => firstLine(describeRun(run))),
+      doubts: failed.map(doubtAbout),
+      secondLook: isContradicted || broken.length > 0 ? [...runs.map(describeRun), advice].join('\n\n') : undefined,
+    };
+  },
+};
+
+/** The latest version of each probe in these verdicts. */
+export function probesIn(verdicts: Verdict[]): Probe[] {
+  const all = verdicts
+    .flatMap(({ probes = [] }) => probes)
+    .map(({ file, content }) => ({ file, content: content ?? '' }));
+  return Object.values(keyBy(all, ({ file }) => file));
+}
+
+/** Fills in the probes that the reviewer left as files in its copy. */
+export function withProbeContents(verdict: Verdict, copyDir: string): { value: Verdict } | { complaint: string } {
+  if (!verdict.probes) return { value: verdict };
+  if (verdict.probes.length > MOST_PROBES) return { complaint: `it held more than ${MOST_PROBES} probes` };
+  const probes: Probe[] = [];
+  for (const { file: named, content: given } of verdict.probes) {
+    const file = path.relative(copyDir, path.resolve(copyDir, named));
+    if (/^(?:\.\.(?:\/|$)|$)|(?:^|\/)\.git(?:\/|$)/i.test(file))
+      return { complaint: `its probe ${named} is not a file of the project` };
+    const content = given || readInside(copyDir, file);
+    if (!content || content.length > LARGEST_PROBE)
+      return {
+        complaint: `its probe ${named} has no "content" and no such file was written, or it is over ${LARGEST_PROBE} characters`,
+      };
+    probes.push({ file, content: mask(content) });
+  }
+  return { value: { ...verdict, probes } };
+}
+
+/** Through a link, we could be made to read what the sandbox hides. */
+function readInside(dir: string, file: string): string {
+  const full = path.join(dir, file);
+  const stats = fs.existsSync(full) && fs.realpathSync(full) === full ? fs.statSync(full) : undefined;
+  return stats?.isFile() && stats.size <= 4 * LARGEST_PROBE ? readText(full) : '';
+}
+
+async function runProbe({ workspace, settings }: Session, candidate: Candidate, probe: Probe): Promise<ProbeRun> {
+  const logDir = path.join(candidate.logDir, 'probes', encodeURIComponent(probe.file));
+  saveRecord(path.join(logDir, 'probe.txt'), probe.content);
+  const record = await recordOfChange(workspace, candidate);
+  const commit = await workspace.store.graft(candidate.commit, [{ path: probe.file }], () => ({ text: probe.content }));
+  const options = {
+    gates: WITHOUT_LINT,
+    variationOf: candidate.commit,
+    timeout: patienceFor(record, settings, 30_000, 4),
+  };
+  const trial = await runTrial(workspace, { base: candidate.base, commit }, logDir, options);
+  const failed = failedGate(trial.gates);
+  const isFresh = isAmong(without(trial.tests, record.tests));
+  const isInSuiteOf = ({ project }: TestCase): boolean =>
+    workspace.suites.some((suite) => suite.name === project && isSourceOf(suite, probe.file));
+  const tests = trial.tests.filter(
+    (test) => isFresh(test) || test.file === probe.file || (isWholeSuite(test) && isInSuiteOf(test)),
+  );
+  const failures = withStatus(tests, 'failed');
+  const detail = failures.length > 0 ? describeFailures(failures) : (failed?.failure ?? '');
+  const as = (state: ProbeRun['state'], why: string = detail): ProbeRun => ({ ...probe, state, detail: why });
+
+  if (failed && (failed.name !== 'test' || cannotLoad(trial, record))) return as('cannot_run');
+  if (failures.length > 0 || failed?.timedOut) return as('failed');
+  if (record.tests.length === 0) return as(failed ? 'failed' : 'passed');
+  if (withStatus(tests, 'passed').length > 0) return as('passed', '');
+  return as('cannot_run', `The test command ran no test from it.\n${detail}`);
+}
+
+function countPassed(runs: ProbeRun[]): string {
+  return runs.length > 0 ? `${runs.filter(({ state }) => state === 'passed').length} of ${runs.length} passed` : '';
+}
+
+function describeRun({ file, content, state, detail }: ProbeRun): string {
+  if (state === 'passed') return `The probe ${file} passes.`;
+  const problem = `The reviewer's probe ${file} ${state === 'failed' ? 'fails' : 'cannot run'}.`;
+  return `${problem}\n${clip(detail, LONGEST_QUOTED)}\nThe probe:\n${clip(content, LONGEST_QUOTED)}`;
+}
+
+function doubtAbout(run: ProbeRun): Doubt {
+  return { text: `${describeRun(run)}\n${STANDING}`, key: 'withdrawnProbes', names: [run.file] };
+}

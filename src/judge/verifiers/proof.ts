@@ -1,0 +1,178 @@
+// A change of behavior must come with a test that fails on the base's code. The gates have shown that it passes on the new.
+
+import path from 'node:path';
+import type { ChangedFile } from '../../git/change.ts';
+import { isSampleCode } from '../../mutation/file-kinds.ts';
+import { isSameCode } from '../../mutation/same-code.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import type { Session } from '../../session/session.ts';
+import type { Matcher } from '../../support/globs.ts';
+import { matcher } from '../../support/globs.ts';
+import { listSome } from '../../support/text.ts';
+import { failedGate } from '../../workspace/gate-result.ts';
+import { recordOfBase } from '../../project/baseline.ts';
+import { recordOfChange } from './gates.ts';
+import type { TestSideFile } from '../test-side/test-side.ts';
+import { testCodeMatcher, testSideIn } from '../test-side/test-side.ts';
+import {
+  failuresIn,
+  isAmong,
+  isLoadFailure,
+  isNotAmong,
+  labelOf,
+  listTests,
+  without,
+  withStatus,
+} from '../../project/names.ts';
+import { tryOnOldCode } from './old-code.ts';
+import type { TestRecord } from '../../project/records.ts';
+import { gainsTests } from '../test-side/renames.ts';
+import { mishapIn } from '../../project/symptoms.ts';
+import type { Trial } from '../../project/trial.ts';
+import type { Candidate, Verifier } from '../verifier.ts';
+
+const REMEDY = 'Add a test that fails without the change and passes with it.';
+const WAIVER =
+  'If no test could show this change (a dependency bump, a race, a speed-up), give "proofWaived" with the reason.';
+
+export const proof: Verifier = {
+  name: 'Proof',
+  async run(session, candidate) {
+    const { verdict } = candidate;
+    if (verdict && !verdict.changesBehavior)
+      return { summary: 'not needed, as behavior does not change', basis: 'reviewer', facts: { proof: 'not_needed' } };
+    if (!verdict && (await changesNoCode(session, candidate)))
+      return {
+        summary: 'not needed, as only documentation, comments, tests or CI change',
+        facts: { proof: 'not_needed' },
+      };
+    if (verdict?.proofWaived) {
+      const exceptions = [`Reason for the waiver: ${verdict.proofWaived}`];
+      return { summary: 'waived by the reviewer', exceptions, facts: { proof: 'waived' } };
+    }
+    const { word, summary, problem, tests = [] } = await prove(session, candidate);
+    const found = {
+      summary,
+      ...(word !== 'held' && word !== 'base_red' && { basis: 'nothing' as const }),
+      facts: { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) },
+    };
+    if (!problem || session.settings.tests.proof === 'note') return found;
+    return { ...found, outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`], secondLook: `${problem}\n${WAIVER}` };
+  },
+};
+
+const isProse: Matcher = matcher(
+  ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE}*', '.github'],
+  { nocase: true },
+);
+
+/** With no reviewer to say whether behavior changes, only these cases are clear. */
+async function changesNoCode(session: Session, candidate: Candidate): Promise<boolean> {
+  const testSide = await testSideIn(session, candidate);
+  for (const { path: file, before, after } of candidate.change) {
+    const side = testSide.find(({ path }) => path === file);
+    if (isProse(file) || isSampleCode(file) || side?.kind === 'test') continue;
+    if (!before || before.mode !== after?.mode) return false;
+    const code = side?.kind === 'inline' && side.asInBase && 'text' in side.asInBase ? side.asInBase : after;
+    if (!(await isSameCode({ path: file, before: before.text, after: code.text }))) return false;
+  }
+  return true;
+}
+
+interface Proof {
+  word: 'held' | 'base_red' | 'unavailable' | 'no_tests' | 'failed';
+  summary: string;
+  tests?: TestCase[];
+  /** Present where there is no proof. */
+  problem?: string;
+}
+
+async function prove(session: Session, candidate: Candidate): Promise<Proof> {
+  const { workspace, settings } = session;
+  const base = await recordOfBase(workspace, candidate.base, candidate.logDir);
+  const change = await recordOfChange(workspace, candidate);
+  const steady = withStatus(change.tests, 'passed').filter(isNotAmong([...base.flaky, ...change.flaky]));
+  if (settings.allowRedBase) {
+    const mended = steady.filter(isAmong(failuresIn(base)));
+    if (mended.length > 0) return held(mended, 'base_red');
+    if (couldNotTest(base) && failuresIn(change).length === 0)
+      return { word: 'base_red', summary: 'the gates fail on the base and pass on the new code' };
+  }
+
+  const testSide = await testSideIn(session, candidate);
+  const carried = testSide.filter((file) => file.asInChange !== file.asInBase);
+  if (carried.length === 0) {
+    // Only a reviewer can tell a change of behavior from a refactoring.
+    const problem = `${candidate.verdict ? 'Behavior' : 'The code'} changes, but no test does.`;
+    return { word: 'no_tests', summary: 'none, as no test changes', problem };
+  }
+  const commit = await workspace.store.graft(candidate.base, carried, (file) => file.asInChange);
+  const witnesses = steady.filter(isNotAmong(failuresIn(base)));
+  const inquiry = { workspace, base, change, witnesses, testSide, revision: { base: candidate.base, commit } };
+  const found = await tryOnOldCode({ ...inquiry, logDir: path.join(candidate.logDir, 'proof') });
+  if (found.fails) return held(found.tests, 'held');
+
+  const fresh = without(witnesses, base.tests);
+  const leftBehind = fresh.filter(isNotAmong(found.trial.tests)).filter(({ runner }) => runner === 'cargo test');
+  if (leftBehind.length > 0 && testSide.some(({ kind }) => kind === 'inline') && !failedGate(found.trial.gates))
+    return {
+      word: 'unavailable',
+      summary: `unavailable, as ${listTests(leftBehind)} is inside code that the base lacks`,
+    };
+  return explainLack(base, change, testSide, found.trial, candidate.change.filter(gainsTests));
+}
+
+/** The base does not build or load, or its tests fail and cannot be told apart. */
+function couldNotTest(base: TestRecord): boolean {
+  const failed = base.gates.findLast(({ status }) => status === 'failed');
+  if (!failed || failed.name === 'lint' || mishapIn(base)) return false;
+  return failuresIn(base).every(isLoadFailure);
+}
+
+function held(tests: TestCase[], word: Proof['word']): Proof {
+  const subject = tests.length > 0 ? listTests(tests) : "the change's tests";
+  const [fail, pass] = tests.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
+  return { word, tests, summary: `${subject} ${fail} on the base's code and ${pass} on the new code` };
+}
+
+function explainLack(
+  base: TestRecord,
+  change: TestRecord,
+  testSide: TestSideFile[],
+  trial: Trial,
+  withNewTests: ChangedFile[],
+): Proof {
+  const none = (why: string, problem: string): Proof => ({ word: 'failed', summary: `none, as ${why}`, problem });
+  const fresh = without(change.tests, base.tests);
+  const skipped = withStatus(fresh, 'skipped');
+  if (skipped.length > 0)
+    return none(
+      'the new tests are skipped',
+      `These new tests never ran, because they are skipped: ${listTests(skipped)}.`,
+    );
+  const isTestCode = testCodeMatcher();
+  const unseen = testSide
+    .filter(({ kind, path, status }) => kind === 'inline' || (status !== 'deleted' && isTestCode(path)))
+    .filter(
+      ({ path, status, onlyGains }) =>
+        withNewTests.some((file) => file.path === path) ||
+        ((status === 'added' || onlyGains) && !change.tests.some(({ file }) => file === path)),
+    );
+  if (change.tests.length > 0 && fresh.length === 0 && unseen.length > 0) {
+    const files = listSome(
+      unseen.map(({ path }) => path),
+      5,
+    );
+    return none('no new test ran', `The new tests never ran: the test command reports no new test from ${files}.`);
+  }
+  const failed = failedGate(trial.gates);
+  if (!failed || (failuresIn(trial).length > 0 && without(failuresIn(trial), failuresIn(base)).length === 0))
+    return none(
+      "the change's tests also pass on the base's code",
+      "The change's tests also pass on the base's code, so they prove nothing.",
+    );
+  return none(
+    "no steady test of the change fails on the base's code",
+    `With the change's tests on the base's code the ${failed.name} command fails, but not because a steady test of the change does.`,
+  );
+}

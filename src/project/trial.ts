@@ -1,0 +1,110 @@
+// One pass of the gates over one commit, with no judgement on what it shows.
+
+import path from 'node:path';
+import { difference, uniq } from 'es-toolkit';
+import type { Revision } from '../git/change.ts';
+import type { Suite } from './suites.ts';
+import type { TestCase } from '../toolchains/results/test-case.ts';
+import { GATES, type Gate } from '../toolchains/kind.ts';
+import { combine, failedGate, type GateResult } from '../workspace/gate-result.ts';
+import { isSetUpFor, rewrittenBySetup } from '../workspace/installation.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import { failuresIn } from './names.ts';
+import { findReach, type Reach } from './reach.ts';
+import { loadRecord } from './records.ts';
+import { trustingOnlyLoneFailures } from './side-by-side.ts';
+import { gatesOf, type Narrowing, runSuiteGate, type SuiteRun } from './suite-runs.ts';
+
+export interface Trial {
+  /** Up to the first that failed. */
+  gates: GateResult[];
+  /** Empty where the runner's results cannot be read. */
+  tests: TestCase[];
+  /** Tracked files that setup changed, and test code that running the tests changed or removed. */
+  rewritten: string[];
+}
+
+export interface TrialOptions extends Narrowing {
+  gates?: readonly Gate[];
+  /** The commit that this one is a variation of. It is set up as that one, which saves a setup for each variation. */
+  variationOf?: string;
+  /** It should fail, so it might as well run alone from the start. */
+  isMeantToFail?: boolean;
+}
+
+export const WITHOUT_LINT: Gate[] = ['build', 'test'];
+
+/** Runs setup as needed and then the gates that the change can affect, in the checkout that no agent is given. */
+export async function runTrial(
+  workspace: Workspace,
+  revision: Revision,
+  logDir: string,
+  options: TrialOptions = {},
+): Promise<Trial> {
+  const { variationOf, isMeantToFail = false } = options;
+  const checkout = workspace.checkout('gates');
+  const reach = await findReach(workspace.store, workspace.suites, revision);
+  const spared = difference(workspace.suites, reach.affected);
+  const original = { ...revision, commit: variationOf ?? revision.commit };
+  if (variationOf && !(await isSetUpFor(workspace, checkout, original, spared)))
+    await workspace.prepare(checkout, original, logDir, { fresh: true, spared });
+  const setup = combine(
+    await workspace.prepare(checkout, revision, logDir, { fresh: !variationOf, spared, variationOf }),
+  );
+  if (setup?.status === 'failed') return { gates: [setup], tests: [], rewritten: [] };
+
+  const carried = await testsOnBase(workspace, revision.base, spared);
+  const run = (): Promise<Trial> => runGatesOnce(workspace, reach, carried, logDir, options);
+  return trustingOnlyLoneFailures(workspace, {
+    run,
+    runAgain: () => workspace.reset(checkout, revision).then(run),
+    hasFailed: (trial) => failedGate(trial.gates) !== undefined || failuresIn(trial).length > 0,
+    isMeantToFail,
+  });
+}
+
+async function runGatesOnce(
+  workspace: Workspace,
+  { affected, needed }: Reach,
+  carried: Map<Suite, TestCase[]>,
+  logDir: string,
+  { gates: names = GATES, ...narrowing }: TrialOptions,
+): Promise<Trial> {
+  const checkout = workspace.checkout('gates');
+  const isAskedFor = ({ name }: Suite): boolean =>
+    narrowing.only?.some(({ project = name }) => project === name) ?? true;
+  const tested = workspace.suites.filter((suite) => !carried.has(suite) && isAskedFor(suite));
+  const suitesFor = { build: uniq([...needed, ...tested]), lint: affected, test: tested };
+  const runs: SuiteRun[] = [];
+  for (const name of names) {
+    if (failedGate(gatesOf(runs))) break;
+    for (const suite of workspace.suites.filter((one) => one.commands[name] && suitesFor[name].includes(one))) {
+      // A linter that fixes what it finds must not be what makes the tests pass.
+      if (runs.length > 0) await workspace.revert(checkout);
+      runs.push(await runSuiteGate(workspace, checkout, suite, name, logDir, narrowing));
+    }
+  }
+  const hasTested = runs.some(({ gate }) => gate.name === 'test');
+  return {
+    gates: gatesOf(runs),
+    tests: [...runs.flatMap(({ tests }) => tests), ...(hasTested ? [...carried.values()].flat() : [])],
+    rewritten: [...rewrittenBySetup(checkout), ...runs.flatMap(({ rewritten }) => rewritten)],
+  };
+}
+
+/** The base's results stand for the suites that the change cannot affect, unless they are missing or must be mended. */
+async function testsOnBase(workspace: Workspace, base: string, spared: Suite[]): Promise<Map<Suite, TestCase[]>> {
+  const record = spared.length > 0 ? await loadRecord(workspace, base) : undefined;
+  const entries = spared.map((suite): [Suite, TestCase[]] => [
+    suite,
+    record?.tests.filter(({ project }) => project === suite.name) ?? [],
+  ]);
+  return new Map(
+    entries.filter(([suite, tests]) => tests.length > 0 && (suite.isTolerated || failuresIn({ tests }).length === 0)),
+  );
+}
+
+/** Where the output of a rerun goes. They count from 1. */
+export function againDir(logDir: string, rerun: number): string {
+  return path.join(logDir, rerun === 1 ? 'again' : `again-${rerun}`);
+}

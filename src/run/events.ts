@@ -1,0 +1,110 @@
+// The journal of a run. Users keep these files, so a field may be added, but only a new format version may change one.
+import * as z from 'zod';
+import { event, prose, STOPS, spentSchema, turnEventSchema } from '../journal/events.ts';
+import type { Stamped } from '../journal/lines.ts';
+import { decisionSchema } from '../judge/decision.ts';
+import { resultSchema } from '../judge/result.ts';
+import { verdictSchema } from '../judge/verdict.ts';
+import { gateResultSchema } from '../workspace/gate-result.ts';
+
+const commit = z.string();
+
+const positionSchema = z.object({
+  /** What the change is measured against. */
+  base: commit,
+  /** What the next turn starts from. It may have failed a guard or hold conflicts. */
+  work: commit,
+  /** The parents of the next round's commit. Only guard-clean commits get here, so only they enter the history. */
+  parents: z.array(commit),
+});
+
+const feedbackSchema = z.object({
+  cause: z.enum(['base', 'check', 'maintainer', 'earlier_run']),
+  text: prose,
+  commentIds: z.array(z.string()).optional(),
+});
+
+/** Something that a maintainer wrote. `say` is from the command line. */
+const remarkSchema = z.object({
+  id: z.string(),
+  author: prose,
+  place: z.enum(['issue', 'conversation', 'review', 'change_request', 'inline', 'say']),
+  file: prose.optional(),
+  line: z.number().optional(),
+  body: prose,
+  /** Of the text as it was written, to notice an edit. */
+  digest: z.string(),
+});
+
+const endingSchema = z.object({
+  outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]),
+  note: prose,
+  /** What a person can type to go on. */
+  nextStep: prose.optional(),
+});
+
+export const runEventSchema = z.discriminatedUnion('type', [
+  ...turnEventSchema.options,
+  event('opened', {
+    format: z.number(),
+    issue: z.object({ id: z.string(), title: prose, url: z.string() }),
+    forge: z.string(),
+    baseBranch: z.string(),
+    branch: z.string(),
+    threshold: z.number(),
+    /** Changes when the issue is edited, or its author comments. */
+    issueDigest: z.string().optional(),
+    /** From here to the next start, agents and gates run with the user's rights. */
+    withoutSandbox: z.boolean().optional(),
+  }),
+  event('based', { position: positionSchema }),
+  event('baselined', { gates: z.array(gateResultSchema), cached: z.boolean() }),
+  /** Someone else's commits on the branch, or those of a run on another machine, became part of the work. */
+  event('adopted', { head: commit, position: positionSchema, feedback: feedbackSchema }),
+  /** Heads of the branch that an earlier run left, and that this one may replace. */
+  event('inherited', { commits: z.array(commit), closedPull: z.number().optional() }),
+  /** The issue is open again after this was merged for it. */
+  event('reopened', { title: prose, url: z.string(), commit }),
+  /** `news` are the remarks that have yet to be dealt with. `gone` were deleted or resolved. */
+  event('heard', {
+    remarks: z.array(remarkSchema),
+    news: z.array(z.string()),
+    gone: z.array(z.string()),
+    feedback: feedbackSchema.optional(),
+  }),
+  event('answered', { ids: z.array(z.string()) }),
+  event('implemented', {
+    round: z.number(),
+    agent: z.string(),
+    commit,
+    tree: z.string(),
+    reply: prose,
+    /** What the implementer calls the change. */
+    title: prose.optional(),
+    spent: spentSchema.optional(),
+  }),
+  /** An implementer's turn did not finish. `commit` holds the work so far, with its edits. */
+  event('cut_off', { agent: z.string(), commit }),
+  /** An agent has a question for a person. `commit` holds the work so far. */
+  event('gave_up', { commit, reason: prose, spent: spentSchema }),
+  /** The screening: what is verified before a review. */
+  event('checked', { round: z.number(), results: z.array(resultSchema) }),
+  event('reviewed', { round: z.number(), verdict: verdictSchema, spent: spentSchema }),
+  /** The evidence: what is verified after one. */
+  event('tested', { round: z.number(), results: z.array(resultSchema) }),
+  event('decided', { round: z.number(), decision: decisionSchema }),
+  event('sent_back', { feedback: feedbackSchema, position: positionSchema.optional() }),
+  /** The guards have nothing against this commit, which is no round's. */
+  event('cleared', { commit }),
+  event('pushed', { commit }),
+  event('pull_saved', { number: z.number(), url: z.string(), draft: z.boolean() }),
+  event('merged', { commit }),
+  event('ended', endingSchema.shape),
+]);
+
+export type Position = z.infer<typeof positionSchema>;
+export type Feedback = z.infer<typeof feedbackSchema>;
+export type HeardRemark = z.infer<typeof remarkSchema>;
+export type Ending = z.infer<typeof endingSchema>;
+export type RunEvent = z.infer<typeof runEventSchema>;
+export type Recorded = Stamped<RunEvent>;

@@ -1,0 +1,33 @@
+import path from 'node:path';
+import * as z from 'zod';
+import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
+import { runDir, saveRecord } from '../journal/layout.ts';
+import { Refusal } from '../support/errors.ts';
+import { type RunEvent, runEventSchema } from './events.ts';
+import { follows } from './follows.ts';
+import { upgradeEvent } from './migration.ts';
+import { apply, fold, type RunState } from './state.ts';
+import { renderLog } from './views/log.ts';
+import { syncResults } from './views/results.ts';
+
+export type RunJournal = Journal<RunEvent, RunState>;
+
+export const RUN_JOURNAL: JournalKind<RunEvent, RunState> = {
+  version: 2,
+  schema: z.preprocess(upgradeEvent, runEventSchema),
+  fold,
+  apply,
+  follows,
+  async saveViews({ dir, state, events }, event) {
+    saveRecord(path.join(dir, 'log.md'), renderLog(state, events));
+    if (!event || event.type === 'decided' || event.type === 'ended') await syncResults(path.dirname(dir), events);
+  },
+};
+
+export function lockRun(logsDir: string, issueId: string, listener?: Listener<RunEvent, RunState>): RunJournal {
+  const busy = new Refusal(
+    `Issue ${issueId} is already being run.`,
+    `Follow it with \`autoresearch logs ${issueId} --follow\`.`,
+  );
+  return new Journal(RUN_JOURNAL, runDir(logsDir, issueId), busy, listener);
+}

@@ -1,0 +1,119 @@
+// The pull request: what it says, and publishing it.
+
+import { uniq } from 'es-toolkit';
+import type { CommitMessage, Pull } from '../../forge/forge.ts';
+import { describeSpending } from '../../journal/spending.ts';
+import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../../support/markdown.ts';
+import { clip, oneLine } from '../../support/text.ts';
+import { formatScore } from '../../judge/score.ts';
+import { visibleText } from '../issue/text.ts';
+import { measurementOf } from '../measurement.ts';
+import { partsOf } from '../reply.ts';
+import { positionOf, type Run } from '../run.ts';
+import type { Round, RunState } from '../state.ts';
+import { notesOf } from '../state.ts';
+import { roundDetails, scoreTable } from '../views/log.ts';
+import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
+import { asDescription } from './description.ts';
+import { holdsOldReport, NO_TEXT, type PullText, readPullText, writePullText } from './text.ts';
+
+/** With `waitsBecause` it is a draft, for a person to finish. One that a person made a draft stays one. */
+export async function savePull(run: Run, round: Round, waitsBecause?: string): Promise<Pull> {
+  const { state, forge, branch, repository } = run;
+  const latest = forge.kind === 'local' ? undefined : await forge.findPull(branch, repository.baseBranch);
+  const open = latest?.state === 'open' ? latest : undefined;
+  const found = open ? textOf(run, open) : NO_TEXT;
+  const isHeld = open !== undefined && isPersonsDraft(state, open);
+  const waits = waitsBecause !== undefined;
+
+  // Work that was adopted from another machine has its wording only in the pull request.
+  const wording = {
+    title: titleOf(run, lastTitle(roundsUpTo(state, round)) ?? found.title),
+    description: descriptionOf(run, round) || found.description,
+    evidence: paragraphs(issueLine(run, waits), withoutCommands(evidenceOf(run, round, waitsBecause))),
+  };
+  const text = writePullText(wording, found, waits && !isHeld);
+  // Where a person has pointed our pull request stands.
+  const { baseBranch } = open && open.number === state.pull?.number ? open : repository;
+  const pull = await forge.savePull({ branch, baseBranch, ...text, draft: waits || isHeld });
+  await run.record({ type: 'pull_saved', number: pull.number, url: pull.url, draft: !isHeld && (waits || pull.draft) });
+  return pull;
+}
+
+/** The marker also counts beside a journal, which a kill may have kept from recording our draft. */
+function isPersonsDraft(state: RunState, pull: Pull): boolean {
+  const isRecorded = state.pull?.number === pull.number && state.pull.draft;
+  return pull.draft && !isRecorded && !readPullText(pull).leftAsDraft;
+}
+
+/** The pull request's title and description as they are now: a person may have edited them during the checks. */
+export async function mergeMessage(run: Run, round: Round, saved: Pull): Promise<CommitMessage> {
+  const { forge, workspace } = run;
+  const pull = (forge.kind !== 'local' && (await forge.pull(saved.number))) || saved;
+  const { description } = readPullText(pull);
+  const { base, work: commit } = positionOf(run);
+  const people = await peopleIn(workspace.store, { base, commit });
+  const trailers = [
+    ...people.map(({ name, email }) => `Co-authored-by: ${name} <${email}>`),
+    ...(await signOffsIn(workspace.store, { base, commit })),
+  ];
+  const body = paragraphs(
+    clip(defuse(visibleText(holdsOldReport(description) ? descriptionOf(run, round) : description)), 20_000).trim(),
+    defuse(measurementOf(run).join('\n')),
+    issueLine(run, false),
+    trailers.map((line) => oneLine(readable(line))).join('\n'),
+  );
+  const title = readable(pull.title);
+  return { title: pull.number > 0 ? `${title} (#${pull.number})` : title, body: body.trim() };
+}
+
+/** Whether the forge knows the issue by this number. A local number must not close a hosted issue once it is pushed. */
+export function isHostedIssue({ forge, issue }: Run): boolean {
+  return forge.kind !== 'local' && /^\d+$/.test(issue.id);
+}
+
+function textOf(run: Run, pull: Pull): PullText {
+  const { settings, issue, state } = run;
+  const undefused = settings.pullTitle
+    .replaceAll('{issue}', issue.id)
+    .replaceAll('{title}', () => oneLine(issue.title));
+  return readPullText(pull, [undefused, titleOf(run), ...state.rounds.map(({ title }) => titleOf(run, title))]);
+}
+
+function roundsUpTo({ rounds }: RunState, round: Round): Round[] {
+  return rounds.filter(({ number }) => number <= round.number);
+}
+
+/** A campaign's own words stay, whatever an implementer adds. */
+function descriptionOf({ state, options }: Run, round: Round): string {
+  const descriptions = roundsUpTo(state, round).map(({ reply }) => partsOf(reply).description);
+  const parts = [descriptions.findLast(Boolean) ?? '', partsOf(options.readyChange?.reply ?? '').description];
+  return asDescription(paragraphs(...uniq(parts)));
+}
+
+function issueLine(run: Run, isUnfinished: boolean): string {
+  if (!isHostedIssue(run)) return `For issue ${inline(run.issue.id)}.`;
+  return `${isUnfinished ? 'Part of' : 'Closes'} #${run.issue.id}`;
+}
+
+function evidenceOf(run: Run, round: Round, waitsBecause: string | undefined): string {
+  const { state } = run;
+  const reasons = [waitsBecause, ...state.feedback.map(({ text }) => text)];
+  return paragraphs(
+    '---',
+    waitsBecause && `**Why it waits for a person**\n\n${quoted(reasons.join('\n'))}`,
+    bullets(measurementOf(run)),
+    clip(roundDetails(round), 25_000),
+    bullets(notesOf(state)),
+    `<details><summary>${standingOf(run, round)}</summary>`,
+    scoreTable(state.rounds.slice(-50)),
+    bullets(describeSpending(state.spending)),
+    '</details>',
+  );
+}
+
+function standingOf({ state, settings }: Run, { number, decision }: Round): string {
+  const score = decision?.score === undefined ? 'not scored' : `score ${formatScore(decision.score)}`;
+
+  return `autoresearch, round ${number} of ${state.rounds.length}: ${score} (threshold ${formatScore(settings.threshold)})`;
+}

@@ -1,0 +1,38 @@
+// One round in full, as plain text.
+import { section, short } from '../../support/text.ts';
+import { gatesIn, type Result } from '../../judge/result.ts';
+import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
+import { type SummaryGroup, summarize, summaryAsText } from '../../judge/summary.ts';
+import { describeGates } from '../../workspace/gate-result.ts';
+import { isPushable, type Round, resultsOf } from '../state.ts';
+
+export function tellRound(round: Round): string {
+  const { number, implementer, reviewer, commit, reply, screening, verdicts, decision } = round;
+  const verdict = verdicts.at(-1);
+  const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
+  const scores = Object.entries(decision?.scores ?? {}).map(([name, score]) => `${name} ${formatScore(score)}`);
+  const gates = gatesIn(screening).map((gate) => `${describeGates([gate])}: ${gate.command}`);
+  const sections = [
+    `Round ${number}: ${decision?.outcome ?? 'not decided yet'}, commit ${short(commit)}\n`,
+    section(`${implementer} said`, [reply]),
+    section('Gates', gates),
+    section(`${reviewer} reviewed`, [verdict?.summary ?? '']),
+    section('Requirements', verdict?.requirements.map(({ text, met }) => `${met ? 'met' : 'not met'}: ${text}`) ?? []),
+    section('Findings', findings),
+    summaryAsText(summaryOf(round)),
+    section(`Score ${formatScore(decision?.score)}`, [scores.join(', ')]),
+    section('Why it did not pass', decision?.reasons ?? []),
+  ];
+  return sections.filter(Boolean).join('\n');
+}
+
+/** A round that the guards stopped has nothing to show but their reasons. */
+export function summaryOf(round: Round): SummaryGroup[] {
+  const verdict = round.verdicts.at(-1);
+  // Format 1 kept the reason for a waiver only in the verdict.
+  const withWaiver = (result: Result): Result =>
+    result.facts.proof === 'waived'
+      ? { ...result, exceptions: [`Reason for the waiver: ${verdict?.proofWaived}`] }
+      : result;
+  return isPushable(round) ? summarize(resultsOf(round).map(withWaiver), verdict) : [];
+}

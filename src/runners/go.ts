@@ -1,9 +1,0 @@
-// The shim hands `go test` to config/runners/go-test.cjs.
-import type { Runner } from './runner.ts';
-
-export const go: Runner = {
-  name: 'go test',
-  shims: ['go'],
-  // A subtest runs with its parent. A name in brackets stands for a failure outside any test.
-  selector: ({ name }) => (name.startsWith('(') ? undefined : name.split('/')[0]),
-};

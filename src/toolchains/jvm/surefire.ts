@@ -1,0 +1,28 @@
+import { jvmReports } from './reports.ts';
+import type { Runner } from '../results/runner.ts';
+
+const NAME = 'Surefire';
+
+// Without a file, the suite may be a display name, which would select nothing.
+const selector: Runner['selector'] = ({ suite, file }) =>
+  file && `${suite.replace(/\$.*/, '')}${suite.includes('$') ? '*' : ''}`;
+
+export const surefire: Runner = {
+  name: NAME,
+  shims: ['mvn'],
+  selector,
+  // Unlike the shim, MAVEN_OPTS also reaches ./mvnw.
+  environment({ only = [] }): Record<string, string> {
+    const classes = [...new Set(only.filter(({ runner }) => runner === NAME).map(selector))].join(',');
+    return classes
+      ? { MAVEN_OPTS: `-Dtest=${classes} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false ` }
+      : {};
+  },
+  reader: ({ checkoutDir }) => jvmReports(NAME, checkoutDir, 'target', 'surefire-reports/TEST-*.xml'),
+};
+
+/** Maven's integration tests, which -Dtest would have Surefire run without their setup. */
+export const failsafe: Runner = {
+  name: 'Failsafe',
+  reader: ({ checkoutDir }) => jvmReports('Failsafe', checkoutDir, 'target', 'failsafe-reports/TEST-*.xml'),
+};

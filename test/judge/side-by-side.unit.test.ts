@@ -1,0 +1,59 @@
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { trustingOnlyLoneFailures } from '../../src/project/side-by-side.ts';
+import { scratchDir } from '../support/world.ts';
+
+/** Gates that want one port. Each gives whether it had the port to itself. */
+function machine(time = 60_000) {
+  const home = scratchDir();
+  const seen = { runs: 0, running: 0, most: 0 };
+  const bind = async () => {
+    const isFree = seen.running++ === 0;
+    seen.runs += 1;
+    seen.most = Math.max(seen.most, seen.running);
+    await sleep(60);
+    seen.running -= 1;
+    return isFree;
+  };
+  const gate = (project, work = {}) =>
+    trustingOnlyLoneFailures(
+      {
+        project: { stateDir: path.join(home, project), settings: { budget: { time } } },
+        signal: new AbortController().signal,
+      },
+      { run: bind, runAgain: bind, hasFailed: (passed) => !passed, isMeantToFail: false, ...work },
+    );
+  return { seen, gate };
+}
+
+test('gates that collide all pass in the end, across projects too', async () => {
+  const { seen, gate } = machine();
+  expect(await Promise.all(['a', 'a', 'b', 'c'].map((project) => gate(project)))).toEqual([true, true, true, true]);
+  expect(seen.most).toBeGreaterThan(1);
+});
+
+test('a failure with no other gate running stands, after one run', async () => {
+  const { seen, gate } = machine();
+  await gate('a');
+  await gate('a', { hasFailed: () => true });
+  expect(seen.runs).toBe(2);
+});
+
+test('a failure is run again although the other gate came and went meanwhile', async () => {
+  const { gate } = machine();
+  const run = () => gate('b').then(() => false);
+  expect(await gate('a', { run })).toBe(true);
+});
+
+test('what is meant to fail runs once, alone', async () => {
+  const { seen, gate } = machine();
+  await Promise.all([gate('a'), gate('b', { isMeantToFail: true }), gate('c', { isMeantToFail: true })]);
+  expect(seen).toMatchObject({ runs: 3, most: 1 });
+});
+
+test('the wait for a gate that never ends has a limit', async () => {
+  const { gate } = machine(100);
+  const run = () => gate('b', { isMeantToFail: true });
+  await expect(gate('a', { run })).rejects.toThrow('kept ours waiting for 100ms');
+});
