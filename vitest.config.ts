@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    globalSetup: 'test/support/build.ts',
+    globalSetup: ['test/support/build.ts', 'test/support/gitea-server.ts'],
     // Whole runs mostly wait for other processes, so more workers than cores pays off.
     maxWorkers: 4,
     // Loading the source anew for each file is slow. No test mocks a module.

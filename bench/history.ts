@@ -9,7 +9,7 @@ import { parsePatch } from 'diff';
 import { countBy, minBy } from 'es-toolkit';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { testCodeMatcher } from '../src/judge/test-side/test-side.ts';
+import { testCodeMatcher } from '../src/toolchains/file-kinds.ts';
 import { RUN_SH, report } from './project.ts';
 
 const COMMITS = 12;

@@ -2,9 +2,9 @@
 // Through run.sh and acpx. The agents are scripted, and pause for ten times as long as judging an experiment takes.
 import fs from 'node:fs';
 import path from 'node:path';
+import { CAMPAIGN_JOURNAL } from '../src/campaign/journal.ts';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
-import { CAMPAIGN_JOURNAL } from '../src/campaign/journal.ts';
 import { createProject, RUN_SH, report } from './project.ts';
 
 const EXPERIMENTS = Number(process.argv[2] ?? 8);

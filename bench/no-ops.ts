@@ -5,10 +5,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import type { Ask } from '../src/agents/agent.ts';
-import { openProject } from '../src/config/project.ts';
 import { runCampaign } from '../src/campaign/loop.ts';
 import { layersOf } from '../src/campaign/objective.ts';
 import { experimentsOf } from '../src/campaign/state.ts';
+import { openProject } from '../src/config/project.ts';
 import { createProject, report } from './project.ts';
 
 const EXPERIMENTS = Number(process.argv[2] ?? 1000);

@@ -3,17 +3,17 @@
 import path from 'node:path';
 import { countBy } from 'es-toolkit';
 import { openProject } from '../src/config/project.ts';
+import { recordOfBase, runBaseline } from '../src/project/baseline.ts';
+import { readProject } from '../src/project/read.ts';
 import { openScratchSession } from '../src/session/scratch.ts';
 import { readSurroundings, type Session } from '../src/session/session.ts';
 import { explain } from '../src/support/errors.ts';
 import { short } from '../src/support/text.ts';
-import { recordOfBase, runBaseline } from '../src/project/baseline.ts';
-import { preflight } from '../src/project/read.ts';
 
-async function tryOut({ workspace }: Session): Promise<string[]> {
-  const base = await workspace.store.user.git.text(['rev-parse', 'HEAD']);
-  const logDir = path.join(workspace.project.logsDir, 'bench');
-  const allowances = await preflight(workspace, base, logDir);
+async function tryOut(session: Session): Promise<string[]> {
+  const base = await session.workspace.store.user.git.text(['rev-parse', 'HEAD']);
+  const logDir = path.join(session.workspace.project.logsDir, 'bench');
+  const { workspace, notes: allowances } = await readProject(session.workspace, base, logDir);
   const { notes } = await runBaseline(workspace, base, logDir);
   const { tests } = await recordOfBase(workspace, base, logDir);
   const results = countBy(tests, ({ project, status }) => [project, status].filter(Boolean).join(', '));

@@ -6,11 +6,11 @@ import { median, range, sumBy } from 'es-toolkit';
 import { scriptOf } from '../src/agents/scripts.ts';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
-import { RUN_JOURNAL } from '../src/run/journal.ts';
-import { fold } from '../src/run/state.ts';
-import { filesIn } from '../src/report/catalog.ts';
-import { bundled } from '../src/support/package.ts';
 import { gatesIn } from '../src/judge/result.ts';
+import { filesIn } from '../src/report/catalog.ts';
+import { fold } from '../src/run/fold.ts';
+import { RUN_JOURNAL } from '../src/run/journal.ts';
+import { bundled } from '../src/support/package.ts';
 import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
 
 function projectWith(

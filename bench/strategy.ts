@@ -2,10 +2,10 @@
 // A seeded simulation. The choices are the product's own; whether an experiment is kept is a coin with its kind's rate.
 import { mean, range } from 'es-toolkit';
 import { markdownTable } from 'markdown-table';
-import { optimizeSchema } from '../src/config/optimize-schema.ts';
 import type { Assignment } from '../src/campaign/events.ts';
 import { type CampaignState, type Experiment, foldCampaign, type Segment } from '../src/campaign/state.ts';
 import { assign } from '../src/campaign/strategy.ts';
+import { optimizeSchema } from '../src/config/optimize-schema.ts';
 import { report } from './project.ts';
 import { seeded } from './simulation.ts';
 

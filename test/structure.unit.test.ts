@@ -4,16 +4,16 @@ import { expect, test } from 'vitest';
 import { settingsSchema } from '../src/config/schema.ts';
 
 const LAYERS = [
-  ['opencode'],
-  ['cli'],
-  ['action', 'backlog', 'clean', 'planning', 'report', 'verify-command'],
-  ['optimize'],
-  ['pipeline'],
-  ['verify'],
+  ['commands'],
+  ['report'],
+  ['campaign'],
+  ['run'],
+  ['judge'],
+  ['project'],
   ['session'],
   ['agents', 'forge'],
   ['workspace'],
-  ['git', 'sandbox', 'project', 'journal', 'runners', 'mutation'],
+  ['git', 'sandbox', 'journal', 'mutation'],
   ['exec', 'toolchains'],
   ['config'],
   ['support'],

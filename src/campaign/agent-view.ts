@@ -1,4 +1,5 @@
 // The project as agents see it: with the harness laid over it, and without the hidden files.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
@@ -6,6 +7,7 @@ import type { ChangedFile } from '../git/change.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readChange } from '../git/diff.ts';
 import type { Store } from '../git/store.ts';
+import { setUpCheckout } from '../project/installation.ts';
 import { matcher } from '../support/globs.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Objective } from './events.ts';
@@ -53,7 +55,13 @@ export class AgentView {
       remote: async () => ({ url: project.root }),
       blindCopyOf: store,
     });
-    return new AgentView(source, blind, hide);
+    return new AgentView(source, blind, hide).of(source);
+  }
+
+  /** The same view, with what `source` knows of the project. */
+  of(source: Workspace): AgentView {
+    const { suites, toolchains } = source;
+    return new AgentView(source, this.isBlind ? this.workspace.with({ suites, toolchains }) : source, this.hide);
   }
 
   get isBlind(): boolean {
@@ -64,9 +72,7 @@ export class AgentView {
   async show(checkout: Checkout, { commit, base = commit, harness }: Shown, logDir: string | undefined): Promise<void> {
     const revision = { base: await this.commitOf(base, harness), commit: await this.commitOf(commit, harness) };
     if (!logDir) return this.workspace.reset(checkout, revision);
-    this.workspace.suites = this.source.suites;
-    this.workspace.toolchains = this.source.toolchains;
-    await this.workspace.prepare(checkout, revision, logDir);
+    await setUpCheckout(this.workspace, checkout, revision, logDir);
     checkout.remove(await this.hiddenIn(checkout));
   }
 
@@ -84,7 +90,7 @@ export class AgentView {
       const { store } = this.source;
       const { commit: laid } = await withHarness(store, commit, harness);
       if (this.hide.length === 0) return store.treeOf(laid);
-      const hidden = (await store.files(laid, [])).filter(matcher(this.hide)).map((file) => ({ path: file }));
+      const hidden = (await store.files(laid)).filter(matcher(this.hide)).map((file) => ({ path: file }));
       return store.treeOf(await store.graft(laid, hidden, () => undefined));
     });
   }

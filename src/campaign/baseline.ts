@@ -1,9 +1,9 @@
 // The measurement that a segment starts from.
 import path from 'node:path';
 import prettyMs from 'pretty-ms';
+import { runBaseline } from '../project/baseline.ts';
 import { Refusal } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
-import { runBaseline } from '../project/baseline.ts';
 import type { Campaign } from './campaign.ts';
 import type { Baseline, Calibration } from './events.ts';
 import { type HarnessFile, type HarnessFiles, withHarness } from './harness.ts';

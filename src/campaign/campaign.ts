@@ -1,5 +1,6 @@
 import { Budget } from '../agents/budget.ts';
 import { openSession, readSurroundings, type Session, type SessionOptions } from '../session/session.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { AgentView } from './agent-view.ts';
 import type { CampaignEvent, Objective } from './events.ts';
 import type { HarnessFile } from './harness.ts';
@@ -37,18 +38,24 @@ export async function openCampaign(
   const budget = new Budget({ ...settings.budget, time: objective.time ?? settings.budget.time });
   const surroundings = await readSurroundings(options.project);
   const session = await openSession({ ...options, budget }, surroundings, journal);
-  session.workspace.trusts = () => false;
+  const workspace = session.workspace.with({ trusts: () => false });
   return {
     ...session,
+    workspace,
     name: journal.name.slice('optimize-'.length),
     objective,
     limits: { ...objective, maxIdle: settings.optimize.maxIdle },
-    view: await AgentView.open(session.workspace, objective, !keepsEdits),
+    view: await AgentView.open(workspace, objective, !keepsEdits),
     journal,
     state: journal.state,
     notes: surroundings.notes,
     record: (event) => journal.record(event),
   };
+}
+
+/** Once the project is read. */
+export function withWorkspace(campaign: Campaign, workspace: Workspace): Campaign {
+  return { ...campaign, workspace, view: campaign.view.of(workspace) };
 }
 
 export function segmentOf({ state }: Campaign): Segment {

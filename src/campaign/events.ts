@@ -58,13 +58,10 @@ const assignmentSchema = z.object({
 const proposalSchema = z.object({
   ...assignmentSchema.shape,
   commit: z.string(),
-  /** The best commit when the turn began. In format 1, that is still the best. */
-  base: z.string().optional(),
+  /** The best commit when the turn began. */
+  base: z.string(),
   description: prose,
 });
-
-/** Format 1 had one experiment under way at a time, and did not name it. */
-const pendingIteration = z.number().optional();
 
 const outcomeSchema = z.object({
   status: z.enum(['keep', 'discard', 'crash', 'checks_failed', 'out_of_scope', 'no_change']),
@@ -116,10 +113,10 @@ export const campaignEventSchema = z.discriminatedUnion('type', [
   /** It passed the guards and the gates, and awaits its measurement. */
   event('screened', { iteration: z.number() }),
   /** In OpenCode, the agent sees the outcome before it is judged. `rebased` is the change on a later best than its own. */
-  event('assessed', { iteration: pendingIteration, outcome: outcomeSchema, rebased: z.string().optional() }),
+  event('assessed', { iteration: z.number(), outcome: outcomeSchema, rebased: z.string().optional() }),
   /** `commit` is the one on the branch, for a keep. */
   event('judged', {
-    iteration: pendingIteration,
+    iteration: z.number(),
     ...outcomeSchema.shape,
     commit: z.string().optional(),
     description: prose.optional(),

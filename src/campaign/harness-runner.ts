@@ -8,10 +8,12 @@ import prettyMs from 'pretty-ms';
 import { Output } from '../exec/output.ts';
 import type { Revision } from '../git/change.ts';
 import type { Checkout, Installation } from '../git/checkout.ts';
+import { describeFailure, failedGate } from '../project/gate-result.ts';
+import { setUpCheckout } from '../project/installation.ts';
+import { build } from '../project/run-gate.ts';
 import { layerOf } from '../sandbox/caches.ts';
 import { timeAwake } from '../support/clock.ts';
 import { removeTree } from '../support/remove.ts';
-import { describeFailure, failedGate } from '../workspace/gate-result.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Side } from './metric/compare.ts';
 import { MetricReader, type Reading, type Wanted } from './metric/reader.ts';
@@ -79,8 +81,8 @@ export class HarnessRunner {
     const { revisions, logDir } = this.sides;
     const revision = revisions[side];
     const result =
-      failedGate(await workspace.prepare(checkout, revision, logDir, { fresh: true })) ??
-      (await workspace.build(checkout, path.join(logDir, `build-${side}.log`)));
+      failedGate(await setUpCheckout(workspace, checkout, revision, logDir, { fresh: true })) ??
+      (await build(workspace, checkout, path.join(logDir, `build-${side}.log`)));
     if (result?.status === 'failed') throw new Crash(describeFailure(result));
     // A build may also rewrite tracked files.
     const commit = result

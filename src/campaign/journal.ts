@@ -6,6 +6,7 @@ import { campaignDir, journalFile, saveRecord } from '../journal/layout.ts';
 import { readJournal } from '../journal/lines.ts';
 import { Refusal } from '../support/errors.ts';
 import { type CampaignEvent, campaignEventSchema } from './events.ts';
+import { migrate } from './migration.ts';
 import { applyToCampaign, type CampaignState, foldCampaign } from './state.ts';
 import { renderExperiments } from './views/results.ts';
 
@@ -13,8 +14,8 @@ export type CampaignJournal = Journal<CampaignEvent, CampaignState>;
 export type CampaignListener = Listener<CampaignEvent, CampaignState>;
 
 export const CAMPAIGN_JOURNAL: JournalKind<CampaignEvent, CampaignState> = {
-  /** Format 2 may have several experiments under way. The events of format 1 are read as they are. */
   version: 2,
+  migrate,
   schema: campaignEventSchema,
   fold: foldCampaign,
   apply: applyToCampaign,

@@ -1,7 +1,7 @@
 import { compact } from 'es-toolkit';
+import type { Verifier } from '../judge/verifier.ts';
 import { Refusal } from '../support/errors.ts';
 import { type Matcher, matcher } from '../support/globs.ts';
-import type { Verifier } from '../judge/verifier.ts';
 import type { Objective } from './events.ts';
 import type { HarnessFile, HarnessFiles } from './harness.ts';
 

@@ -1,11 +1,12 @@
 import path from 'node:path';
+import { readProject } from '../project/read.ts';
 import { startAfresh } from '../session/session.ts';
 import { Refusal } from '../support/errors.ts';
 import { digest } from '../support/text.ts';
-import { preflight } from '../project/read.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { measureBaseline } from './baseline.ts';
 import { chooseCampaignBranch, fetchHead, latestWork, saveBranch } from './branch.ts';
-import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from './campaign.ts';
+import { type Campaign, type CampaignOptions, openCampaign, segmentOf, withWorkspace } from './campaign.ts';
 import type { Baseline, Objective } from './events.ts';
 import { type HarnessFile, type HarnessFiles, storeHarnesses } from './harness.ts';
 import { CAMPAIGN_JOURNAL, type CampaignJournal, readStarts } from './journal.ts';
@@ -20,10 +21,9 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   const campaign = await openCampaign(options, journal, objective);
   const { name, workspace, state } = campaign;
   const head = await fetchHead(campaign);
-  workspace.trusts = (base) => base === head;
   const files = await storeHarnesses(workspace.store, options.project.root, objective);
   const harness = [...files.harness, ...files.holdout];
-  const committed = await workspace.store.files(head, []);
+  const committed = await workspace.store.files(head);
   const warnings = [
     ...checkScope(objective, harness, [...committed, ...harness.map((file) => file.path), ...campaign.settings.copy]),
     ...checkHiding(objective, files, committed, workspace.isSandboxed),
@@ -41,20 +41,20 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   const work = segment ? await latestWork(campaign, segment) : head;
   const isSameMetric = (objective.metric ?? segment?.baseline.metricName) === segment?.baseline.metricName;
   const isSameHarness = segment?.baseline.fingerprint === fingerprint;
-  if (isSameHarness && isSameMetric && work === segment.best.commit) {
-    await checkProject(campaign, segment.baseline.commit);
-    checkConstraints(campaign, segment.baseline);
-  } else {
-    const commit = segment && !isSameHarness ? await bringInHead(campaign, work, head, harness) : work;
-    await checkProject(campaign, commit);
-    const baseline = await measureBaseline(campaign, commit, files);
-    checkConstraints(campaign, baseline);
-    await campaign.record({ ...baseline, fingerprint });
-    if (segmentOf(campaign).best.measured.metric === 0)
-      await campaign.note('The baseline is 0. Check that the harness measured something.');
-  }
-  await saveBranch(campaign);
-  return campaign;
+  const hasBaseline = isSameHarness && isSameMetric && work === segment.best.commit;
+  const commit = hasBaseline
+    ? segment.baseline.commit
+    : segment && !isSameHarness
+      ? await bringInHead(campaign, work, head, harness)
+      : work;
+  const ready = withWorkspace(campaign, await checkProject(campaign, commit, head));
+  const baseline = hasBaseline ? undefined : await measureBaseline(ready, commit, files);
+  checkConstraints(ready, baseline ?? segmentOf(ready).baseline);
+  if (baseline) await ready.record({ ...baseline, fingerprint });
+  if (baseline?.measured.metric === 0)
+    await ready.note('The baseline is 0. Check that the harness measured something.');
+  await saveBranch(ready);
+  return ready;
 }
 
 function fingerprintOf({ harness, holdout, direction }: Objective, files: HarnessFiles): string {
@@ -65,12 +65,17 @@ function fingerprintOf({ harness, holdout, direction }: Objective, files: Harnes
 async function checkProject(
   { workspace, settings, state, journal, note, record }: Campaign,
   commit: string,
-): Promise<void> {
+  head: string,
+): Promise<Workspace> {
   const needsTests = settings.gates.test !== '' && state.segments.length === 0;
   const onWait = (what: string): unknown => record({ type: 'waiting', what });
-  for (const text of await preflight(workspace, commit, path.join(journal.dir, 'baseline'), { needsTests, onWait }))
-    await note(text);
-  if (!workspace.hasTests) await note('There is no test command, so nothing checks that a gain keeps the results.');
+  await workspace.store.proveSigning(commit);
+  const trusting = workspace.with({ trusts: (base) => base === head });
+  const read = await readProject(trusting, commit, path.join(journal.dir, 'baseline'), { needsTests, onWait });
+  for (const text of read.notes) await note(text);
+  if (!read.workspace.hasTests)
+    await note('There is no test command, so nothing checks that a gain keeps the results.');
+  return read.workspace;
 }
 
 /** A changed harness may need other files that the user has committed since the campaign began. */

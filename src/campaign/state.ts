@@ -110,7 +110,7 @@ export function applyToCampaign(state: CampaignState, event: Stamped<CampaignEve
     case 'proposed':
       state.assigned = without(state.assigned, event);
       state.atWork = omit(state.atWork, [event.iteration]);
-      state.pending = [...without(state.pending, event), { ...event, base: event.base ?? segment.best.commit }];
+      state.pending = [...without(state.pending, event), { ...event }];
       break;
     case 'screened':
       pendingOf(state, event).isScreened = true;
@@ -121,7 +121,12 @@ export function applyToCampaign(state: CampaignState, event: Stamped<CampaignEve
     case 'judged': {
       const draft = pendingOf(state, event);
       const { commit = draft.commit, description = draft.description, status, measured, holdout } = event;
-      segment.experiments.push({ ...event, ...pick(draft, ['iteration', 'agent', 'kind']), commit, description });
+      segment.experiments.push({
+        ...event,
+        ...pick(draft, ['iteration', 'agent', 'kind', 'base']),
+        commit,
+        description,
+      });
       segment.objective = objective;
       if (status === 'keep' && measured) segment.best = { commit, measured, holdout: holdout?.metric };
       state.pending = without(state.pending, draft);
@@ -140,8 +145,8 @@ export function applyToCampaign(state: CampaignState, event: Stamped<CampaignEve
   if (event.type !== 'noted') state.waitingFor = event.type === 'waiting' ? event.what : describeAtWork(state);
 }
 
-function pendingOf({ pending }: CampaignState, { iteration }: { iteration?: number | undefined }): Pending {
-  return pending.find((candidate) => candidate.iteration === (iteration ?? candidate.iteration)) as Pending;
+function pendingOf({ pending }: CampaignState, { iteration }: { iteration: number }): Pending {
+  return pending.find((candidate) => candidate.iteration === iteration) as Pending;
 }
 
 function without<Item extends Assignment>(items: Item[], { iteration }: Assignment): Item[] {

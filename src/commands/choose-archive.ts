@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { attempt } from 'es-toolkit';
 import type { Project } from '../config/project.ts';
 import { journalFile } from '../journal/layout.ts';
-import { parseTarget } from '../run/target.ts';
 import { type Entry, entryOf, isLive } from '../report/catalog.ts';
+import { parseTarget } from '../run/target.ts';
 import { Refusal } from '../support/errors.ts';
 
 /** Takes whatever a run takes as its issue, and whatever `status` calls an archive. */

@@ -1,19 +1,21 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { roundDir } from '../journal/layout.ts';
-import { describeSpending } from '../journal/spending.ts';
+import { omit } from 'es-toolkit';
 import { applyToCampaign, foldCampaign } from '../campaign/state.ts';
 import { describeSegment, narrateCampaign } from '../campaign/views/story.ts';
-import { eventAsJson, roundAsJson } from '../run/views/json.ts';
+import { roundDir } from '../journal/layout.ts';
+import { describeSpending } from '../journal/spending.ts';
+import { resultsOf } from '../judge/dossier.ts';
+import { summaryAsText } from '../judge/summary.ts';
+import { type Entry, filesIn, isLive, shortNameOf } from '../report/catalog.ts';
+import { type Archive, describeCondition, describeNote, readArchive } from '../report/overview.ts';
+import type { Round } from '../run/state.ts';
 import { scoreRows } from '../run/views/log.ts';
 import { summaryOf, tellRound } from '../run/views/round-story.ts';
 import { roundOnOffer, setbacksIn } from '../run/views/rounds.ts';
 import { narrate } from '../run/views/story.ts';
-import { type Entry, filesIn, isLive, shortNameOf } from '../report/catalog.ts';
-import { type Archive, describeCondition, describeNote, readArchive } from '../report/overview.ts';
 import { Refusal } from '../support/errors.ts';
 import { count, oneLine, section } from '../support/text.ts';
-import { summaryAsText } from '../judge/summary.ts';
 import { chooseArchive } from './choose-archive.ts';
 import { type Flags, projectFrom } from './context.ts';
 import { table } from './table.ts';
@@ -50,7 +52,7 @@ function read(entry: Entry): Archive {
 }
 
 function tell({ run, campaign }: Archive): Told[] {
-  if (run) return run.events.map((event) => ({ event: eventAsJson(event), text: narrate(event) }));
+  if (run) return run.events.map((event) => ({ event, text: narrate(event) }));
   const soFar = foldCampaign([]);
   return (campaign?.events ?? []).map((event) => {
     applyToCampaign(soFar, event);
@@ -138,4 +140,8 @@ function closingOf({ overview, run, campaign }: Archive): string {
       `\`autoresearch logs ${shortNameOf(overview)} --round ${overview.round}\` shows a round in full.`,
   ];
   return `\n${parts.filter(Boolean).join('\n\n')}`;
+}
+
+function roundAsJson(round: Round): object {
+  return { ...omit(round, ['screening', 'evidence']), results: resultsOf(round) };
 }

@@ -1,8 +1,5 @@
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
-import { campaignDir } from '../journal/layout.ts';
-import { describeSpending, totalByAgent } from '../journal/spending.ts';
-import { describeEnding } from '../journal/story.ts';
 import type { CampaignOptions } from '../campaign/campaign.ts';
 import { readCampaign } from '../campaign/journal.ts';
 import { type CampaignResult, runCampaign } from '../campaign/loop.ts';
@@ -12,8 +9,12 @@ import { talliesOf } from '../campaign/strategy.ts';
 import { submissionOf } from '../campaign/submission.ts';
 import { describeSegment, narrateCampaign } from '../campaign/views/story.ts';
 import { TALLY_COLUMNS, TRAITS, tallyRows } from '../campaign/views/tallies.ts';
+import { campaignDir } from '../journal/layout.ts';
+import { describeSpending, totalByAgent } from '../journal/spending.ts';
+import { describeEnding } from '../journal/story.ts';
 import { runIssue } from '../run/loop.ts';
 import { measurementOf } from '../run/measurement.ts';
+import { Refusal } from '../support/errors.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from './context.ts';
 import { Progress } from './progress.ts';
 import { type RunFlags, resultAsJson, watchRun } from './run.ts';
@@ -24,6 +25,8 @@ type OptimizeFlags = RunFlags &
   Omit<CampaignFlags, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
 
 export async function optimize(goal: string | undefined, flags: OptimizeFlags): Promise<number> {
+  if (flags.accept && !flags.submit)
+    throw new Refusal('--accept is for a submission that was handed off.', 'Add --submit.');
   const campaignFlags = { ...flags, goal, constraints: flags.constraint };
   const project = projectFrom(flags, layersOf(campaignFlags));
   const signal = interruption();
@@ -38,7 +41,7 @@ export async function optimize(goal: string | undefined, flags: OptimizeFlags): 
     return code;
   }
   if (!flags.json) print(`${summarize(result)}\n`);
-  const run = { project, signal, merge: flags.merge, say: flags.say, ...submission };
+  const run = { project, signal, merge: flags.merge, say: flags.say, accept: flags.accept, ...submission };
   const submitted = await (flags.json ? runIssue(run) : watchRun(run, flags));
   const measured = measurementOf({ journal: { dir: submitted.archiveDir }, state: submitted.state });
   if (flags.json) printJson({ ...campaignAsJson(result), submitted: { ...resultAsJson(submitted), measured } });

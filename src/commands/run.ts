@@ -16,12 +16,13 @@ export interface RunFlags extends Flags {
   merge: boolean;
   restart?: boolean;
   say?: string;
+  accept?: boolean;
 }
 
 export async function run(issue: string, maxRounds: string | undefined, flags: RunFlags): Promise<number> {
   const project = projectFrom(flags, [{ source: 'The argument max-rounds', values: { maxRounds } }]);
   const target = parseTarget(issue, project.root, process.cwd());
-  const options = { project, target, signal: interruption(), ...pick(flags, ['merge', 'restart', 'say']) };
+  const options = { project, target, signal: interruption(), ...pick(flags, ['merge', 'restart', 'say', 'accept']) };
   return EXIT_CODES[(await watchRun(options, flags)).outcome];
 }
 

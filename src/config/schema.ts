@@ -3,8 +3,6 @@ import * as z from 'zod';
 import { optimizeSchema } from './optimize-schema.ts';
 import { command, deadline, duration, flag, folder, hosts, list, number, text, wholeNumber } from './values.ts';
 
-const KIND_NAMES = ['Go', 'Rust', 'Node', 'Python', 'Maven', 'Gradle', 'Make', 'CMake', 'Ruby', 'bats'] as const;
-
 const weight = number(z.number().min(0).multipleOf(0.01), 'a percentage');
 
 const agentSchema = z.strictObject({
@@ -18,7 +16,7 @@ const gatesSchema = z.strictObject({ build: command.optional(), lint: command.op
 
 const suiteSchema = z.strictObject({
   dir: folder.default('.').describe('The folder in which its commands run.'),
-  kind: z.enum(KIND_NAMES).optional().describe('Which kind to detect, where the folder holds several.'),
+  kind: text.optional().describe('Which kind to detect, such as Python, where the folder holds several.'),
   setup: command.optional().describe('Installs its dependencies. Detected when absent.'),
   gates: gatesSchema.optional().describe('Its commands that must exit 0. Each is detected when absent.'),
   paths: list.optional().describe("Globs for other suites' files that can affect it, where that cannot be seen."),
@@ -107,5 +105,4 @@ export const settingsSchema = z.strictObject({
   logsDir: text.describe('Where runs are archived, relative to the repository.'),
 });
 
-export type KindName = (typeof KIND_NAMES)[number];
 export type Settings = z.infer<typeof settingsSchema>;

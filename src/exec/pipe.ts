@@ -1,11 +1,12 @@
 // Node gives a child sockets for its output, and on those `echo > /dev/stderr` fails. These are real pipes.
 // Nothing here waits for the end of the file: on macOS, kqueue reports none for a FIFO.
+
 import fs from 'node:fs';
 import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
-import { attempt } from 'es-toolkit';
+import { attempt, range } from 'es-toolkit';
 import { execa } from 'execa';
 
 /** A longer line is passed on in pieces, so memory stays bounded. */
@@ -18,14 +19,32 @@ const buffer = Buffer.allocUnsafe(CAPACITY);
 
 type Reader = (lines: string) => void;
 
+interface Ends {
+  read: number;
+  write: number;
+}
+
+/** Making them takes a process, so several are made at once. */
+const AT_ONCE = 16;
+const spare: Ends[] = [];
+
 /** One pipe for each reader, which is given whole lines, one or many at a time. */
 export async function openPipes(...readers: Reader[]): Promise<Pipe[]> {
+  while (spare.length < readers.length) await makeMore();
+  return readers.map((reader) => new Pipe(spare.pop() as Ends, reader));
+}
+
+async function makeMore(): Promise<void> {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'autoresearch-'));
-  const fileOf = (_: unknown, index: number): string => path.join(dir, String(index));
+  const fifos = range(AT_ONCE).map((index) => path.join(dir, String(index)));
   try {
     // In a group of its own, so that a hang-up which we outlive does not end it.
-    await execa('mkfifo', readers.map(fileOf), { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, detached: true });
-    return readers.map((reader, index) => new Pipe(fileOf(reader, index), reader));
+    await execa('mkfifo', fifos, { env: { PATH: `/usr/bin:/bin:${process.env.PATH}` }, detached: true });
+    for (const fifo of fifos)
+      spare.push({
+        read: fs.openSync(fifo, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK),
+        write: fs.openSync(fifo, 'w'),
+      });
   } finally {
     fs.rmSync(dir, { recursive: true });
   }
@@ -42,11 +61,11 @@ class Pipe {
   private pending = '';
 
   constructor(
-    fifo: string,
+    { read, write }: Ends,
     private readonly reader: Reader,
   ) {
-    this.readEnd = fs.openSync(fifo, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
-    this.descriptor = fs.openSync(fifo, 'w');
+    this.readEnd = read;
+    this.descriptor = write;
     const onread = { buffer, callback: (length: number) => this.take(length) };
     this.socket = new net.Socket({ fd: this.readEnd, writable: false, onread } as net.SocketConstructorOpts).resume();
   }

@@ -2,9 +2,15 @@ import type { Remote } from '../git/origin.ts';
 import { Refusal } from '../support/errors.ts';
 
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
-export type Forge = HostedForge | (BasicForge & { readonly kind: 'local' });
-
-export interface BasicForge {
+export interface Forge {
+  /** As journals record it. */
+  readonly kind: string;
+  /** Such as `GitHub`. */
+  readonly name: string;
+  /** Without pull requests there are no reviews and no checks, and a branch stands for one. */
+  readonly hasPulls: boolean;
+  /** Whether it records that an issue is closed or labelled. If not, only our journals know what is done. */
+  readonly tracksIssues: boolean;
   /** Where git fetches and pushes. Asked before each transfer, because a token can be renewed. */
   remote(): Promise<Remote>;
   /** Proves that we may push and read checks, or throws a Refusal that says what to grant. Throws NoSuchBase too. */
@@ -17,6 +23,12 @@ export interface BasicForge {
    * if its author lacks write access and it changed after `approvedAt`.
    */
   referred(id: string, approvedAt?: Date): Promise<Issue>;
+  /** The issue as it is now. Nothing if it has vanished without being closed. */
+  reread(issue: Issue): Promise<Issue | undefined>;
+  /** The number by which commits and comments refer to it, if they can. A local one must not close a hosted issue. */
+  numberOf(issueId: string): number | undefined;
+  /** The files that the issue links to. What is downloaded is kept in `dir`. */
+  filesOf(issue: Issue, dir: string, signal: AbortSignal): FileSource;
   /** Does nothing if it is closed already. */
   closeIssue(id: string): Promise<void>;
   /** Files one issue for each key. Asked again, it gives that issue, even if it has been closed since. */
@@ -24,46 +36,60 @@ export interface BasicForge {
 
   /**
    * The newest pull request from this branch of origin, in any state. Not every forge finds a closed
-   * one without `baseBranch`, unless that is the default branch.
+   * one without `baseBranch`, unless that is the default branch. Without pull requests, only a merge is found.
    */
   findPull(branch: string, baseBranch?: string): Promise<Pull | undefined>;
   /** Opens the branch's pull request, or updates the one that is open. */
   savePull(content: PullContent): Promise<Pull>;
   /** Merges exactly `commit`, and never past a rule of the repository. Safe to ask again. */
   merge(pull: Pull, commit: string, message: CommitMessage): Promise<MergeResult>;
-}
-
-/** A forge on a server, with accounts, comments and checks. */
-export interface HostedForge extends BasicForge {
-  readonly kind: 'github' | 'gitea';
-  /** Without their comments. */
-  openIssues(): Promise<IssueSummary[]>;
-  openPulls(): Promise<Pull[]>;
   /** Anybody's, from any repository. */
   pull(number: number): Promise<Pull | undefined>;
-  /** What maintainers said and decided on the pull request. Throws if any of that cannot be read. */
-  hearPull(number: number): Promise<Hearing>;
   checks(commit: string): Promise<Check[]>;
   workflows(): Promise<Workflows>;
+  /** Those of a repository's files that it reads as workflows. */
+  workflowsAmong(files: string[]): string[];
+  /** What maintainers said and decided on an open pull request. Throws if any of that cannot be read. */
+  hearPull(number: number): Promise<Hearing>;
+  /** Without their comments. */
+  openIssues(): Promise<IssueSummary[]>;
+  /** Of an issue or a pull request; nothing if there is none with this number. */
+  stateOf(id: string): Promise<'open' | 'closed' | undefined>;
+  /** Posts on an issue or a pull request, once for each key. */
+  comment(number: number, key: string, body: string): Promise<void>;
+  relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
+}
 
+/** What the Action and `verify` need besides, which takes a server with accounts. */
+export interface HostedForge extends Forge {
+  openPulls(): Promise<Pull[]>;
   /** Whether a link, as written in an issue, is to a file that was uploaded to this forge. */
   isAttachment(link: string): boolean;
   /** Throws the reason if it is no attachment, cannot be had, or is larger than `mostBytes`. */
   download(link: string, mostBytes: number, signal: AbortSignal): Promise<Buffer>;
-
   /** The account that the token acts as, under its no-reply address. Nothing where the server will not say. */
   identity(): Promise<{ name: string; email: string } | undefined>;
   canWrite(login: string): Promise<boolean>;
   /** Without the comments that an author who lacks write access wrote or edited after `approvedAt`. */
   issue(id: string, approvedAt?: Date): Promise<Issue & { author: string }>;
-  /** Of an issue or a pull request; nothing if there is none with this number. */
-  stateOf(id: string): Promise<'open' | 'closed' | undefined>;
   /** The text of our one comment on the issue. A look-alike from someone without write access is not ours. */
   statusComment(issueId: string): Promise<string | undefined>;
   saveStatusComment(issueId: string, body: string): Promise<void>;
-  /** Posts on an issue or a pull request, once for each key. */
-  comment(number: number, key: string, body: string): Promise<void>;
-  relabel(issueId: string, add: string[], remove: string[]): Promise<void>;
+}
+
+/** What a platform's folder gives. The rest is the same on every server. */
+export type PlatformForge = Omit<
+  HostedForge,
+  'kind' | 'name' | 'hasPulls' | 'tracksIssues' | 'remote' | 'reread' | 'numberOf' | 'filesOf'
+>;
+
+export const LARGEST_LINKED_FILE = 10_000_000;
+
+export interface FileSource {
+  /** Whether a plain link is to a file of ours. An embedded one is always tried, so that its absence is named. */
+  has(address: string): boolean;
+  /** Throws the reason why not. */
+  read(address: string): Promise<Buffer>;
 }
 
 export interface Repository {
@@ -104,8 +130,8 @@ export interface IssueSummary {
 }
 
 export interface Issue extends IssueSummary {
-  /** Only those from the issue's author and from people with write access, and never our own. */
-  comments: { id: string; author: string; body: string; isMaintainer: boolean }[];
+  /** Only those from the issue's author and from people with write access, and none that we posted. */
+  comments: { id: string; author: string; body: string; isMaintainer: boolean; isOurs?: true }[];
   /** Comments of which the forge will not say whether a maintainer wrote them. */
   unattributed?: { id: string; author: string }[];
   /** Markdown links to the files that Gitea shows below the body. Those of a comment are at the end of its body. */
@@ -158,10 +184,18 @@ export interface Hearing {
   remarks: Remark[];
   /** The maintainers whose last decision, not dismissed, asks for changes. */
   changesRequestedBy: string[];
-  /** The maintainers whose last decision, not dismissed, approves the present head. */
-  approvedBy: string[];
+  /** Each maintainer's last decision, not dismissed, that approves the present head. */
+  approvals: Approval[];
   /** Who else wrote something, where the forge will not say whether they are maintainers. */
   unattributed: string[];
+}
+
+export interface Approval {
+  /** That of its text among the remarks. */
+  id: string;
+  author: string;
+  /** The ids of what its author had written by then. */
+  remarksBefore: string[];
 }
 
 export interface Check {

@@ -3,12 +3,13 @@ import { Refusal } from '../support/errors.ts';
 import { fetchThroughProxy } from '../support/proxy.ts';
 import { Api } from './api/api.ts';
 import type { Waiting } from './api/connection.ts';
+import { forgeFiles } from './common/files.ts';
 import { findCredentials } from './credentials.ts';
+import { findServer, type ServerClues } from './find-server.ts';
 import type { HostedForge } from './forge.ts';
 import { type ForkClues, followFork } from './fork.ts';
-import { gitea } from './gitea/gitea.ts';
-import { github } from './github/github.ts';
-import { findServer, fullName, type ServerClues, webOrigin, withRepository } from './server.ts';
+import { platformOf } from './platforms.ts';
+import { fullName, webOrigin, withRepository } from './server.ts';
 
 export interface HostedOptions extends ServerClues, Waiting, Pick<ForkClues, 'issue'> {
   /** Where origin has an address of its own for pushing. */
@@ -21,7 +22,8 @@ export async function hostedForge(options: HostedOptions): Promise<HostedForge> 
   const transport = { ...options, fetch: fetchThroughProxy(env) };
   const named = await findServer(options);
   const credentials = await findCredentials(named, env, transport);
-  const first = new Api(named, credentials, transport);
+  const { pageSize } = platformOf(named.kind);
+  const first = new Api(named, credentials, transport, pageSize);
   const server = await followFork(first, { pushUrl, issue, isNamed: Boolean(env.GITHUB_REPOSITORY) });
   if (server.fork && (await credentials.token()).startsWith('ghs_')) {
     throw new Refusal(
@@ -29,7 +31,7 @@ export async function hostedForge(options: HostedOptions): Promise<HostedForge> 
       `Use a personal token, or run in a clone of ${fullName(server)}.`,
     );
   }
-  const api = server === named ? first : new Api(server, credentials, transport);
+  const api = server === named ? first : new Api(server, credentials, transport, pageSize);
 
   const addresses = server.fork
     ? { url: pushUrl, upstreamUrl: withRepository(originUrl, fullName(server)) }
@@ -37,5 +39,14 @@ export async function hostedForge(options: HostedOptions): Promise<HostedForge> 
   const isOnForge = URL.canParse(addresses.url) && new URL(addresses.url).origin === webOrigin(server).origin;
   const remote = async (): Promise<Remote> =>
     isOnForge ? { ...addresses, token: await credentials.token() } : addresses;
-  return { ...(server.kind === 'gitea' ? gitea(api) : github(api)), remote };
+  const { kind, name, open } = platformOf(server.kind);
+  const forge = open(api);
+  // A campaign's submission is no issue of the server's.
+  const numberOf = (id: string): number | undefined => (/^\d+$/.test(id) ? Number(id) : undefined);
+  return {
+    ...forge,
+    ...{ kind, name, hasPulls: true, tracksIssues: true, remote, numberOf },
+    reread: async (known) => (numberOf(known.id) ? forge.issue(known.id) : known),
+    filesOf: (_, dir, signal) => forgeFiles(forge, dir, signal),
+  };
 }

@@ -1,5 +1,3 @@
-import { type Matcher, matcher } from '../support/globs.ts';
-
 export const SYMLINK = '120000';
 export const SUBMODULE = '160000';
 /** A larger file is never read into memory. */
@@ -22,15 +20,6 @@ export interface ChangedFile {
   patch: string;
 }
 
-export const isLockfile: Matcher = matcher([
-  '**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,bun.lockb,go.sum,go.work.sum,*.lock,*.lockfile}',
-]);
-
-export const isGenerated: Matcher = matcher([
-  '**/*.{min.js,min.css,js.map,css.map,pb.go}',
-  '**/{*_pb2.py,*.generated.*,*_generated.*,zz_generated*}',
-]);
-
 /** A commit, and the base that it is compared with and that its submodules come from. */
 export interface Revision {
   commit: string;
@@ -42,3 +31,8 @@ export type Content = Pick<FileVersion, 'mode' | 'blob'> | { text: string; mode?
 
 /** A commit's symlinks, as path and target. */
 export type Links = [string, string][];
+
+/** What the change does to a file, in a form that a moved base leaves as it is. */
+export function editsOf({ path, after, patch }: ChangedFile): string[] {
+  return [path, after?.mode ?? '', ...(patch.match(/^[-+].*/gm) ?? [after?.blob ?? ''])];
+}

@@ -59,13 +59,13 @@ export class Checkout {
 
   /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */
   async reset(commit: string, base: string, remote: Git): Promise<void> {
-    fs.mkdirSync(this.dir, { recursive: true });
+    const isNew = fs.mkdirSync(this.dir, { recursive: true }) !== undefined;
     fs.chmodSync(this.dir, 0o755);
     this.revision = { commit, base };
     this.noticeOtherFilters();
     await this.revert(remote);
     const made = new Set(this.installation?.made);
-    this.remove((await this.untracked()).filter((file) => !made.has(file)));
+    if (!isNew) this.remove((await this.untracked()).filter((file) => !made.has(file)));
     this.renewGitDir(commit, base);
   }
 

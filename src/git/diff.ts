@@ -1,6 +1,7 @@
 import { chunk, compact, uniq } from 'es-toolkit';
 import { type ChangedFile, type FileVersion, LARGEST_READABLE, type Links, SUBMODULE, SYMLINK } from './change.ts';
 import type { Git } from './git.ts';
+import type { Entry } from './tree.ts';
 
 const ABSENT = '000000';
 /** Past this much content in one change, files are judged by their size alone, which the size guard then refuses. */
@@ -13,6 +14,7 @@ const ENTRY = /:(\d+) (\d+) (\w+) (\w+) (?:R\d*\0([^\0]+)|\w+)\0([^\0]+)\0/g;
 
 /** Read from the bare store, where a `.gitattributes` in the change cannot hide a file's content. */
 export async function readChange(git: Git, base: string, commit: string): Promise<ChangedFile[]> {
+  if (base === commit) return [];
   const raw = await git.text(['diff-tree', '-r', '-z', '-M', '--no-abbrev', base, commit]);
   const entries = [...raw.matchAll(ENTRY)].map(([, oldMode, newMode, oldBlob, newBlob, renamedFrom, path = '']) => ({
     path,
@@ -46,11 +48,10 @@ function versionOf(mode: string = ABSENT, blob: string = ''): FileVersion | unde
   return mode === ABSENT ? undefined : { mode, blob, size: 0, text: '' };
 }
 
-export async function readLinks(git: Git, commit: string): Promise<Links> {
-  const listing = await git.text(['ls-tree', '-r', '-z', commit]);
-  const links = [...listing.matchAll(new RegExp(`(?:^|\0)${SYMLINK} blob (\\w+)\t([^\0]+)`, 'g'))];
-  const blobs = await readBlobs(git, uniq(links.map(([, id]) => id as string)));
-  return links.map(([, id, file]) => [file as string, blobs.get(id as string)?.text ?? '']);
+export async function readLinks(git: Git, entries: Entry[]): Promise<Links> {
+  const links = entries.filter(({ mode }) => mode === SYMLINK);
+  const blobs = await readBlobs(git, uniq(links.map(({ id }) => id)));
+  return links.map(({ id, path }) => [path, blobs.get(id)?.text ?? '']);
 }
 
 async function readBlobs(git: Git, ids: string[]): Promise<Map<string, Blob>> {

@@ -1,7 +1,9 @@
-// Every git command goes through here: simple-git moves commits between repositories, and execa runs the plumbing,
-// because simple-git waits 50 ms on a silent command and hides the exit code of one.
+// Every git command goes through here. simple-git moves commits between repositories. The plumbing is spawned directly:
+// a run has dozens of these commands, and simple-git and execa each take longer over one than git does.
 
-import { execa } from 'execa';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { noop } from 'es-toolkit';
 import { simpleGit } from 'simple-git';
 import { deadlineIn } from '../support/clock.ts';
 import { explain, Fault } from '../support/errors.ts';
@@ -38,23 +40,18 @@ export class Git {
 
   /** For commands whose exit code is the answer. */
   async attempt(args: string[], input?: string): Promise<GitResult> {
-    const result = await execa('git', args, {
-      cwd: this.cwd,
-      env: this.env,
-      extendEnv: false,
-      input: input ?? '',
-      encoding: 'buffer',
-      stripFinalNewline: false,
-      maxBuffer: 1_000_000_000,
-      cancelSignal: deadlineIn(DEADLINE),
-      reject: false,
-      // Out of reach of Ctrl-C, so that a finished turn is still saved.
-      detached: true,
+    // Detached, and so out of reach of Ctrl-C, so that a finished turn is still saved.
+    const child = spawn('git', args, { cwd: this.cwd, env: this.env, detached: true, signal: deadlineIn(DEADLINE) });
+    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
+    child.stdout.on('data', (chunk) => stdout.push(chunk));
+    child.stderr.on('data', (chunk) => stderr.push(chunk));
+    // Git need not read all of it.
+    child.stdin.on('error', noop).end(input);
+    const [code, signal] = await once(child, 'close').catch((error: Error) => {
+      throw failure(args, error.name === 'AbortError' ? TOO_SLOW : error.message);
     });
-    if (result.isCanceled) throw failure(args, TOO_SLOW);
-    if (result.exitCode === undefined) throw failure(args, result.shortMessage ?? 'it did not run');
-    const stdout = Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.byteLength);
-    return { ok: result.exitCode === 0, stdout, stderr: mask(Buffer.from(result.stderr).toString().trim()) };
+    if (signal) throw failure(args, `${signal} ended it`);
+    return { ok: code === 0, stdout: Buffer.concat(stdout), stderr: mask(Buffer.concat(stderr).toString().trim()) };
   }
 
   async bytes(args: string[], input?: string): Promise<Buffer> {

@@ -3,6 +3,7 @@ import path from 'node:path';
 import pRetry from 'p-retry';
 import type { Settings } from '../config/schema.ts';
 import { Fault, type OkOrReason, Refusal } from '../support/errors.ts';
+import { readText } from '../support/text.ts';
 import type { Git } from './git.ts';
 import type { Store } from './store.ts';
 
@@ -67,7 +68,7 @@ export class Origin {
     const deepen = options.wholeHistory && fs.existsSync(path.join(this.store.dir, 'shallow'));
     const flags = ['--verbose', '--no-tags', '--no-recurse-submodules', deepen ? '--unshallow' : '--update-shallow'];
     await this.reach((git) => git.transfer(['fetch', ...flags, 'origin', `+${ref}:refs/fetched/head`], this.signal));
-    return this.store.git.text(['rev-parse', 'refs/fetched/head']);
+    return readText(path.join(this.store.dir, 'refs/fetched/head')).trim();
   }
 
   /** Has a commit in the store, whether or not a branch holds it. */
@@ -119,7 +120,7 @@ export class Origin {
 
   /** Git LFS does this in a hook, and we run none. */
   private async pushLargeFiles(git: Git, commit: string): Promise<void> {
-    if (!this.store.user.config.has('filter.lfs.clean')) return;
+    if (!this.store.user.config.has('filter.lfs.clean') || !(await this.store.usesFilters(commit))) return;
     if (!(await git.succeeds(['grep', '-q', 'filter=lfs', commit, '--', ':(glob)**/.gitattributes']))) return;
     await git.text(['lfs', 'push', 'origin', commit]);
   }

@@ -2,21 +2,30 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { memoize, once } from 'es-toolkit';
+import { Refusal } from '../support/errors.ts';
 import type { ChangedFile, Content, Links, Revision } from './change.ts';
 import { readChange, readLinks } from './diff.ts';
 import { filtersOf } from './filters.ts';
 import type { Git } from './git.ts';
+import { type Entry, graft, readTree } from './tree.ts';
 import type { UserGit } from './user-git.ts';
 
 /** Gates may compare with any of them. */
 const WITH_ORIGINS_BRANCHES = 'remote.origin.fetch=+refs/remotes/origin/*:refs/remotes/origin/*';
 
+/** That of a large repository takes much memory. */
+const MOST_LISTINGS = 4;
+
 /** The workspace's own bare repository. Only we write to it; every checkout borrows its objects. */
 export class Store {
   readonly git: Git;
-  readonly links: (commit: string) => Promise<Links> = memoize((commit: string) => readLinks(this.git, commit));
-  readonly usesFilters: (commit: string) => Promise<boolean> = memoize((commit: string) =>
-    this.git.succeeds(['grep', '-q', 'filter=', commit, '--', ':(glob)**/.gitattributes']),
+  readonly links: (commit: string) => Promise<Links> = memoize(async (commit: string) =>
+    readLinks(this.git, await this.entries(commit)),
+  );
+  readonly usesFilters: (commit: string) => Promise<boolean> = memoize(
+    async (commit: string) =>
+      (await this.entries(commit)).some((entry) => entry.path.endsWith('.gitattributes')) &&
+      this.git.succeeds(['grep', '-q', 'filter=', commit, '--', ':(glob)**/.gitattributes']),
   );
   /** The name under which checkouts show their base. Whoever knows better than the user's settings says so here. */
   baseBranch: string;
@@ -28,6 +37,7 @@ export class Store {
   /** What a commit's id names never changes, so git is asked once. */
   private readonly trees = new Map<string, string>();
   private readonly texts = new Map<string, string>();
+  private readonly listings = new Map<string, Promise<Entry[]>>();
   private lastRead: { key: string; change: Promise<ChangedFile[]> } | undefined;
 
   private constructor(
@@ -100,9 +110,10 @@ export class Store {
 
   /** Empty where the commit has no such file. */
   async read(commit: string, file: string): Promise<string> {
-    const name = `${commit}:${file}`;
-    const text = this.texts.get(name) ?? (await this.git.attempt(['cat-file', 'blob', name])).stdout.toString();
-    this.texts.set(name, text);
+    const { id } = (await this.entries(commit)).find((entry) => entry.path === file) ?? {};
+    if (!id) return '';
+    const text = this.texts.get(id) ?? (await this.git.attempt(['cat-file', 'blob', id])).stdout.toString();
+    this.texts.set(id, text);
     return text;
   }
 
@@ -113,16 +124,28 @@ export class Store {
     return this.lastRead.change;
   }
 
-  /** The files at or under these paths. */
-  files(commit: string, paths: string[]): Promise<string[]> {
-    return this.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...paths]);
+  entries(commit: string): Promise<Entry[]> {
+    const listing = this.listings.get(commit) ?? readTree(this.git, commit);
+    this.listings.delete(commit);
+    this.listings.set(commit, listing);
+    for (const oldest of [...this.listings.keys()].slice(0, -MOST_LISTINGS)) this.listings.delete(oldest);
+    return listing;
+  }
+
+  /** All of them, or those at or under these paths. */
+  async files(commit: string, paths?: string[]): Promise<string[]> {
+    const all = (await this.entries(commit)).map((entry) => entry.path);
+    return paths ? all.filter((file) => paths.some((own) => file === own || file.startsWith(`${own}/`))) : all;
   }
 
   /** The filter that the commit's attributes give each of these paths, where they give one. */
   async filters(commit: string, paths: string[]): Promise<Map<string, string>> {
     if (!(await this.usesFilters(commit))) return new Map();
-    using index = await this.indexOf(commit);
-    return await filtersOf(index.git, paths, ['--cached']);
+    // One for each use, since several agents may finish at once.
+    const index = path.join(this.dir, `${randomUUID()}.index`);
+    const git = this.git.with({ GIT_INDEX_FILE: index });
+    await git.text(['read-tree', commit]);
+    return filtersOf(git, paths, ['--cached']).finally(() => fs.rmSync(index, { force: true }));
   }
 
   async commit(tree: string, parents: string[], message: string): Promise<string> {
@@ -133,40 +156,42 @@ export class Store {
     return commit;
   }
 
+  /** A key that asks for its passphrase would otherwise stop the work after a turn is paid for. */
+  async proveSigning(base: string): Promise<void> {
+    if (this.user.signing.length === 0) return;
+    await this.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
+      throw new Refusal(
+        `commit.gpgsign is on, but ${error.message}`,
+        'Unlock the key in an agent, so that signing asks no questions.',
+      );
+    });
+  }
+
   /** Commits the merge even where it conflicts; those files then hold conflict markers. */
   async merge(ours: string, theirs: string, message: string): Promise<{ commit: string; conflicts: string[] }> {
+    const { tree, conflicts } = await this.mergeTrees(ours, theirs);
+    return { commit: await this.commit(tree, [ours, theirs], message), conflicts };
+  }
+
+  async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
     const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
     const { ok, stdout } = await this.git.attempt(args);
     // With no tree, it was an error and not a conflict; asking again raises it.
     const [tree = '', ...files] = (stdout.length > 0 ? stdout.toString() : await this.git.text(args)).split('\0');
     const named = files.filter(Boolean);
-    const conflicts = ok || named.length > 0 ? named : ['a renamed folder'];
-    return { commit: await this.commit(tree, [ours, theirs], message), conflicts };
+    return { tree, conflicts: ok || named.length > 0 ? named : ['a renamed folder'] };
   }
 
   /** A throw-away commit: `onto`, with each of these files as `contentOf` has it. */
-  async graft<File extends { path: string }>(
+  graft<File extends { path: string }>(
     onto: string,
     files: File[],
     contentOf: (file: File) => Content,
   ): Promise<string> {
-    using index = await this.indexOf(onto);
-    const { git } = index;
-    const entries = files.map(async (entry) => {
-      const [file, content] = [entry.path, contentOf(entry)];
-      if (!content) return `0 ${'0'.repeat(onto.length)}\t${file}\0`;
-      if ('blob' in content) return `${content.mode} ${content.blob}\t${file}\0`;
-      return `${content.mode ?? '100644'} ${await git.text(['hash-object', '-w', '--stdin'], content.text)}\t${file}\0`;
-    });
-    await git.text(['update-index', '--add', '--replace', '-z', '--index-info'], (await Promise.all(entries)).join(''));
-    return git.text(['commit-tree', '-p', onto, '-m', 'Work in progress', await git.text(['write-tree'])]);
-  }
-
-  /** One for each use, since several agents may finish at once. */
-  private async indexOf(commit: string): Promise<{ git: Git } & Disposable> {
-    const file = path.join(this.dir, `${randomUUID()}.index`);
-    const git = this.git.with({ GIT_INDEX_FILE: file });
-    await git.text(['read-tree', commit]);
-    return { git, [Symbol.dispose]: () => fs.rmSync(file, { force: true }) };
+    return graft(
+      this.git,
+      onto,
+      files.map((file) => ({ path: file.path, content: contentOf(file) })),
+    );
   }
 }

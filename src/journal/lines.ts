@@ -8,6 +8,9 @@ import { Refusal } from '../support/errors.ts';
 
 export type Stamped<Event> = Event & { at: string };
 
+/** A line as it was written. It is empty if it is not a JSON object. */
+export type Stored = Record<string, unknown>;
+
 const NEWLINE = 0x0a;
 
 /** Every beginning of a journal is a whole one, which a journal with a hole in it is not. */
@@ -15,8 +18,10 @@ const REMEDY =
   'Repair the file, or remove that line and all after it to go on from there, or run again with --restart.';
 
 export interface JournalFormat<Event, State = unknown> {
-  /** The newest that this release reads. The schema takes the events of every earlier one too. */
+  /** The newest that this release reads. */
   version: number;
+  /** Rewrites, in memory, the lines of earlier formats. One that it makes `null` says nothing any more. */
+  migrate(lines: Stored[]): (Stored | null)[];
   schema: { parse(data: unknown): Event };
   fold(events: Stamped<Event>[]): State;
   apply(state: State, event: Stamped<Event>): void;
@@ -28,10 +33,11 @@ export interface JournalFormat<Event, State = unknown> {
 export function readJournal<Event, State>(file: string, format: JournalFormat<Event, State>): Stamped<Event>[] {
   const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
   const state = format.fold([]);
-  return lines.flatMap((line, index) => {
-    if (!line.trim()) return [];
+  const stored = lines.map((line): Stored => Object(attempt(() => JSON.parse(line))[1]));
+  return format.migrate(stored).flatMap((data, index) => {
+    if (!data || !lines[index]?.trim()) return [];
     const place = `${file}:${index + 1}`;
-    const event = parseEvent(line, format, place);
+    const event = parseEvent(data, format, place);
     const [isOutOfPlace] =
       format.follows?.(state, event) === false ? [true] : attempt(() => format.apply(state, event));
     if (isOutOfPlace)
@@ -40,12 +46,11 @@ export function readJournal<Event, State>(file: string, format: JournalFormat<Ev
   });
 }
 
-function parseEvent<Event>(line: string, { version, schema }: JournalFormat<Event>, place: string): Stamped<Event> {
-  const [, data] = attempt((): { at?: unknown; format?: unknown } => JSON.parse(line));
-  if (Number(data?.format) > version)
+function parseEvent<Event>(data: Stored, { version, schema }: JournalFormat<Event>, place: string): Stamped<Event> {
+  if (Number(data.format) > version)
     throw new Refusal(`${place} was written by a newer autoresearch.`, 'Upgrade autoresearch to open it.');
   const [, event] = attempt(() => schema.parse(data));
-  if (event && typeof data?.at === 'string') return { ...event, at: data.at };
+  if (event && typeof data.at === 'string') return { ...event, at: data.at };
   throw new Refusal(`${place} is damaged.`, REMEDY);
 }
 

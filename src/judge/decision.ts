@@ -1,12 +1,15 @@
 // The pure decision on a candidate, from its results and its verdict.
+
 import * as z from 'zod';
 import type { Settings } from '../config/schema.ts';
 import { prose } from '../journal/events.ts';
-import type { Result } from './result.ts';
+import { type Dossier, resultsOf } from './dossier.ts';
+import { doubtForAuthor } from './doubts.ts';
+import type { Policy } from './policy.ts';
 import { openDoubts, refusalIn } from './result.ts';
 import type { Findings } from './score.ts';
 import { describeFinding, findingsOf, formatScore, scoreDimensions, weightedScore } from './score.ts';
-import type { Finding, Verdict } from './verdict.ts';
+import type { Finding } from './verdict.ts';
 import { DIMENSIONS } from './verdict.ts';
 
 export const decisionSchema = z.object({
@@ -19,33 +22,41 @@ export const decisionSchema = z.object({
 
 export type Decision = z.infer<typeof decisionSchema>;
 
-/** Only a verdict can pass a candidate. */
-export function decide(results: Result[], verdict: Verdict | undefined, { threshold, weights }: Settings): Decision {
+export function decide(dossier: Dossier, policy: Policy, settings: Settings): Decision {
+  const [results, verdict] = [resultsOf(dossier), dossier.verdicts.at(-1)];
   const refusal = refusalIn(results);
-  if (!verdict) return { outcome: refusal?.outcome ?? 'vetoed', reasons: refusal?.reasons ?? ['It has no review.'] };
-  const findings = findingsOf(verdict);
-  const scores = scoreDimensions(findings);
-  const score = weightedScore(scores, weights);
-  const serious = findings.filter(isVeto);
-  const doubts = openDoubts(results, verdict).map(({ text }) => text);
-  const vetoes = [...serious.map(describeFinding), ...doubts, ...(refusal?.reasons ?? [])];
+  const doubts = openDoubts(results).map(doubtForAuthor);
+  if (!verdict) {
+    const reasons = refusal?.reasons ?? (policy.review ? ['It has no review.'] : doubts);
+    return { outcome: refusal?.outcome ?? (reasons.length > 0 ? 'vetoed' : 'passed'), reasons };
+  }
+
+  const scores = scoreDimensions(findingsOf(verdict));
+  const score = weightedScore(scores, settings.weights);
+  const vetoes = [...vetoesIn(verdict), ...doubts, ...(refusal?.reasons ?? [])];
   if (vetoes.length > 0 || refusal) return { outcome: 'vetoed', scores, score, reasons: vetoes };
-  if (score >= threshold) return { outcome: 'passed', scores, score, reasons: [] };
-  const reason = `The score ${formatScore(score)} is below the threshold of ${formatScore(threshold)}.`;
-  return { outcome: 'below_threshold', scores, score, reasons: [reason] };
+  const reasons = objectionsIn(verdict, settings);
+  return { outcome: reasons.length > 0 ? 'below_threshold' : 'passed', scores, score, reasons };
+}
+
+/** What the verdict by itself has against the change. */
+export function objectionsIn(
+  verdict: Findings,
+  { threshold, weights }: Pick<Settings, 'threshold' | 'weights'>,
+): string[] {
+  const score = weightedScore(scoreDimensions(findingsOf(verdict)), weights);
+  if (vetoesIn(verdict).length > 0 || score >= threshold) return vetoesIn(verdict);
+  return [`The score ${formatScore(score)} is below the threshold of ${formatScore(threshold)}.`];
+}
+
+export function approves(verdict: Findings | undefined, settings: Pick<Settings, 'threshold' | 'weights'>): boolean {
+  return verdict !== undefined && objectionsIn(verdict, settings).length === 0;
+}
+
+export function vetoesIn(verdict: Findings): string[] {
+  return findingsOf(verdict).filter(isVeto).map(describeFinding);
 }
 
 function isVeto({ dimension, severity }: Finding): boolean {
   return severity === 'major' || severity === 'critical' || (severity === 'minor' && dimension === 'security');
-}
-
-/** Whether the verdict by itself lets the change through. */
-export function approves(
-  verdict: Findings | undefined,
-  { threshold, weights }: Pick<Settings, 'threshold' | 'weights'>,
-): boolean {
-  const findings = verdict ? findingsOf(verdict) : [];
-  return (
-    verdict !== undefined && !findings.some(isVeto) && weightedScore(scoreDimensions(findings), weights) >= threshold
-  );
 }

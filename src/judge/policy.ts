@@ -1,25 +1,39 @@
-// The verifiers that decide whether a change may merge, in order.
-
-import type { Settings } from '../config/schema.ts';
-import { approves } from './decision.ts';
+// What each loop asks of a candidate, in order.
+import type { Verifier } from './verifier.ts';
 import { existingTests } from './verifiers/existing-tests.ts';
 import { gates } from './verifiers/gates.ts';
-import { guards } from './verifiers/guards.ts';
+import { guards, guardsForPeople } from './verifiers/guards.ts';
 import { lostTests } from './verifiers/lost-tests.ts';
 import { mutants } from './verifiers/mutants.ts';
 import { novelty } from './verifiers/novelty.ts';
 import { earlierProbes, probes } from './verifiers/probes.ts';
-import { proof } from './verifiers/proof.ts';
-import type { Verdict } from './verdict.ts';
-import type { Verifier } from './verifier.ts';
+import { proof, proofWithoutReviewer } from './verifiers/proof.ts';
 
-/** What a change must pass to be worth a review. The reviewer is shown their results. */
-export const SCREENING: Verifier[] = [novelty, guards, gates, lostTests, earlierProbes, mutants];
+export interface Policy {
+  screening: Verifier[];
+  /** Without one, every doubt stays open, unless it was accepted for an earlier candidate. */
+  review?: { evidence: Verifier[] };
+}
 
-/** What depends on the verdict. */
-export const EVIDENCE: Verifier[] = [probes, existingTests, proof];
+/** What the tests show of a change, once the gates have passed. */
+const SCRUTINY: Verifier[] = [lostTests, earlierProbes, mutants, existingTests];
 
-/** A verdict that is against the change makes all but its own probes pointless. */
-export function evidenceFor(verdict: Verdict | undefined, settings: Settings): Verifier[] {
-  return approves(verdict, settings) ? EVIDENCE : [probes];
+export const FOR_A_MERGE: Policy = {
+  screening: [novelty, guards, gates, ...SCRUTINY, proof],
+  review: { evidence: [probes] },
+};
+
+/** For a change that has passed, on a base that has moved since. */
+export const FOR_A_RETEST: Policy = { screening: [gates, lostTests] };
+
+export function forAPerson(isReviewed: boolean): Policy {
+  const screening = [guardsForPeople, gates, ...SCRUTINY];
+  return isReviewed
+    ? { ...FOR_A_MERGE, screening: [...screening, proof] }
+    : { screening: [...screening, proofWithoutReviewer] };
+}
+
+/** The full policy applies when the campaign is submitted. */
+export function forAnExperiment(scope: Verifier): Policy {
+  return { screening: [novelty, scope, guards, gates, lostTests] };
 }

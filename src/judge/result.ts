@@ -1,23 +1,14 @@
 // What a verifier found, in its own words. Journals store it, and every view shows it without knowing the verifier.
+
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
-import { matcher } from '../support/globs.ts';
-import { firstLine } from '../support/text.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { gateResultSchema } from '../workspace/gate-result.ts';
-import type { Verdict } from './verdict.ts';
+import type { GateResult } from '../project/gate-result.ts';
+import { gateResultSchema } from '../project/gate-result.ts';
+import { type Doubt, doubtSchema } from './doubts.ts';
 
 const factSchema: z.ZodType = z.lazy(() =>
   z.union([prose, z.number(), z.boolean(), z.array(factSchema), z.record(z.string(), factSchema)]).optional(),
 );
-
-const doubtSchema = z.object({
-  /** For both agents. Its first line stands alone. */
-  text: prose,
-  /** The key of the verdict that may accept it, and the names by which it may. With no key, only a person can. */
-  key: z.enum(['acceptedTestChanges', 'acceptedUntested', 'withdrawnProbes']).optional(),
-  names: z.array(prose),
-});
 
 export const resultSchema = z.object({
   verifier: z.string(),
@@ -33,10 +24,10 @@ export const resultSchema = z.object({
   gaps: z.array(prose).default([]),
   /** What to show beside a line of the diff. */
   marks: z.array(z.object({ file: prose, line: z.number(), label: z.string(), text: prose })).default([]),
-  /** What blocks the merge unless the reviewer accepts it. The later verifiers still run. */
+  /** Each blocks the merge until it is accepted. The later verifiers still run. */
   doubts: z.array(doubtSchema).default([]),
-  /** What was let through on the reviewer's word, each with the reviewer's reason. */
-  exceptions: z.array(prose).default([]),
+  /** Its doubts fall away if the reviewer says that behavior does not change. */
+  onlyIfBehaviorChanges: z.boolean().optional(),
   /** Why it did not pass, written for the next implementer. The first line of each stands alone. */
   reasons: z.array(prose).default([]),
   /** What the reviewer is to be shown once more, since it may change the verdict. */
@@ -47,8 +38,7 @@ export const resultSchema = z.object({
   seconds: z.number(),
 });
 
-export type Doubt = z.infer<typeof doubtSchema>;
-export type Result = z.infer<typeof resultSchema>;
+export type Result = Omit<z.infer<typeof resultSchema>, 'doubts'> & { doubts: Doubt[] };
 
 export function refusalIn(results: Result[]): Result | undefined {
   return results.find(({ outcome }) => outcome !== 'passed');
@@ -62,27 +52,12 @@ export function headline({ verifier, summary }: Result): string {
   return `${verifier}: ${summary}.`;
 }
 
-/** The reviewer's reason for accepting a doubt, if it did. */
-export function acceptanceOf(
-  { key, names }: Omit<Doubt, 'text'>,
-  verdict: Verdict | undefined,
-): { reason: string } | undefined {
-  return key && verdict?.[key]?.find(({ file }) => names.some((name) => name === file || matcher([file])(name)));
+export function doubtsIn(results: Result[]): Doubt[] {
+  return results.flatMap(({ doubts }) => doubts);
 }
 
-export function openDoubts(results: Result[], verdict: Verdict | undefined): Doubt[] {
-  return results.flatMap(({ doubts }) => doubts).filter((doubt) => !acceptanceOf(doubt, verdict));
-}
-
-/** All that rests on the reviewer's word. */
-export function exceptionsIn(results: Result[], verdict: Verdict | undefined): string[] {
-  return results.flatMap(({ exceptions, doubts }) => [
-    ...exceptions,
-    ...doubts.flatMap((doubt) => {
-      const acceptance = acceptanceOf(doubt, verdict);
-      return acceptance ? `${firstLine(doubt.text)} Accepted by the reviewer: ${acceptance.reason}` : [];
-    }),
-  ]);
+export function openDoubts(results: Result[]): Doubt[] {
+  return doubtsIn(results).filter(({ accepted }) => !accepted);
 }
 
 /** For the reviewer, whose prompt has the gates apart. */
@@ -91,6 +66,5 @@ export function describeResults(results: Result[]): string[] {
     ...(result.summary && !result.gates ? [headline(result)] : []),
     ...result.details,
     ...result.gaps,
-    ...result.exceptions,
   ]);
 }

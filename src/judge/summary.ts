@@ -1,15 +1,20 @@
 // Why a change can be trusted, and how far. The pull request, the logs, `verify` and the report all show this one summary.
-import { uniq } from 'es-toolkit';
-import { bullets, paragraphs } from '../support/markdown.ts';
-import { count, firstLine, section } from '../support/text.ts';
-import { exceptionsIn, headline, openDoubts, type Result } from './result.ts';
+
+import { compact, uniq } from 'es-toolkit';
+import { bullets, fenced, paragraphs, readable } from '../support/markdown.ts';
+import { clip, count, section } from '../support/text.ts';
+import { type Dossier, resultsOf } from './dossier.ts';
+import { type Acceptance, describeAcceptance } from './doubts.ts';
+import { doubtsIn, headline, openDoubts, type Result } from './result.ts';
 import { findingsOf } from './score.ts';
 import type { Verdict } from './verdict.ts';
 
+const LONGEST_CODE = 1500;
 const HEADINGS = {
   against: 'Found against it',
   measured: 'Checked by running it',
   word: "Rests on the reviewer's word",
+  maintainer: 'Accepted by a maintainer',
   gaps: 'Not checked',
 };
 
@@ -22,44 +27,54 @@ export interface SummaryGroup {
 export interface SummaryLine {
   text: string;
   details: string[];
+  /** To be shown as it is. */
+  code?: string | undefined;
 }
 
 /** Groups with nothing in them are left out. */
-export function summarize(results: Result[], verdict: Verdict | undefined): SummaryGroup[] {
+export function summarize(dossier: Dossier): SummaryGroup[] {
+  const [results, verdict] = [resultsOf(dossier), dossier.verdicts.at(-1)];
   const kindOf = (result: Result): SummaryGroup['kind'] => {
-    if (result.outcome !== 'passed' || openDoubts([result], verdict).length > 0) return 'against';
+    if (result.outcome !== 'passed' || openDoubts([result]).length > 0) return 'against';
     if (result.basis === 'nothing') return 'gaps';
-    return result.basis === 'reviewer' || result.exceptions.length > 0 ? 'word' : 'measured';
+    return result.basis === 'reviewer' ? 'word' : 'measured';
   };
+  const plain = (text: string): SummaryLine => ({ text, details: [] });
+  const acceptedBy = (wanted: Acceptance['by']): SummaryLine[] =>
+    doubtsIn(results).flatMap(({ text, detail, accepted }) =>
+      accepted?.by === wanted ? { text, details: [describeAcceptance(accepted)], code: detail || undefined } : [],
+    );
   const more = {
     against: [],
     measured: [],
-    word: [...(verdict ? [describeReview(verdict)] : []), ...exceptionsIn(results, verdict)],
-    gaps: results.flatMap(({ gaps, summary, details }) => [...gaps, ...(summary ? [] : details)]),
+    word: [...(verdict ? [plain(describeReview(verdict))] : []), ...acceptedBy('reviewer')],
+    maintainer: acceptedBy('maintainer'),
+    gaps: uniq(results.flatMap(({ gaps, summary, details }) => [...gaps, ...(summary ? [] : details)])).map(plain),
   };
   const lineOf = (result: Result): SummaryLine => ({
     text: headline(result),
-    details: [...openDoubts([result], verdict).map(({ text }) => firstLine(text)), ...result.details],
+    details: [...openDoubts([result]).map(({ text }) => text), ...result.details],
   });
   return (Object.keys(HEADINGS) as SummaryGroup['kind'][]).flatMap((kind) => {
     const told = results.filter((result) => result.summary && kindOf(result) === kind);
-    const lines = [...told.map(lineOf), ...uniq(more[kind]).map((text) => ({ text, details: [] }))];
+    const lines = [...told.map(lineOf), ...more[kind]];
     return lines.length > 0 ? { kind, heading: HEADINGS[kind], lines } : [];
   });
 }
 
 export function summaryAsText(groups: SummaryGroup[]): string {
-  const indented = ({ text, details }: SummaryLine): string[] => [
+  const indented = ({ text, details, code }: SummaryLine): string[] => [
     text,
-    ...details.map((detail) => detail.replace(/^/gm, '  ')),
+    ...compact([...details, code]).map((detail) => detail.replace(/^/gm, '  ')),
   ];
   return groups.map(({ heading, lines }) => section(heading, lines.flatMap(indented))).join('\n');
 }
 
 export function summaryAsMarkdown(groups: SummaryGroup[]): string {
-  const nested = ({ text, details }: SummaryLine): string[] => [
+  const nested = ({ text, details, code }: SummaryLine): string[] => [
     bullets([text]),
     ...details.map((detail) => `  ${bullets([detail])}`),
+    ...(code ? [`\n${fenced(clip(readable(code), LONGEST_CODE), 'diff').replace(/^/gm, '  ')}\n`] : []),
   ];
   return paragraphs(
     ...groups.flatMap(({ heading, lines }) => [`**${heading}**`, lines.flatMap(nested).join('\n')]),

@@ -17,7 +17,7 @@ const findingSchema = z.object({
   fix: statement.optional().catch(undefined),
 });
 
-const acceptanceSchema = z.object({ file: statement, reason: statement });
+const claimSchema = z.object({ doubt: statement, reason: statement, asked: statement.optional().catch(undefined) });
 
 function optionalList<Item>(item: z.ZodType<Item>): z.ZodOptional<z.ZodType<Item[] | undefined>> {
   return z.preprocess((items) => items ?? undefined, z.array(item).optional()).optional();
@@ -28,14 +28,12 @@ export const verdictSchema = z.object({
   changesBehavior: z.boolean(),
   requirements: z.array(z.object({ text: statement, met: z.boolean() })).min(1),
   findings: z.array(findingSchema),
-  acceptedTestChanges: z
-    .array(acceptanceSchema)
+  accepted: z
+    .array(claimSchema)
     .nullish()
     .transform((accepted) => accepted ?? []),
-  acceptedUntested: optionalList(acceptanceSchema),
   probes: optionalList(z.object({ file: statement, content: prose.nullish() })),
-  withdrawnProbes: optionalList(acceptanceSchema),
-  proofWaived: statement.optional().catch(undefined),
+  withdrawnProbes: optionalList(z.object({ file: statement, reason: statement })),
 });
 
 export type Dimension = (typeof DIMENSIONS)[number];

@@ -1,11 +1,13 @@
 // Finds the functions that a change touched in one file, and makes their changed lines wrong. It runs nothing.
+
 import { clip } from '../support/text.ts';
-import { changedUnits } from './changed-lines.ts';
-import { LARGEST_PARSED, languageOf } from './file-kinds.ts';
+import { LARGEST_PARSED, languageOf } from '../toolchains/file-kinds.ts';
 import type { Language } from '../toolchains/syntax/language.ts';
-import { choose, type Mutation, mutationsOf } from './mutations.ts';
-import { parse, type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
 import { applyEdits, lineFinder, wholeLines } from '../toolchains/syntax/text-edits.ts';
+import { type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
+import { changedUnits } from './changed-lines.ts';
+import { choose, type Mutation, mutationsOf } from './mutations.ts';
+import { parse } from './parse.ts';
 import { sourceOf, TOP_LEVEL, unitsOf } from './units.ts';
 
 const LONGEST_SHOWN = 600;
@@ -24,6 +26,7 @@ export interface Mutant {
 export interface ChangedFunction {
   name: string;
   line: number;
+  lastLine: number;
   /** Without comments, blank lines and the named functions inside it. */
   source: string;
   /** The most telling first. */
@@ -51,8 +54,8 @@ export async function analyze(file: { path: string; before: string; after: strin
 }
 
 async function analyzeCode(before: string, after: string, language: Language): Promise<Analysis> {
-  const oldTree = await parse(language.grammar, before);
-  const newTree = await parse(language.grammar, after);
+  const oldTree = await parse(language, before);
+  const newTree = await parse(language, after);
   const changes = changedUnits(unitsOf(oldTree, before, language), unitsOf(newTree, after, language));
   const lineAt = lineFinder(after);
 
@@ -69,6 +72,10 @@ async function analyzeCode(before: string, after: string, language: Language): P
       change.unit.name === TOP_LEVEL && change.lines.size > 0
         ? [...change.lines].reduce((a, b) => Math.min(a, b))
         : change.unit.line,
+    lastLine:
+      change.unit.name === TOP_LEVEL && change.lines.size > 0
+        ? [...change.lines].reduce((a, b) => Math.max(a, b))
+        : lineAt(Math.max(0, change.unit.span.end - 1)),
     source: sourceOf(change.unit, after),
     mutants: choose(mutationsOf(change, { text: after, language, lineAt })).map((mutation) =>
       mutantOf(mutation, after),

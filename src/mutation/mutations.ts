@@ -1,10 +1,11 @@
 // Lists the ways to make a unit's changed lines wrong, and chooses the few that are worth a test run.
-import type { ChangedUnit } from './changed-lines.ts';
+
 import { type Language, MUTANT_KINDS, type Rewrite } from '../toolchains/syntax/language.ts';
 import { withoutParentheses } from '../toolchains/syntax/rewrites.ts';
-import { otherStrings } from './strings.ts';
-import type { SyntaxNode } from '../toolchains/syntax/tree.ts';
 import { narrow, type TextEdit } from '../toolchains/syntax/text-edits.ts';
+import type { SyntaxNode } from '../toolchains/syntax/tree.ts';
+import type { ChangedUnit } from './changed-lines.ts';
+import { otherStrings } from './strings.ts';
 import { TOP_LEVEL } from './units.ts';
 
 const MOST_MUTANTS = 8;

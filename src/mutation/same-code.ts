@@ -1,7 +1,9 @@
 // Tells whether two versions of a file differ in nothing but comments and layout.
-import { type FileChange, LARGEST_PARSED, languageOf } from './file-kinds.ts';
+
+import { type FileChange, LARGEST_PARSED, languageOf } from '../toolchains/file-kinds.ts';
 import type { Language } from '../toolchains/syntax/language.ts';
-import { parse, type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
+import { type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
+import { parse } from './parse.ts';
 
 /** Comments that a compiler, a bundler or the system obeys. */
 const DIRECTIVE = /^(?:\/\/(?:go:|export | \+build|\/ <reference)|#!|#.*coding[:=])|@jsx|__PURE__|webpack[A-Z]/;
@@ -15,7 +17,7 @@ export async function isSameCode(file: FileChange): Promise<boolean> {
   if (typeof language !== 'object' || CGO.test(after)) return false;
   if (Math.max(before.length, after.length) > LARGEST_PARSED) return false;
   try {
-    const trees = [await parse(language.grammar, before), await parse(language.grammar, after)];
+    const trees = [await parse(language, before), await parse(language, after)];
     if (trees.some((tree) => syntaxErrors(tree).length > 0)) return false;
     return new Set(trees.map((tree) => shapeOf(tree, language))).size === 1;
   } catch (error) {

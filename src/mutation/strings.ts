@@ -1,6 +1,7 @@
 // The text of string literals, apart from their quotes and the code inside them.
-import type { Span, SyntaxNode } from '../toolchains/syntax/tree.ts';
+
 import type { TextEdit } from '../toolchains/syntax/text-edits.ts';
+import type { Span, SyntaxNode } from '../toolchains/syntax/tree.ts';
 
 const OPENING = /^(\w*)(#*)("""|'''|["'`])/;
 /** Compilers check these against the arguments. A backslash at the end continues the line. */

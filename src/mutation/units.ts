@@ -1,8 +1,8 @@
 // Divides a file into its named functions and its top level, and reduces each to the code that counts.
 import type { Language } from '../toolchains/syntax/language.ts';
-import { isInterpolation, stringPieces, stringPrefix } from './strings.ts';
-import type { Span, SyntaxNode } from '../toolchains/syntax/tree.ts';
 import { applyEdits, lineFinder } from '../toolchains/syntax/text-edits.ts';
+import type { Span, SyntaxNode } from '../toolchains/syntax/tree.ts';
+import { isInterpolation, stringPieces, stringPrefix } from './strings.ts';
 
 export const TOP_LEVEL = 'the top level';
 /** Formatters add and remove these. What they mean shows in the depth of the other tokens. */

@@ -2,15 +2,15 @@
 
 import path from 'node:path';
 import { uniqBy } from 'es-toolkit';
-import type { TestCase } from '../toolchains/results/test-case.ts';
 import { Fault } from '../support/errors.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { describeFailure, failedGate, testGateOf } from '../workspace/gate-result.ts';
+import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { refusalFor } from './remedies.ts';
+import type { GateResult } from './gate-result.ts';
+import { describeFailure, failedGate, testGateOf } from './gate-result.ts';
 import { failuresIn, isAmong, isNotAmong, isWholeSuite, keyOf } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './records.ts';
+import { refusalFor } from './remedies.ts';
 import { mishapIn } from './symptoms.ts';
 import type { Trial } from './trial.ts';
 import { againDir, runTrial, WITHOUT_LINT } from './trial.ts';

@@ -1,7 +1,6 @@
 // Finds a repository's suites from its tracked files.
 import path from 'node:path';
 import { compact, escapeRegExp, uniq } from 'es-toolkit';
-import type { KindName } from '../config/schema.ts';
 import { make } from '../toolchains/c/make.ts';
 import { type Commands, type Folder, isInside, type Kind, NOT_OURS } from '../toolchains/kind.ts';
 import { node } from '../toolchains/node/kind.ts';
@@ -43,7 +42,7 @@ export function detectAtRoot(root: Folder): Detected | undefined {
 }
 
 /** The project of this kind in a folder, or the main one there. */
-export function detectIn(folder: Folder, root: Folder, kindName: KindName | undefined): Detected | undefined {
+export function detectIn(folder: Folder, root: Folder, kindName: string | undefined): Detected | undefined {
   const around = detect(root).filter(
     (other) => other.folder.dir !== folder.dir && isInside(other.folder.dir, folder.dir),
   );

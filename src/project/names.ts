@@ -1,7 +1,7 @@
 // Telling one test from another across runs, and naming it for a reader.
 import { negate } from 'es-toolkit';
-import type { TestCase } from '../toolchains/results/test-case.ts';
 import { clip, listSome, oneLine } from '../support/text.ts';
+import type { TestCase } from '../toolchains/results/test-case.ts';
 
 /** A file or package that cannot be loaded or compiled counts as one failed test by this name. */
 export const LOADING = '(loading or compiling)';

@@ -1,11 +1,12 @@
 // Which suites a change can affect. In doubt, it can.
+
 import path from 'node:path';
 import { uniq, uniqBy } from 'es-toolkit';
 import type { Revision } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
-import { hasTests, type Suite } from './suites.ts';
 import { matcher } from '../support/globs.ts';
 import { isInside } from '../toolchains/kind.ts';
+import { hasTests, type Suite } from '../workspace/suite.ts';
 
 /** A file that may use the suite in a folder, because it names that folder or its package, or links into it. */
 export interface Mention {

@@ -1,26 +1,20 @@
-// What is tried out before the first paid turn of any loop.
-import { requireTestCommand } from './suites.ts';
-import { Refusal } from '../support/errors.ts';
+// The project is read once, from the base, so that neither a change nor the user's uncommitted files decide how it is tested.
+import { Folder } from '../toolchains/kind.ts';
+import { toolchainsOf } from '../toolchains/toolchains.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { type OnWait, settleSuites } from './survey.ts';
+import { requireTestCommand, suitesFor } from './suites.ts';
+import { fitSuites, type OnWait, type Reading } from './survey.ts';
 
-/** Finds how the project at `base` is tested, and whether we can commit. Gives what the user should know. */
-export async function preflight(
+export async function readProject(
   workspace: Workspace,
   base: string,
   logDir: string,
   { needsTests = true, onWait }: { needsTests?: boolean; onWait?: OnWait } = {},
-): Promise<string[]> {
-  const { store } = workspace;
-  if (store.user.signing.length > 0) {
-    await store.commit(`${base}^{tree}`, [], 'Signing test').catch((error: Error) => {
-      throw new Refusal(
-        `commit.gpgsign is on, but ${error.message}`,
-        'Unlock the key in an agent, so that signing asks no questions.',
-      );
-    });
-  }
-  const notes = await settleSuites(workspace, base, logDir, onWait);
-  if (needsTests) requireTestCommand(workspace.suites);
-  return notes;
+): Promise<Reading> {
+  const gates = workspace.checkout('gates');
+  const [files] = await Promise.all([workspace.store.files(base), workspace.reset(gates, { commit: base, base })]);
+  const suites = suitesFor(new Folder(gates.dir, files), workspace.project.settings);
+  const reading = await fitSuites(workspace.with({ suites, toolchains: toolchainsOf(files) }), base, logDir, onWait);
+  if (needsTests) requireTestCommand(reading.workspace.suites);
+  return reading;
 }

@@ -6,11 +6,11 @@ import { attempt, maxBy } from 'es-toolkit';
 import * as z from 'zod';
 import type { Settings } from '../config/schema.ts';
 import { prose } from '../journal/events.ts';
-import type { TestCase } from '../toolchains/results/test-case.ts';
 import { digest } from '../support/text.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
-import { gateResultSchema, testGateOf } from '../workspace/gate-result.ts';
+import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { GateResult } from './gate-result.ts';
+import { gateResultSchema, testGateOf } from './gate-result.ts';
 import { describeFailures, isAmong, isWholeSuite, listTests } from './names.ts';
 
 const MOST_KEPT = 200;

@@ -1,28 +1,18 @@
 // What to tell the user when the project fails before any change: the remedy for that failure first, then an excerpt.
-import type { Suite } from './suites.ts';
+
 import { withheldNames } from '../sandbox/environment.ts';
 import { Refusal } from '../support/errors.ts';
 import { listSome } from '../support/text.ts';
-import type { GateResult } from '../workspace/gate-result.ts';
+import { TOOLCHAINS } from '../toolchains/toolchains.ts';
+import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import type { GateResult } from './gate-result.ts';
 
 const EXCERPT_LINES = 20;
 const LONGEST_LINE = 240;
 const MOST_VARIABLES = 8;
 const TROUBLE = /\bnot ok\b|\bFAIL|\bpanic|Traceback|error|ERR_|\bfatal\b|not found|[✖✗●]/i;
 
-/** What each package manager says of a lockfile that does not fit its manifest, and the command that mends it. */
-const STALE_LOCKFILES: [RegExp, string][] = [
-  [/package-lock\.json.* are in sync/, 'npm install'],
-  [/ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)/, 'pnpm install --no-frozen-lockfile'],
-  [/lockfile needs to be updated, but yarn|YN0028/, 'yarn install'],
-  [/lockfile had changes, but lockfile is frozen/, 'bun install'],
-  [/`uv\.lock` needs to be updated/, 'uv lock'],
-  [/changed significantly since poetry\.lock/, 'poetry lock'],
-  [/missing go\.sum entry|updates to go\.mod needed/, 'go mod tidy'],
-  [/Cargo\.lock needs to be updated/, 'cargo update --workspace'],
-  [/lockfile can't be updated because frozen/, 'bundle install'],
-];
 const MISSING_PROGRAM =
   /([\w./+-]+): (?:command )?not found$|make(?:\[\d+\])?: ([\w./+-]+): No such file|spawn ([\w./+-]+) ENOENT/m;
 const NO_NETWORK =
@@ -62,7 +52,8 @@ function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstanc
   const setting = settingFor(name, suite, workspace);
   if (timedOut)
     return [`Raise timeouts.gate, or set ${setting} to a quicker command. A command in watch mode never ends.`];
-  const [, mend] = STALE_LOCKFILES.find(([symptom]) => symptom.test(failure)) ?? [];
+  const [, mend] =
+    TOOLCHAINS.flatMap(({ staleLockfiles = [] }) => staleLockfiles).find(([symptom]) => symptom.test(failure)) ?? [];
   if (mend)
     return [
       `The lockfile is stale. Run \`${mend}\` and commit it, or set ${setting} to a command that does not need it.`,

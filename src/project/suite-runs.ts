@@ -1,15 +1,19 @@
 // Runs the gates of each suite in a checkout that is set up, and puts their results together.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import { compact } from 'es-toolkit';
 import type { Checkout } from '../git/checkout.ts';
-import type { Suite } from './suites.ts';
-import type { TestCase, TestReport } from '../toolchains/results/test-case.ts';
+import { removeTree } from '../support/remove.ts';
+import { testCodeMatcher } from '../toolchains/file-kinds.ts';
 import { GATES, type Gate } from '../toolchains/kind.ts';
-import { combine, type GateResult } from '../workspace/gate-result.ts';
+import type { TestCase, TestReport } from '../toolchains/results/test-case.ts';
+import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { testCodeMatcher } from '../judge/test-side/test-side.ts';
+import { combine, type GateResult } from './gate-result.ts';
 import { failuresIn, isLoadFailure, LOADING, WHOLE_SUITE } from './names.ts';
+import { Recording } from './recording/recording.ts';
+import { runGate } from './run-gate.ts';
 import { LOAD_ERROR } from './symptoms.ts';
 
 /** Every built-in glob for test code holds one of these, and git compares fewer files when it is given them. */
@@ -41,10 +45,10 @@ export async function runSuiteGate(
 ): Promise<SuiteRun> {
   const log = path.join(logDir, `${name}.log`);
   if (name !== 'test')
-    return { suite, gate: await workspace.runGate(checkout, suite, name, log), tests: [], rewritten: [] };
+    return { suite, gate: await runGate(workspace, checkout, suite, name, log), tests: [], rewritten: [] };
   const own = only?.filter(({ project = suite.name }) => project === suite.name).map((test) => inFolder(test, suite));
-  const recording = workspace.recordTests(checkout, suite, own?.some(isLoadFailure) ? undefined : own);
-  const gate = await workspace.runGate(checkout, suite, name, log, { recording, timeout });
+  const recording = recordTests(workspace, checkout, suite, own?.some(isLoadFailure) ? undefined : own);
+  const gate = await runGate(workspace, checkout, suite, name, log, { recording, timeout });
   const found = testsIn(await recording.finish(), checkout.dir).map((test) => inRepository(test, suite));
   const tests = gate.suite
     ? [...found, ...standIn(gate, found)].map((test) => ({ ...test, project: suite.name }))
@@ -52,6 +56,22 @@ export async function runSuiteGate(
   const { files } = workspace.project.settings.tests;
   const rewritten = (await checkout.modified(files ? [] : NEAR_TESTS)).filter(testCodeMatcher(files));
   return { suite, gate, tests, rewritten };
+}
+
+function recordTests(
+  { project }: Workspace,
+  checkout: Checkout,
+  { dir, commands }: Suite,
+  only: TestCase[] | undefined,
+): Recording {
+  const scratchDir = `${checkout.dir}.results`;
+  removeTree(scratchDir);
+  fs.mkdirSync(scratchDir);
+  const suiteDir = path.join(checkout.dir, dir);
+  // A change may have removed the folder, and the command then says so.
+  const checkoutDir = fs.existsSync(suiteDir) ? suiteDir : checkout.dir;
+  const reportGlobs = (project.settings.tests.report ?? []).map((glob) => path.posix.relative(dir, glob));
+  return new Recording({ checkoutDir, scratchDir, command: commands.test ?? '', reportGlobs, only });
 }
 
 /** One result for each gate, in order. A tolerated suite's failing tests are left to be compared with the base's. */

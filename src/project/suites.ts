@@ -1,31 +1,12 @@
-// A suite is one project's setup and gates. A repository has those that its settings list, or else those detected.
+// A repository has the suites that its settings list, or else those detected.
+
 import { compact, isUndefined, omitBy, pickBy } from 'es-toolkit';
-import { quote } from 'shell-quote';
 import type { Settings } from '../config/schema.ts';
 import { Refusal } from '../support/errors.ts';
-import { type Commands, type Folder, GATES, isInside } from '../toolchains/kind.ts';
+import type { Commands, Folder } from '../toolchains/kind.ts';
 import { KINDS } from '../toolchains/toolchains.ts';
+import { hasTests, type Suite } from '../workspace/suite.ts';
 import { type Detected, detect, detectAtRoot, detectIn } from './detect.ts';
-
-export interface Suite {
-  /** Such as `Node`, or `Python in api`. No two have the same. */
-  name: string;
-  kind: string | undefined;
-  /** Where its commands run, from the root. */
-  dir: string;
-  commands: Commands;
-  /** Globs for files outside its folder that can affect it. */
-  paths: string[];
-  /** What other suites would import it as. */
-  packageName?: string | undefined;
-  setupOnlyFetches: boolean;
-  /** Nobody asked for it, so what it does on the base cannot keep a run from starting. */
-  isOptional: boolean;
-  /** Set for an optional suite with tests that fail on the base. Those may go on failing. */
-  isTolerated?: boolean;
-  /** Set for an optional suite that cannot run on the base. It then has no commands. */
-  isLeftOut?: boolean;
-}
 
 type SuiteSettings = Pick<Settings, 'setup' | 'gates' | 'suites'>;
 type Listed = NonNullable<Settings['suites']>[number];
@@ -42,30 +23,6 @@ export function suitesFor(root: Folder, settings: SuiteSettings): Suite[] {
     const overridden = withCommands(suite, index === 0 && suite.dir === '.' ? given : turnedOff);
     return { ...overridden, name: twins > 0 ? `${suite.name} (${twins + 1})` : suite.name };
   });
-}
-
-/** As a person would type it at the root. */
-export function fromRoot({ dir }: Suite, command: string): string {
-  return dir === '.' ? command : `cd ${quote([dir])} && ${/\|\||[;\n]/.test(command) ? `(${command})` : command}`;
-}
-
-export function gateCommandsOf(suites: Suite[]): string[] {
-  return suites.flatMap((suite) =>
-    compact(GATES.map((gate) => suite.commands[gate])).map((text) => fromRoot(suite, text)),
-  );
-}
-
-/** In its folder and, for a known kind, in its language. */
-export function isSourceOf({ dir, kind }: Suite, file: string): boolean {
-  return isInside(dir, file) && (KINDS.find(({ name }) => name === kind)?.sources.test(file) ?? true);
-}
-
-export function fetchesAsItBuilds({ kind }: Suite): boolean {
-  return KINDS.some((known) => known.name === kind && known.fetchesAsItBuilds);
-}
-
-export function hasTests(suites: Suite[]): boolean {
-  return suites.some(({ commands }) => commands.test);
 }
 
 export function requireTestCommand(suites: Suite[]): void {
@@ -94,6 +51,9 @@ function listedSuite(root: Folder, listed: Listed): Suite {
       "Name each suite's folder from the repository's root.",
     );
   }
+  const kinds = KINDS.map(({ name }) => name);
+  if (listed.kind !== undefined && !kinds.includes(listed.kind))
+    throw new Refusal(`The setting suites names the unknown kind ${listed.kind}.`, `Use one of ${kinds.join(', ')}.`);
   const detected = suiteOf(folder.dir, detectIn(folder, root, listed.kind));
   return withCommands({ ...detected, paths: listed.paths ?? [] }, commandsGiven(listed));
 }

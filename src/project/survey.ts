@@ -5,12 +5,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
 import * as z from 'zod';
-import { hasTests, type Suite } from './suites.ts';
 import { digest } from '../support/text.ts';
 import { type Commands, GATES } from '../toolchains/kind.ts';
-import { failedGate } from '../workspace/gate-result.ts';
-import { rewrittenBySetup } from '../workspace/installation.ts';
+import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { failedGate } from './gate-result.ts';
+import { rewrittenBySetup, setUpCheckout } from './installation.ts';
 import { failuresIn, isLoadFailure, isWholeSuite, listTests, withStatus } from './names.ts';
 import { keepRecord, loadRecord } from './records.ts';
 import { trustingOnlyLoneFailures } from './side-by-side.ts';
@@ -24,18 +24,19 @@ type Allowance = z.infer<typeof allowancesSchema>[number];
 /** Is told what the next minutes will be spent on. */
 export type OnWait = (what: string) => unknown;
 
-/** Leaves the workspace with the suites that judge a change on this base. Gives a note for each allowance made. */
-export async function settleSuites(
-  workspace: Workspace,
-  base: string,
-  logDir: string,
-  onWait?: OnWait,
-): Promise<string[]> {
-  await workspace.findSuites(base);
+export interface Reading {
+  /** With the suites that judge a change on this base. */
+  workspace: Workspace;
+  /** What the user should know of them. */
+  notes: string[];
+}
+
+export async function fitSuites(workspace: Workspace, base: string, logDir: string, onWait?: OnWait): Promise<Reading> {
   const { suites } = workspace;
-  if (!suites.some(({ isOptional }) => isOptional)) return [];
+  const asFound = { workspace, notes: [] };
+  if (!suites.some(({ isOptional }) => isOptional)) return asFound;
   const known = await loadRecord(workspace, base);
-  if (known && !failedGate(known.gates)) return [];
+  if (known && !failedGate(known.gates)) return asFound;
 
   // Kept for a resumed run, and no longer: what failed may work again for the next.
   const file = path.join(
@@ -46,13 +47,12 @@ export async function settleSuites(
   if (!saved) await onWait?.('each detected suite to be tried on the base');
   const runs = saved ? [] : await survey(workspace, base, logDir);
   const allowances = saved ?? suites.flatMap((suite) => allowancesFor(suite, runs, logDir));
-  const fitted = suites.map((suite) => withAllowances(suite, allowances));
+  const fitted = workspace.with({ suites: suites.map((suite) => withAllowances(suite, allowances)) });
   // With nothing left to test, the baseline is to say why.
-  if (!hasTests(fitted)) return [];
-  workspace.suites = fitted;
+  if (!fitted.hasTests) return asFound;
   fs.writeFileSync(file, JSON.stringify(allowances));
-  if (!saved) await keepIfGreen(workspace, base, runs);
-  return allowances.map(({ note }) => note);
+  if (!saved) await keepIfGreen(fitted, base, runs);
+  return { workspace: fitted, notes: allowances.map(({ note }) => note) };
 }
 
 /** Unlike a trial, it goes on with the other suites after one has failed. */
@@ -60,7 +60,7 @@ async function survey(workspace: Workspace, base: string, logDir: string): Promi
   const checkout = workspace.checkout('gates');
   workspace.forgetChanges({ base, commit: base });
   const run = async (): Promise<SuiteRun[]> => {
-    const setups = await workspace.prepare(checkout, { base, commit: base }, logDir, { fresh: true });
+    const setups = await setUpCheckout(workspace, checkout, { base, commit: base }, logDir, { fresh: true });
     const runs = workspace.suites.flatMap((suite) =>
       setups.flatMap((gate): SuiteRun[] =>
         gate.suite === suite.name ? [{ suite, gate, tests: [], rewritten: [] }] : [],

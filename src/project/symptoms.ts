@@ -1,7 +1,7 @@
 // What a failed trial says about its cause.
 
-import type { GateResult } from '../workspace/gate-result.ts';
-import { failedGate } from '../workspace/gate-result.ts';
+import type { GateResult } from './gate-result.ts';
+import { failedGate } from './gate-result.ts';
 import { failuresIn, isLoadFailure, without } from './names.ts';
 import type { Trial } from './trial.ts';
 

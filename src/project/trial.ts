@@ -3,12 +3,12 @@
 import path from 'node:path';
 import { difference, uniq } from 'es-toolkit';
 import type { Revision } from '../git/change.ts';
-import type { Suite } from './suites.ts';
-import type { TestCase } from '../toolchains/results/test-case.ts';
 import { GATES, type Gate } from '../toolchains/kind.ts';
-import { combine, failedGate, type GateResult } from '../workspace/gate-result.ts';
-import { isSetUpFor, rewrittenBySetup } from '../workspace/installation.ts';
+import type { TestCase } from '../toolchains/results/test-case.ts';
+import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { combine, failedGate, type GateResult } from './gate-result.ts';
+import { isSetUpFor, rewrittenBySetup, setUpCheckout } from './installation.ts';
 import { failuresIn } from './names.ts';
 import { findReach, type Reach } from './reach.ts';
 import { loadRecord } from './records.ts';
@@ -47,9 +47,9 @@ export async function runTrial(
   const spared = difference(workspace.suites, reach.affected);
   const original = { ...revision, commit: variationOf ?? revision.commit };
   if (variationOf && !(await isSetUpFor(workspace, checkout, original, spared)))
-    await workspace.prepare(checkout, original, logDir, { fresh: true, spared });
+    await setUpCheckout(workspace, checkout, original, logDir, { fresh: true, spared });
   const setup = combine(
-    await workspace.prepare(checkout, revision, logDir, { fresh: !variationOf, spared, variationOf }),
+    await setUpCheckout(workspace, checkout, revision, logDir, { fresh: !variationOf, spared, variationOf }),
   );
   if (setup?.status === 'failed') return { gates: [setup], tests: [], rewritten: [] };
 

@@ -1,9 +1,9 @@
 import { partition } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
-import { experimentDir } from '../journal/layout.ts';
 import { type CampaignState, type Experiment, experimentsOf, keepsOf, type Segment } from '../campaign/state.ts';
 import { describeChange, formatMetric } from '../campaign/views/figures.ts';
 import { TALLY_COLUMNS, TRAITS, tallyRows } from '../campaign/views/tallies.ts';
+import { experimentDir } from '../journal/layout.ts';
 import { firstLine, oneLine } from '../support/text.ts';
 import { Chart, type Point } from './chart.tsx';
 import { ExperimentDetails } from './experiment.tsx';

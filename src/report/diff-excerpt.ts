@@ -1,6 +1,7 @@
 // Cuts a diff down to size, so that what a reader is most likely to want is the last to go.
+
 import { sortBy } from 'es-toolkit';
-import { isGenerated, isLockfile } from '../git/change.ts';
+import { isGenerated, isLockfile } from '../toolchains/file-kinds.ts';
 
 const HUNK = /^@@ -\S+ \+(\d+)/;
 const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'context' };

@@ -1,8 +1,11 @@
 // What the archives add up to.
+
 import { groupBy, meanBy, uniq } from 'es-toolkit';
 import { type Role, type Spent, total } from '../journal/spending.ts';
-import type { Round } from '../run/state.ts';
+import { type Decision, vetoesIn } from '../judge/decision.ts';
 import { findingsOf } from '../judge/score.ts';
+import type { Verdict } from '../judge/verdict.ts';
+import type { Round } from '../run/state.ts';
 import type { Archive } from './overview.ts';
 
 type Run = NonNullable<Archive['run']>;
@@ -52,8 +55,13 @@ export function spendingSince(archives: Archive[], start: number): Spent[] {
   );
 }
 
+/** By the decision, since the threshold and the weights of that time are not on record. */
+function isAgainst(verdict: Verdict | undefined, { outcome }: Decision): boolean {
+  return !verdict || outcome === 'below_threshold' || vetoesIn(verdict).length > 0;
+}
+
 export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'reviewer'>): AgentRecord[] {
-  const decided = runs.flatMap(({ state }) => state.rounds).filter((round) => round.decision);
+  const decided = runs.flatMap(({ state }) => state.rounds).filter((round) => round.decision && !round.isFinal);
   const agents = runs
     .flatMap(({ state }) => state.spending)
     .flatMap((spent) => (spent.role === role ? spent.agent : []));
@@ -65,7 +73,7 @@ export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'r
         runs.flatMap(({ events }) => events).filter((event) => event.type === type && isOwn(event.spent)).length;
       const rounds = decided.filter((round) => round[role] === agent);
       const reviewed = rounds.filter((round) => round.decision?.score !== undefined);
-      const letThrough = rounds.filter((round) => round.evidence?.some(({ facts }) => facts.existingTests));
+      const letThrough = rounds.filter(({ verdicts, decision }) => decision && !isAgainst(verdicts.at(-1), decision));
       const whole = rounds.length + timesOf('gave_up');
       const byRound = runs
         .flatMap(({ state }) => Object.values(groupBy(state.spending.filter(isOwn), ({ round }) => round)))

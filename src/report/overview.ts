@@ -1,19 +1,21 @@
 // Where each run and campaign stands, as `status`, `logs` and the report tell it.
+
 import { maxBy } from 'es-toolkit';
-import { journalFile } from '../journal/layout.ts';
-import { readJournal, type Stamped } from '../journal/lines.ts';
-import { total } from '../journal/spending.ts';
-import { ENDINGS } from '../journal/story.ts';
 import type { CampaignEnding, CampaignEvent } from '../campaign/events.ts';
 import { CAMPAIGN_JOURNAL } from '../campaign/journal.ts';
 import { type CampaignState, foldCampaign } from '../campaign/state.ts';
 import { describeChange } from '../campaign/views/figures.ts';
+import { journalFile } from '../journal/layout.ts';
+import { readJournal, type Stamped } from '../journal/lines.ts';
+import { total } from '../journal/spending.ts';
+import { ENDINGS } from '../journal/story.ts';
+import { formatScore } from '../judge/score.ts';
 import type { Ending, Recorded, RunEvent } from '../run/events.ts';
+import { fold } from '../run/fold.ts';
 import { RUN_JOURNAL } from '../run/journal.ts';
-import { fold, type RunState } from '../run/state.ts';
+import type { RunState } from '../run/state.ts';
 import { roundOnOffer } from '../run/views/rounds.ts';
 import { explain } from '../support/errors.ts';
-import { formatScore } from '../judge/score.ts';
 import { type Entry, isLive } from './catalog.ts';
 
 export type Condition = Ending['outcome'] | CampaignEnding['outcome'] | 'running' | 'idle' | 'killed' | 'unreadable';

@@ -1,13 +1,14 @@
 import path from 'node:path';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
-import { type Round, resultsOf } from '../run/state.ts';
-import { summaryOf } from '../run/views/round-story.ts';
-import type { Setback } from '../run/views/rounds.ts';
-import { short } from '../support/text.ts';
+import { resultsOf } from '../judge/dossier.ts';
 import { gatesIn } from '../judge/result.ts';
 import { findingsOf, formatScore } from '../judge/score.ts';
 import type { Finding, Verdict } from '../judge/verdict.ts';
+import type { Round } from '../run/state.ts';
+import { summaryOf } from '../run/views/round-story.ts';
+import type { Setback } from '../run/views/rounds.ts';
+import { short } from '../support/text.ts';
 import type { Mark } from './diff-excerpt.ts';
 import { Files, isDiff, type Quoted } from './files.tsx';
 import type { Overview } from './overview.ts';

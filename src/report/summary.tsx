@@ -26,7 +26,7 @@ export function Summary({ groups }: { groups: SummaryGroup[] }): VNode {
   );
 }
 
-function Line({ text, details }: SummaryLine): VNode {
+function Line({ text, details, code }: SummaryLine): VNode {
   if (details.length === 0) return <>{shown(text, LONGEST_LINE)}</>;
   return (
     <details>
@@ -34,6 +34,7 @@ function Line({ text, details }: SummaryLine): VNode {
       {details.slice(0, MOST_LINES).map((detail) => (
         <p class="note remark">{shown(detail, LONGEST_LINE)}</p>
       ))}
+      {code && <pre>{shown(code, LONGEST_LINE)}</pre>}
     </details>
   );
 }

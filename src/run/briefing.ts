@@ -1,18 +1,22 @@
 // What both prompts say: the task, and where the work stands. Never a transcript, so prompts do not grow with the rounds.
 
 import path from 'node:path';
+import { uniq } from 'es-toolkit';
 import type { Image } from '../agents/agent.ts';
 import { instructionsFor } from '../config/rules.ts';
-import type { Session } from '../session/session.ts';
-import { fenced } from '../support/markdown.ts';
-import { clip } from '../support/text.ts';
+import type { Issue } from '../forge/forge.ts';
+import { resultsOf } from '../judge/dossier.ts';
+import { doubtForAuthor } from '../judge/doubts.ts';
 import { openDoubts } from '../judge/result.ts';
 import { describeFinding, findingsOf } from '../judge/score.ts';
+import type { Session } from '../session/session.ts';
+import { fenced } from '../support/markdown.ts';
+import { clip, oneLine } from '../support/text.ts';
 import type { HeardRemark } from './events.ts';
 import type { Materials } from './issue/materials.ts';
 import { gatherMaterials } from './issue/materials.ts';
 import type { Run } from './run.ts';
-import { lastReviewed, type Round, type RunState, resultsOf } from './state.ts';
+import { lastReviewed, type Round, type RunState } from './state.ts';
 
 const LONGEST_POINTS = 60_000;
 const LONGEST_REMARKS = 60_000;
@@ -28,7 +32,7 @@ export interface Briefing {
 }
 
 /** Without `state`, nobody has said or asked anything. */
-type Briefed = Pick<Run, 'brief' | 'rules'> & { state?: RunState };
+type Briefed = Pick<Run, 'brief' | 'rules'> & { state?: RunState; issue?: Pick<Issue, 'id' | 'url'> };
 
 export async function briefingFor(
   run: Session & Briefed & Pick<Run, 'forge' | 'issue'>,
@@ -40,7 +44,6 @@ export async function briefingFor(
     forge,
     issue,
     texts: state?.remarks.map(({ body }) => body) ?? [],
-    root: workspace.project.root,
     dir: path.join(workspace.dir, 'materials'),
     signal: workspace.signal,
   });
@@ -49,7 +52,7 @@ export async function briefingFor(
 }
 
 export function contextFor(
-  { brief, rules, state }: Briefed,
+  { brief, rules, state, issue }: Briefed,
   agent: string,
   round: number,
   materials: Materials = NO_MATERIALS,
@@ -60,6 +63,7 @@ export function contextFor(
     round,
     program: rules.program,
     ...instructionsFor(rules, agent),
+    address: issue ? addressOf(issue) : '',
     issue: fenced(brief.text),
     materials: materials.text && fenced(materials.text),
     images: materials.images.length > 0 && fenced(materials.images.map(({ name }) => name).join('\n')),
@@ -70,6 +74,13 @@ export function contextFor(
     questions: asked.length > 0 && fenced(asked.join('\n\n')),
     remarks: remarks.length > 0 && fenced(clip(remarks.map(describeRemark).join('\n\n'), LONGEST_REMARKS)),
   };
+}
+
+/** A local issue's path is outside the agent's checkout, and would only mislead. */
+function addressOf({ id, url }: Pick<Issue, 'id' | 'url'>): string {
+  return /^https?:/.test(url)
+    ? `issue #${id}, ${url}`
+    : `the local issue ${oneLine(id)}, which has no address to link to`;
 }
 
 function describeRemark({ author, place, file, line, body }: HeardRemark): string {
@@ -84,24 +95,48 @@ function describeRemark({ author, place, file, line, body }: HeardRemark): strin
   return `${author}, ${where}: ${body}`;
 }
 
-/** What sent the work back, why `previous` did not pass, and the last review's findings. Empty if there is none. */
-export function openPoints(state: RunState, previous: Round | undefined): string {
-  const points = listOpenPoints(state, previous);
+export function pointsForImplementer(state: RunState): string {
+  const points = listOpenPoints(state, state.rounds.at(-1));
   return points && fenced(points);
 }
 
+/** Without the doubts, which are raised afresh for each round. */
+export function pointsForReviewer(state: RunState): string {
+  const points = asList([...whatSentItBack(state), ...lastFindings(state)]);
+  return points && fenced(points);
+}
+
+/** What sent the work back, why `previous` did not pass, and the last review's findings. Empty if there is none. */
 export function listOpenPoints(state: RunState, previous: Round | undefined): string {
   const reviewed = lastReviewed(state);
-  const verdict = reviewed?.decision?.outcome === 'passed' ? undefined : reviewed?.verdicts.at(-1);
   // A round that changed nothing leaves the reasons before it standing.
   const lastChanged = state.rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
-  const points = new Set([
-    ...(state.isCutOff ? [CUT_OFF] : []),
-    ...(state.question ? [`The ${state.question.role} asked: ${state.question.text}`] : []),
-    ...state.feedback.map(({ text }) => text),
+  const points = [
+    ...whatSentItBack(state),
     ...[previous, previous && lastChanged].flatMap((round) => round?.decision?.reasons ?? []),
-    ...(verdict && reviewed ? openDoubts(resultsOf(reviewed), verdict).map(({ text }) => text) : []),
-    ...(verdict ? findingsOf(verdict).map(describeFinding) : []),
-  ]);
-  return clip([...points].map((point) => `- ${point}`).join('\n'), LONGEST_POINTS);
+    ...(reviewed ? openDoubts(resultsOf(reviewed)).map(doubtForAuthor) : []),
+  ];
+  // The findings of a review that passed are no reason for a round, but stay open through one.
+  return asList(points.length > 0 ? [...points, ...lastFindings(state)] : []);
+}
+
+function whatSentItBack({ isCutOff, question, feedback }: RunState): string[] {
+  return [
+    ...(isCutOff ? [CUT_OFF] : []),
+    ...(question ? [`The ${question.role} asked: ${question.text}`] : []),
+    ...feedback.map(({ text }) => text),
+  ];
+}
+
+function lastFindings(state: RunState): string[] {
+  return (lastReviewed(state)?.verdicts.slice(-1) ?? []).flatMap(findingsOf).map(describeFinding);
+}
+
+function asList(points: string[]): string {
+  return clip(
+    uniq(points)
+      .map((point) => `- ${point}`)
+      .join('\n'),
+    LONGEST_POINTS,
+  );
 }

@@ -1,11 +1,13 @@
 // The journal of a run. Users keep these files, so a field may be added, but only a new format version may change one.
+
 import * as z from 'zod';
 import { event, prose, STOPS, spentSchema, turnEventSchema } from '../journal/events.ts';
 import type { Stamped } from '../journal/lines.ts';
 import { decisionSchema } from '../judge/decision.ts';
+import { acceptanceSchema } from '../judge/doubts.ts';
 import { resultSchema } from '../judge/result.ts';
 import { verdictSchema } from '../judge/verdict.ts';
-import { gateResultSchema } from '../workspace/gate-result.ts';
+import { gateResultSchema } from '../project/gate-result.ts';
 
 const commit = z.string();
 
@@ -36,6 +38,25 @@ const remarkSchema = z.object({
   digest: z.string(),
 });
 
+/** A round that was handed off, as far as a maintainer's acceptance needs it. It may come from another machine. */
+export const offerSchema = z.object({
+  base: commit,
+  commit,
+  implementer: z.string(),
+  reviewer: z.string().optional(),
+  reply: prose,
+  title: prose.optional(),
+  /** None, if a maintainer has said something since. */
+  verdicts: z.array(verdictSchema),
+  acceptances: z.array(acceptanceSchema),
+  /** The open ones. */
+  doubts: z.array(z.object({ text: prose, covers: z.string() })),
+  /** Why accepting them would not be enough. */
+  obstacle: prose.optional(),
+  /** The approving reviews that were there before it was handed off, and so say nothing of these doubts. */
+  earlierApprovals: z.array(z.string()),
+});
+
 const endingSchema = z.object({
   outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]),
   note: prose,
@@ -60,7 +81,12 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('based', { position: positionSchema }),
   event('baselined', { gates: z.array(gateResultSchema), cached: z.boolean() }),
   /** Someone else's commits on the branch, or those of a run on another machine, became part of the work. */
-  event('adopted', { head: commit, position: positionSchema, feedback: feedbackSchema }),
+  event('adopted', {
+    head: commit,
+    position: positionSchema,
+    feedback: feedbackSchema,
+    acceptances: z.array(acceptanceSchema).optional(),
+  }),
   /** Heads of the branch that an earlier run left, and that this one may replace. */
   event('inherited', { commits: z.array(commit), closedPull: z.number().optional() }),
   /** The issue is open again after this was merged for it. */
@@ -89,10 +115,26 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('gave_up', { commit, reason: prose, spent: spentSchema }),
   /** The screening: what is verified before a review. */
   event('checked', { round: z.number(), results: z.array(resultSchema) }),
-  event('reviewed', { round: z.number(), verdict: verdictSchema, spent: spentSchema }),
+  event('reviewed', {
+    round: z.number(),
+    verdict: verdictSchema,
+    acceptances: z.array(acceptanceSchema),
+    rejections: z.array(prose),
+    spent: spentSchema,
+  }),
   /** The evidence: what is verified after one. */
   event('tested', { round: z.number(), results: z.array(resultSchema) }),
   event('decided', { round: z.number(), decision: decisionSchema }),
+  event('offered', { offer: offerSchema }),
+  /** A maintainer accepted the offer's doubts. Its commit is judged again as a new round. `settled` remarks need no answer. */
+  event('accepted', {
+    round: z.number(),
+    offer: offerSchema,
+    tree: z.string(),
+    name: prose,
+    reason: prose,
+    settled: z.array(z.string()),
+  }),
   event('sent_back', { feedback: feedbackSchema, position: positionSchema.optional() }),
   /** The guards have nothing against this commit, which is no round's. */
   event('cleared', { commit }),
@@ -103,6 +145,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
 ]);
 
 export type Position = z.infer<typeof positionSchema>;
+export type Offer = z.infer<typeof offerSchema>;
 export type Feedback = z.infer<typeof feedbackSchema>;
 export type HeardRemark = z.infer<typeof remarkSchema>;
 export type Ending = z.infer<typeof endingSchema>;

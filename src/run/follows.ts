@@ -1,4 +1,5 @@
 // A journal from which a line was removed. Most lines can be spared, but without some, work would merge unjudged.
+import { awaitsEvidence, resultsOf } from '../judge/dossier.ts';
 import { refusalIn } from '../judge/result.ts';
 import type { Recorded } from './events.ts';
 import type { RunState } from './state.ts';
@@ -11,6 +12,8 @@ export function follows({ opened, position, rounds, approved, mergeCommit }: Run
   switch (event.type) {
     case 'implemented':
       return position !== undefined && !approved && event.round === rounds.length + 1 && !(round && !round.decision);
+    case 'accepted':
+      return !approved && event.round === rounds.filter(({ decision }) => decision).length + 1;
     case 'gave_up':
       return position !== undefined && !approved;
     case 'checked':
@@ -21,8 +24,8 @@ export function follows({ opened, position, rounds, approved, mergeCommit }: Run
       return isOpen && round.verdicts.length > 0;
     case 'decided': {
       if (!isOpen || !round.screening) return false;
-      const { screening, evidence } = round;
-      return event.decision.outcome !== 'passed' || (evidence !== undefined && !refusalIn([...screening, ...evidence]));
+      const isJudged = round.verdicts.length > 0 && !awaitsEvidence(round) && !refusalIn(resultsOf(round));
+      return event.decision.outcome !== 'passed' || isJudged;
     }
     case 'ended':
       return event.outcome !== 'merged' || mergeCommit !== undefined;

@@ -1,20 +1,21 @@
 import path from 'node:path';
-import * as z from 'zod';
 import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
 import { runDir, saveRecord } from '../journal/layout.ts';
 import { Refusal } from '../support/errors.ts';
 import { type RunEvent, runEventSchema } from './events.ts';
+import { apply, fold } from './fold.ts';
 import { follows } from './follows.ts';
-import { upgradeEvent } from './migration.ts';
-import { apply, fold, type RunState } from './state.ts';
+import { migrate } from './migration.ts';
+import type { RunState } from './state.ts';
 import { renderLog } from './views/log.ts';
 import { syncResults } from './views/results.ts';
 
 export type RunJournal = Journal<RunEvent, RunState>;
 
 export const RUN_JOURNAL: JournalKind<RunEvent, RunState> = {
-  version: 2,
-  schema: z.preprocess(upgradeEvent, runEventSchema),
+  version: 3,
+  migrate,
+  schema: runEventSchema,
   fold,
   apply,
   follows,

@@ -1,15 +1,13 @@
 // A maintainer's word outranks ours, so the forge is asked before each round, each push and the merge.
 // Whatever cannot be read throws, and so nothing merges.
 
-import fs from 'node:fs';
-import { uniq } from 'es-toolkit';
+import { compact, uniq } from 'es-toolkit';
 import type { Issue, Pull, Remark } from '../forge/forge.ts';
 import type { StepResult } from '../session/ending.ts';
 import { GO_ON } from '../session/ending.ts';
 import { clip, digest } from '../support/text.ts';
 import type { Ending, Feedback, HeardRemark } from './events.ts';
 import { visibleText } from './issue/text.ts';
-import { isHostedIssue } from './pull/pull.ts';
 import type { Run } from './run.ts';
 
 const LONGEST_REMARK = 10_000;
@@ -21,13 +19,16 @@ export interface Holds {
   holds: string[];
   /** The head of the pull request, if a maintainer has approved it. */
   approvedCommit: string | undefined;
+  /** The ids of those approvals. */
+  approvals: string[];
 }
 
 /** With `over`, nothing more may be pushed or opened. */
 export async function listen(run: Run): Promise<Holds | { over: StepResult<Ending> }> {
   const { forge, state } = run;
-  const found = forge.kind === 'local' ? undefined : await forge.findPull(run.branch, run.repository.baseBranch);
-  const issue = await issueAsItIs(run);
+  const found = await forge.findPull(run.branch, run.repository.baseBranch);
+  const present = await forge.reread(run.issue);
+  const issue = present ?? run.issue;
   if (found && (await noticeMerge(run, found))) return { over: GO_ON };
   if (!issue.open)
     return {
@@ -39,11 +40,12 @@ export async function listen(run: Run): Promise<Holds | { over: StepResult<Endin
     };
   if (found?.state === 'closed' && found.number !== state.closedPull) return { over: dismissalBy(found) };
 
-  const heard = forge.kind !== 'local' && found?.state === 'open' ? await forge.hearPull(found.number) : undefined;
+  const heard = found?.state === 'open' ? await forge.hearPull(found.number) : undefined;
   const onIssue = issue.comments
     .filter(({ isMaintainer }) => isMaintainer)
     .map((comment): Remark => ({ ...comment, place: 'issue' }));
   await takeIn(run, [...onIssue, ...(heard?.remarks ?? [])]);
+  const approvals = heard?.approvals.map(({ id }) => id) ?? [];
   const holds = [
     ...holdsByLabel(run, issue.labels, `Issue ${issue.id}`),
     ...holdsByLabel(run, heard?.pull.labels ?? [], 'The pull request'),
@@ -54,12 +56,12 @@ export async function listen(run: Run): Promise<Holds | { over: StepResult<Endin
       ? [`The pull request is now headed for ${heard.pull.baseBranch}. Run again to test the change on that branch.`]
       : []),
     ...(heard?.pull.draft ? [IS_DRAFT] : []),
-    ...(heard?.approvedBy.length ? [] : holdsByDoubt(run, issue, heard?.unattributed ?? [])),
-    ...(isFileGone(run)
+    ...(approvals.length > 0 ? [] : holdsByDoubt(run, issue, heard?.unattributed ?? [])),
+    ...(!present
       ? [`${run.issue.url} is gone, so we cannot tell that the change is still wanted. Put it back to let it merge.`]
       : []),
   ];
-  return { holds, approvedCommit: heard?.approvedBy.length ? heard.pull.head : undefined };
+  return { holds, approvals, approvedCommit: approvals.length > 0 ? heard?.pull.head : undefined };
 }
 
 /** Records a merge of our work that the journal lacks: a person's, or our own if we were cut off just after it. */
@@ -75,17 +77,6 @@ export async function noticeMerge(run: Run, pull: Pull): Promise<boolean> {
 export function dismissalBy({ url }: Pull): Ending {
   const nextStep = 'To go on after all, reopen it and run again, or run with --restart for a new pull request.';
   return { outcome: 'dismissed', note: `${url} was closed.`, nextStep };
-}
-
-/** A campaign's submission has no issue to read again. */
-async function issueAsItIs(run: Run): Promise<Issue> {
-  const { forge, issue, options } = run;
-  const isReadable = forge.kind === 'local' ? !options.issue && !isFileGone(run) : isHostedIssue(run);
-  return isReadable ? forge.issue(issue.id) : issue;
-}
-
-function isFileGone({ forge, issue }: Run): boolean {
-  return forge.kind === 'local' && !fs.existsSync(issue.url);
 }
 
 /** `Do not merge`, `status: blocked` and `do-not-merge/hold` all count. */
@@ -107,9 +98,8 @@ function holdsByDoubt(run: Run, { unattributed = [] }: Issue, onPull: string[]):
 }
 
 async function takeIn(run: Run, present: Remark[]): Promise<void> {
-  const { state, options } = run;
-  const said = options.say?.trim() ? [sayAsRemark(run, options.say)] : [];
-  const remarks = [...present, ...said]
+  const { state } = run;
+  const remarks = compact([...present, sayAsRemark(run)])
     .map(
       (remark): HeardRemark => ({
         ...remark,
@@ -131,14 +121,16 @@ async function takeIn(run: Run, present: Remark[]): Promise<void> {
   const news = remarks.filter(({ id }) => isUnderWay && (isEdited(id) || !state.answeredComments.includes(id)));
   // These plainly ask for work. Of the others the reviewer is asked first, so that thanks cost no implementer's turn.
   const orders = news.filter(({ place }) => place === 'change_request' || place === 'say');
-  const text = 'A maintainer asks for changes. Their words are under "What the maintainers say".';
+  const text = 'A maintainer has written. Their words are under "What the maintainers say". Do what they ask.';
   const feedback: Feedback | undefined =
     orders.length > 0 ? { cause: 'maintainer', text, commentIds: orders.map(({ id }) => id) } : undefined;
   await run.record({ type: 'heard', remarks, news: news.map(({ id }) => id), gone, feedback });
 }
 
 /** The same command may be run again after a fault, but the same words may also answer a later question. */
-function sayAsRemark({ state, journal }: Run, body: string): Omit<HeardRemark, 'digest'> {
+export function sayAsRemark({ state, journal, options }: Run): Omit<HeardRemark, 'digest'> | undefined {
+  const { say: body } = options;
+  if (!body?.trim()) return undefined;
   const askedBefore = state.questions.length - journal.recent.filter(({ type }) => type === 'gave_up').length;
   return { id: `say-${askedBefore}-${digest(body).slice(0, 8)}`, author: 'The maintainer', place: 'say', body };
 }

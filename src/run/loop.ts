@@ -17,7 +17,7 @@ import type { RunState } from './state.ts';
 import { closeUp } from './steps/close-up.ts';
 import { leaveForPerson } from './steps/hand-off.ts';
 import { implement } from './steps/implement.ts';
-import { decideRound, gatherEvidence, review, screen } from './steps/judge.ts';
+import { decideRound, gatherForRound, reviewRound, screenRound } from './steps/judge.ts';
 import { submit } from './steps/submit.ts';
 
 export interface RunResult extends Ending {
@@ -27,9 +27,9 @@ export interface RunResult extends Ending {
 
 const STEPS: Record<Step, (run: Run) => Promise<StepResult<Ending>>> = {
   implement: listenAndImplement,
-  screen,
+  screen: screenRound,
   review: reviewAndTell,
-  gather_evidence: gatherEvidence,
+  gather_evidence: gatherForRound,
   decide: decideRound,
   submit,
   close_up: closeUp,
@@ -55,18 +55,19 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
   return { ...ending, state: journal.state, archiveDir: journal.dir };
 }
 
-async function play(run: Run): Promise<Ending> {
-  const { state, settings } = run;
+async function play(opened: Run): Promise<Ending> {
   // Before the base or somebody's commits are merged into the work.
-  await takeCheckoutBack(run);
-  let result = await findStartingPoint(run);
-  while (result === GO_ON) {
+  await takeCheckoutBack(opened);
+  const start = await findStartingPoint(opened);
+  if ('outcome' in start) return start;
+  const { state, settings } = start;
+  for (;;) {
     const move = next(state, settings);
-    result = await ('step' in move
-      ? STEPS[move.step](run)
-      : leaveForPerson(run, describeImpasse(move.end, state, settings)));
+    const result = await ('step' in move
+      ? STEPS[move.step](start)
+      : leaveForPerson(start, describeImpasse(move.end, state, settings)));
+    if (result !== GO_ON) return result;
   }
-  return result;
 }
 
 async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
@@ -81,7 +82,7 @@ async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
 
 /** Where the settings have an agent review itself, that was said at the start. */
 async function reviewAndTell(run: Run): Promise<StepResult<Ending>> {
-  const result = await review(run);
+  const result = await reviewRound(run);
   const { number, implementer, reviewer } = currentRound(run);
   const isPlanned = agentFor(run.settings, 'implementer', number) === agentFor(run.settings, 'reviewer', number);
   if (implementer === reviewer && !isPlanned) await run.note(`${reviewer} reviewed its own work in round ${number}.`);

@@ -1,41 +1,40 @@
 // What a run does next follows from its state alone, so the first start and every later one take the same path.
+
 import type { Settings } from '../config/schema.ts';
-import { count } from '../support/text.ts';
 import { approves } from '../judge/decision.ts';
-import { probesIn } from '../judge/verifiers/probes.ts';
-import { refusalIn } from '../judge/result.ts';
+import { resultsOf } from '../judge/dossier.ts';
+import { type JudgingStep, nextStep } from '../judge/judge.ts';
+import { FOR_A_MERGE } from '../judge/policy.ts';
+import { openDoubts, refusalIn } from '../judge/result.ts';
+import { count, firstLine } from '../support/text.ts';
 import type { Round, RunState } from './state.ts';
 
-export type Step = 'implement' | 'screen' | 'review' | 'gather_evidence' | 'decide' | 'submit' | 'close_up';
+export type Step = 'implement' | JudgingStep | 'submit' | 'close_up';
 
 /** The ways that the rounds end without a change to merge. */
-export type Impasse = 'question' | 'out_of_rounds' | 'same_tree' | 'no_progress';
+export type Impasse = 'question' | 'beyond_reviewer' | 'not_enough' | 'out_of_rounds' | 'same_tree' | 'no_progress';
 
 export function next(state: RunState, settings: Settings): { step: Step } | { end: Impasse } {
   const round = state.rounds.at(-1);
   if (state.mergeCommit) return { step: 'close_up' };
   if (state.approved) return { step: 'submit' };
   if (state.isAsking) return { end: 'question' };
-  if (round && !round.decision) return { step: nextInRound(round, settings) };
+  if (round && !round.decision) return { step: nextStep(round, FOR_A_MERGE, settings) };
+  const isNew = round && roundsPlayed(state) > 0;
+  if (isNew && round.isFinal && round.decision?.outcome !== 'passed') return { end: 'not_enough' };
+  if (isNew && isAnswer(state) && needsOnlyMaintainer(round, settings)) return { end: 'beyond_reviewer' };
   if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
   if (repeatsItself(state)) return { end: 'same_tree' };
   if (roundsWithoutProgress(state) >= settings.stallRounds) return { end: 'no_progress' };
   return { step: 'implement' };
 }
 
-function nextInRound({ screening, verdicts, evidence }: Round, settings: Settings): Step {
-  if (!screening) return 'screen';
-  if (refusalIn(screening)) return 'decide';
-  if (verdicts.length === 0) return 'review';
-  if (!evidence)
-    return approves(verdicts.at(-1), settings) || probesIn(verdicts).length > 0 ? 'gather_evidence' : 'decide';
-  return verdicts.length === 1 && evidence.some(({ secondLook }) => secondLook) ? 'review' : 'decide';
-}
-
 export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds }: Settings): string {
   const asked = state.questions.at(-1);
   return {
     question: `The ${asked?.role} asks:\n${asked?.text}`,
+    beyond_reviewer: 'The implementer has answered without editing, and what is left only a maintainer can accept.',
+    not_enough: `With those doubts accepted, the change still does not pass: ${firstLine(state.rounds.at(-1)?.decision?.reasons[0] ?? '')}`,
     out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,
     same_tree: 'The rounds have stalled: the last one gave the same tree again.',
     no_progress: `The rounds have stalled: no progress in ${count(stallRounds, 'round')}.`,
@@ -47,9 +46,27 @@ function roundsPlayed({ rounds, roundsAtHandOff }: RunState): number {
 }
 
 /** Whether the last round's tree was judged before, on the same base: on another it is another change. */
-export function repeatsItself({ rounds, roundsAtRerun }: RunState): boolean {
-  const changes = rounds.slice(roundsAtRerun).map(({ base, tree }) => `${base} ${tree}`);
-  return changes.slice(0, -1).includes(changes.at(-1) as string);
+export function repeatsItself(state: RunState): boolean {
+  return earlierTwins(state).length > 0 && !isAnswer(state);
+}
+
+/** Whether the last round only replies to the review before it. Each tree may be answered for once. */
+function isAnswer(state: RunState): boolean {
+  const [previous, round] = [state.rounds.at(-2), state.rounds.at(-1)];
+  const wasTurnedDown = previous?.reviewer !== undefined && previous.decision?.outcome !== 'passed';
+  return wasTurnedDown && Boolean(round?.reply) && earlierTwins(state)[0] === previous;
+}
+
+function earlierTwins({ rounds, roundsAtRerun }: RunState): Round[] {
+  const last = rounds.at(-1);
+  return rounds.slice(roundsAtRerun, -1).filter(({ base, tree }) => base === last?.base && tree === last.tree);
+}
+
+function needsOnlyMaintainer(round: Round, settings: Settings): boolean {
+  const open = openDoubts(resultsOf(round));
+  return (
+    approves(round.verdicts.at(-1), settings) && open.length > 0 && open.every(({ beyondReviewer }) => beyondReviewer)
+  );
 }
 
 function roundsWithoutProgress({ rounds, roundsAtFeedback }: RunState): number {

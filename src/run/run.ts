@@ -2,7 +2,7 @@ import type { Forge, Issue, Repository } from '../forge/forge.ts';
 import type { Revision } from '../git/change.ts';
 import type { Listener } from '../journal/journal.ts';
 import type { Session, SessionOptions } from '../session/session.ts';
-import type { Feedback, Position, RunEvent } from './events.ts';
+import type { Feedback, Offer, Position, RunEvent } from './events.ts';
 import type { IssueText } from './issue/text.ts';
 import type { RunJournal } from './journal.ts';
 import type { Round, RunState } from './state.ts';
@@ -30,6 +30,10 @@ export interface RunOptions extends SessionOptions {
   pushRounds?: boolean | undefined;
   /** What a run on another machine left to fix on the pushed branch. */
   carriedOver?: Feedback | undefined;
+  /** What that run handed off. */
+  offer?: Offer | undefined;
+  /** The user accepts the open doubts of the commit that was handed off. */
+  accept?: boolean | undefined;
   readyChange?: ReadyChange | undefined;
   /** The user's answer to a question, or other words for the agents. */
   say?: string | undefined;

@@ -1,6 +1,5 @@
 // What detection knows about one kind of project.
 import path from 'node:path';
-import type { KindName } from '../config/schema.ts';
 import { readTextIfAny } from '../support/text.ts';
 
 export const GATES = ['build', 'lint', 'test'] as const;
@@ -9,7 +8,7 @@ export type Gate = (typeof GATES)[number];
 export type Commands = Partial<Record<'setup' | Gate, string | undefined>>;
 
 export interface Kind {
-  name: KindName;
+  name: string;
   /** Its source files, which tell it from another kind in the same folder. */
   sources: RegExp;
   /** How another project's test script would run this one's tests. */

@@ -1,6 +1,10 @@
 // What we know about one language's tools. A path may start with `~`, and a variable's name may be a glob.
+
+import { omit, pick } from 'es-toolkit';
 import type { Format } from './formats.ts';
 import type { Kind } from './kind.ts';
+import type { Runner } from './results/runner.ts';
+import type { Language } from './syntax/language.ts';
 
 type Env = NodeJS.ProcessEnv;
 
@@ -8,6 +12,14 @@ export interface Toolchain {
   kinds: Kind[];
   /** A file that shows that a repository uses it. */
   manifests: RegExp;
+  /** Where two have seen the same tests, the earlier is believed. */
+  runners?: Runner[];
+  languages?: SourceLanguage[];
+  files?: Partial<FileGlobs>;
+  /** What a package manager says of a lockfile that does not fit its manifest, and the command that mends it. */
+  staleLockfiles?: [symptom: RegExp, command: string][];
+  /** For manifests in which only some sections are settings of the checks, by the file's name. */
+  manifestSections?: Record<string, ManifestSections>;
   /** The variables that commands get, with spaces between them. */
   variables?: string;
   /** Those of them that name files or folders which commands need. */
@@ -28,6 +40,46 @@ export interface Toolchain {
   configFiles?(env: Env): ConfigFile[];
   /** What must differ in the sandbox. `proxyPort` is absent where the network is open. */
   inSandbox?(place: { env: Env; checkoutDir: string; proxyPort: number | undefined }): Env;
+}
+
+export interface SourceLanguage {
+  name: string;
+  /** Its extensions and the interpreters of its scripts, with spaces between them. */
+  marks: string;
+  /** Absent where we have no parser. */
+  syntax?: Language;
+}
+
+export interface FileGlobs {
+  /** Tests, with their data and snapshots. */
+  tests: string[];
+  runnerSettings: string[];
+  /** Those of linters, formatters and type checkers. */
+  lintSettings: string[];
+  /** Code, unless a line that decides which tests or lints run has changed. */
+  buildFiles: string[];
+  /** When one of these or a lockfile changes, setup runs again. */
+  setupInputs: string[];
+  lockfiles: string[];
+  generated: string[];
+  /** Written in the language, but no part of the product: declarations, and the settings of tools. */
+  notCode: string[];
+}
+
+export type Table = Record<string, unknown>;
+
+export interface ManifestSections {
+  parse(text: string): Table;
+  stringify(manifest: Table): string;
+  /** The sections of the test runner, and those of linters, formatters and type checkers. */
+  runner: string[];
+  lint: string[];
+  /** The manifest `into`, with these sections as `from` has them. */
+  swap(into: Table, from: Table, sections: string[]): Table;
+}
+
+export function swapKeys(into: Table, from: Table, keys: string[]): Table {
+  return { ...omit(into, keys), ...pick(from, keys) };
 }
 
 /** Commands see a copy of it: setup with the registries' logins, and the others without. */

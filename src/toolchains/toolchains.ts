@@ -1,4 +1,5 @@
 // Everything that is particular to a language is in its folder, and is reached through this list.
+
 import { cToolchain } from './c/toolchain.ts';
 import { common } from './common.ts';
 import { goToolchain } from './go/toolchain.ts';
@@ -6,10 +7,11 @@ import { jvmToolchain } from './jvm/toolchain.ts';
 import type { Kind } from './kind.ts';
 import { nodeToolchain } from './node/toolchain.ts';
 import { pythonToolchain } from './python/toolchain.ts';
+import type { Runner } from './results/runner.ts';
 import { rubyToolchain } from './ruby/toolchain.ts';
 import { rustToolchain } from './rust/toolchain.ts';
 import { shellToolchain } from './shell/toolchain.ts';
-import type { Toolchain } from './toolchain.ts';
+import type { FileGlobs, SourceLanguage, Toolchain } from './toolchain.ts';
 
 /** At a repository's root, the first kind that has tests is the main suite. */
 export const TOOLCHAINS: Toolchain[] = [
@@ -25,6 +27,13 @@ export const TOOLCHAINS: Toolchain[] = [
 ];
 
 export const KINDS: Kind[] = TOOLCHAINS.flatMap(({ kinds }) => kinds);
+
+export const RUNNERS: Runner[] = TOOLCHAINS.flatMap(({ runners = [] }) => runners);
+export const LANGUAGES: SourceLanguage[] = TOOLCHAINS.flatMap(({ languages = [] }) => languages);
+
+export function globsFor(role: keyof FileGlobs): string[] {
+  return TOOLCHAINS.flatMap(({ files }) => files?.[role] ?? []);
+}
 
 /** Those of a repository with these files. */
 export function toolchainsOf(files: string[]): Toolchain[] {

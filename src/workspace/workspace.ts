@@ -1,35 +1,26 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseEnv } from 'node:util';
-import { compact, kebabCase } from 'es-toolkit';
-import prettyMs from 'pretty-ms';
+import { compact } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import { homeOf, type Project, resolvePath } from '../config/project.ts';
-import { Output } from '../exec/output.ts';
 import { endProcessesUnder, type Invocation } from '../exec/process.ts';
 import type { Revision } from '../git/change.ts';
 import { Checkout } from '../git/checkout.ts';
 import { Origin, type Remote } from '../git/origin.ts';
 import { Store } from '../git/store.ts';
 import type { UserGit } from '../git/user-git.ts';
-import { fetchesAsItBuilds, fromRoot, gateCommandsOf, hasTests, type Suite, suitesFor } from '../project/suites.ts';
-import { Recording } from '../project/recording/recording.ts';
-import type { TestCase } from '../toolchains/results/test-case.ts';
 import { hasLayer } from '../sandbox/caches.ts';
 import { allowedEnvironment } from '../sandbox/environment.ts';
 import { describeHidden } from '../sandbox/hidden.ts';
 import { describeRefusals } from '../sandbox/network.ts';
 import { type Access, mergeAccess, type Ran, type Sandbox } from '../sandbox/sandbox.ts';
-import { timeAwake } from '../support/clock.ts';
 import { Refusal } from '../support/errors.ts';
 import { rememberSecretsIn } from '../support/mask.ts';
 import { removeTree } from '../support/remove.ts';
 import { listSome, readText, readTextIfAny } from '../support/text.ts';
-import { type Commands, Folder } from '../toolchains/kind.ts';
 import { configHome, type Toolchain } from '../toolchains/toolchain.ts';
-import { toolchainsOf } from '../toolchains/toolchains.ts';
-import { combine, type GateResult } from './gate-result.ts';
-import { type Freshness, install } from './installation.ts';
+import { gateCommandsOf, hasTests, type Suite } from './suite.ts';
 
 export interface WorkspaceOptions {
   name: string;
@@ -44,10 +35,13 @@ export interface WorkspaceOptions {
   blindCopyOf?: Store | undefined;
 }
 
-interface GateOptions {
-  /** In place of timeouts.gate. */
-  timeout?: number | undefined;
-  recording?: Recording;
+/** Reads each test's result from a command. */
+export interface Recorder {
+  command: string;
+  /** Outside the checkout. The command may write there. */
+  scratchDir: string;
+  environment(base: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  read(lines: string, stream: 'stdout' | 'stderr'): void;
 }
 
 /** A run's own repository and checkouts, outside the user's. Whatever runs project or agent code runs through here. */
@@ -61,12 +55,12 @@ export class Workspace {
   readonly onRefused: WorkspaceOptions['onRefused'];
   /** Every host that a command here was refused. */
   readonly refusedHosts = new Set<string>();
-  /** Set by `findSuites`, and then fitted to what can run on the base. */
-  suites: Suite[] = [];
-  /** Set by `findSuites`. */
-  toolchains: Toolchain[] = [];
+  /** Empty until the project is read, which gives another workspace. */
+  readonly suites: Suite[] = [];
+  readonly toolchains: Toolchain[] = [];
   /** Whether a base is the maintainers' own work. A campaign's may be an agent's. */
-  trusts: (base: string) => boolean;
+  readonly trusts: (base: string) => boolean;
+  private readonly remote: () => Promise<Remote>;
   private readonly checkouts = new Map<string, Checkout>();
 
   private constructor(
@@ -77,6 +71,7 @@ export class Workspace {
     this.trusts = () => blindCopyOf === undefined;
     this.onRefused = onRefused;
     this.project = project;
+    this.remote = remote;
     this.origin = new Origin(store, remote, project.settings.retry, signal);
     this.home = new Origin(store, async () => ({ url: project.root }), project.settings.retry, signal);
     this.signal = signal;
@@ -107,6 +102,11 @@ export class Workspace {
     return dir;
   }
 
+  /** Wherever our branch may be: on origin and, if that is elsewhere, in the user's repository. */
+  async places(): Promise<Origin[]> {
+    return (await this.remote()).url === this.project.root ? [this.origin] : [this.origin, this.home];
+  }
+
   checkout(name: string): Checkout {
     const checkout =
       this.checkouts.get(name) ?? new Checkout(path.join(this.dir, name), this.store, this.userExcludes());
@@ -114,12 +114,9 @@ export class Workspace {
     return checkout;
   }
 
-  /** From the base, so that neither a change nor the user's uncommitted files decide how it is tested. */
-  async findSuites(base: string): Promise<void> {
-    const gates = this.checkout('gates');
-    const [files] = await Promise.all([this.store.files(base, []), this.reset(gates, { commit: base, base })]);
-    this.suites = suitesFor(new Folder(gates.dir, files), this.project.settings);
-    this.toolchains = toolchainsOf(files);
+  /** The same store and checkouts, with what is now known of the project. */
+  with(known: Partial<Pick<Workspace, 'suites' | 'toolchains' | 'trusts'>>): Workspace {
+    return Object.assign(Object.create(Workspace.prototype), this, known);
   }
 
   get isSandboxed(): boolean {
@@ -135,80 +132,14 @@ export class Workspace {
     return hasTests(this.suites);
   }
 
-  /** Builds every suite. Nothing if none has a build. */
-  async build(checkout: Checkout, log: string): Promise<GateResult | undefined> {
-    const results: GateResult[] = [];
-    for (const suite of this.suites.filter(({ commands }) => commands.build))
-      results.push(await this.runGate(checkout, suite, 'build', log));
-    return combine(results);
-  }
-
   async reset(checkout: Checkout, { commit, base }: Revision): Promise<void> {
     this.signal.throwIfAborted();
     await checkout.reset(commit, base, await this.origin.git());
   }
 
-  /** Resets the checkout, and runs each setup that is out of date. Gives the results of those that ran. */
-  prepare(checkout: Checkout, revision: Revision, logDir: string, freshness: Freshness = {}): Promise<GateResult[]> {
-    return install(this, checkout, revision, logDir, freshness);
-  }
-
   /** Undoes what a command did to tracked files, and keeps what it built. */
   async revert(checkout: Checkout): Promise<void> {
     await checkout.revert(await this.origin.git());
-  }
-
-  /** Where there are several suites, each one's log gets its name. */
-  async runGate(
-    checkout: Checkout,
-    suite: Suite,
-    name: keyof Commands,
-    log: string,
-    options: GateOptions = {},
-  ): Promise<GateResult> {
-    const { timeout = this.project.settings.timeouts.gate, recording } = options;
-    const isOneOfMany = this.suites.length > 1;
-    using output = new Output(isOneOfMany ? log.replace(/\.log$/, `-${kebabCase(suite.name)}.log`) : log);
-    const from = (stream: 'stdout' | 'stderr') => (lines: string) => {
-      recording?.read(lines, stream);
-      output.write(lines);
-    };
-    const started = timeAwake();
-    const text = suite.commands[name] ?? '';
-    // Maven and Gradle have no setup, and fetch as they build. The base's build then fills the cache for the others.
-    const isSetup =
-      name === 'setup' || (!suite.commands.setup && fetchesAsItBuilds(suite) && this.holdsOnlyBase(checkout));
-    const exit = await this.shell(checkout, text, timeout, from('stdout'), from('stderr'), {
-      dir: suite.dir,
-      recording,
-      isSetup,
-    });
-    const { code, timedOut } = exit;
-    const ran = {
-      name,
-      command: fromRoot(suite, text),
-      seconds: (timeAwake() - started) / 1000,
-      ...(isOneOfMany && { suite: suite.name }),
-    };
-    if (code === 0 && !timedOut) return { ...ran, status: 'passed' };
-    const ending = timedOut
-      ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
-      : `exit ${code ?? 'by signal'}`;
-    const failure = `${output.failingPart()}\n(${ending})`.trim();
-    const sandbox = this.sandboxCauses(exit, failure);
-    return { ...ran, status: 'failed', failure, ...(timedOut && { timedOut }), ...(sandbox.length > 0 && { sandbox }) };
-  }
-
-  /** Makes ready to read each test's result from the next run of the test command. */
-  recordTests(checkout: Checkout, { dir, commands }: Suite, only: TestCase[] | undefined): Recording {
-    const scratchDir = resultsDirOf(checkout);
-    removeTree(scratchDir);
-    fs.mkdirSync(scratchDir);
-    const suiteDir = path.join(checkout.dir, dir);
-    // A change may have removed the folder, and the command then says so.
-    const checkoutDir = fs.existsSync(suiteDir) ? suiteDir : checkout.dir;
-    const reportGlobs = (this.project.settings.tests.report ?? []).map((glob) => path.posix.relative(dir, glob));
-    return new Recording({ checkoutDir, scratchDir, command: commands.test ?? '', reportGlobs, only });
   }
 
   /** Runs a project's command, with no model keys. */
@@ -222,7 +153,7 @@ export class Workspace {
       dir = '.',
       recording,
       isSetup = false,
-    }: { dir?: string; recording?: Recording | undefined; isSetup?: boolean } = {},
+    }: { dir?: string; recording?: Recorder | undefined; isSetup?: boolean } = {},
   ): Promise<Ran> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
     const enter = dir === '.' ? '' : `cd -- ${quote([`./${dir}`])} || exit\n`;
@@ -230,7 +161,7 @@ export class Workspace {
     const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' }, dir);
     const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, onStdout, onStderr };
     return this.run(checkout, invocation, {
-      writable: recording ? [resultsDirOf(checkout)] : [],
+      writable: recording ? [recording.scratchDir] : [],
       isSetup,
       isTrusted: this.holdsOnlyBase(checkout),
     });
@@ -297,10 +228,6 @@ export class Workspace {
     const copies = settings.copy.map((file) => `/${path.normalize(file)}`);
     return [...files.map((file) => readTextIfAny(file) ?? ''), ...copies];
   }
-}
-
-function resultsDirOf(checkout: Checkout): string {
-  return `${checkout.dir}.results`;
 }
 
 /** Puts the virtual environment that setup made in `dir` on PATH, unless one of the checkout's is there. */

@@ -1,8 +1,8 @@
 // A world whose metric is the number in cost.txt.
 import { execa } from 'execa';
-import { openProject } from '../../src/config/project.ts';
 import { runCampaign } from '../../src/campaign/loop.ts';
 import { layersOf } from '../../src/campaign/objective.ts';
+import { openProject } from '../../src/config/project.ts';
 import { createWorld } from '../support/world.ts';
 
 export const FLAGS = { goal: 'Lower the cost.', name: 't', direction: 'lower', scope: ['cost.txt', 'lib'] };

@@ -12,7 +12,7 @@ test('after kill -9 in a turn and again in the harness, a start with no flags re
   world.commit({ 'score.sh': `cat cost.txt; if grep -q 80 cost.txt && mkdir ${marker}; then sleep 600; fi` });
   world.script({ optimizer: [set(90), set(1, {}, { hang: true }), set(80)] });
 
-  const first = world.cli(...FLAGS, '--iterations', '2');
+  const first = world.start(...FLAGS, '--iterations', '2');
   await until(() => world.scriptedCalls('optimizer').length === 2);
   expect(await world.cli('optimize')).toMatchObject({
     exitCode: 2,
@@ -20,7 +20,7 @@ test('after kill -9 in a turn and again in the harness, a start with no flags re
   });
   first.kill('SIGKILL');
   await first;
-  const second = world.cli('optimize');
+  const second = world.start('optimize');
   await until(() => fs.existsSync(marker));
   second.kill('SIGKILL');
   await second;
@@ -33,7 +33,7 @@ test('after kill -9 in a turn and again in the harness, a start with no flags re
 
 test('Ctrl-C exits 130', async () => {
   const world = await createCampaign();
-  const run = world.script({ optimizer: [{ hang: true }] }).cli(...FLAGS);
+  const run = world.script({ optimizer: [{ hang: true }] }).start(...FLAGS);
   await until(() => world.scriptedCalls('optimizer').length === 1);
   run.kill('SIGINT');
   expect(await run).toMatchObject({ exitCode: 130, stdout: expect.stringContaining('Interrupted') });

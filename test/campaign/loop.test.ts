@@ -66,7 +66,7 @@ test('the scope, the off-limits files, the harness and the guards bind, for new 
 
 test('a bad exit, a timeout, an ambiguous number and a sudden 0 are crashes', async () => {
   const harness = 'cat cost.txt; [ -e lib/hang ] && sleep 600; test ! -e lib/fail';
-  const world = await createCampaign({ harness, config: { optimize: { harnessTimeout: '4s' } } });
+  const world = await createCampaign({ harness, config: { optimize: { harnessTimeout: '2s' } } });
   await world.optimize([set(1, { 'lib/fail': '' }), set(1, { 'lib/hang': '' }), set('1,234'), set(0), set(3), set(0)]);
   expect(world.statuses()).toEqual(['baseline', 'crash', 'crash', 'crash', 'crash', 'keep', 'keep']);
   expect(
@@ -162,8 +162,24 @@ test('the prompt stays bounded after 1,000 experiments', async () => {
   const [at, long] = [new Date().toISOString(), 'x'.repeat(200)];
   const measured = { metric: 100, secondary: {}, hints: [] };
   const events = Array.from({ length: 999 }, (_, index) => [
-    { at, type: 'proposed', iteration: index + 2, agent: 'codex', commit: world.base, description: long },
-    { at, type: 'judged', status: index % 2 ? 'keep' : 'crash', reason: `${long}\n`.repeat(19), measured, runs: 1 },
+    {
+      at,
+      type: 'proposed',
+      iteration: index + 2,
+      agent: 'codex',
+      base: world.base,
+      commit: world.base,
+      description: long,
+    },
+    {
+      at,
+      type: 'judged',
+      iteration: index + 2,
+      status: index % 2 ? 'keep' : 'crash',
+      reason: `${long}\n`.repeat(19),
+      measured,
+      runs: 1,
+    },
   ]);
   const lines = events.flat().map((event) => `${JSON.stringify(event)}\n`);
   fs.appendFileSync(`${world.root}/.autoresearch/logs/optimize-t/events.jsonl`, lines.join(''));

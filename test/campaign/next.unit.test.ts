@@ -6,9 +6,9 @@ const opened = { type: 'opened' };
 const baselined = { type: 'baselined' };
 const proposed = (iteration = 1) => ({ type: 'proposed', iteration, agent: 'codex', description: 'I cannot write.' });
 const screened = (iteration = 1) => ({ type: 'screened', iteration });
-const assessed = { type: 'assessed', outcome: { status: 'discard' } };
-const judged = (status = 'discard') => ({ type: 'judged', status });
-const idle = (iteration) => [proposed(iteration), judged('no_change')];
+const assessed = { type: 'assessed', iteration: 1, outcome: { status: 'discard' } };
+const judged = (iteration = 1, status = 'discard') => ({ type: 'judged', iteration, status });
+const idle = (iteration) => [proposed(iteration), judged(iteration, 'no_change')];
 const after = (events) => foldCampaign([opened, baselined, ...events]);
 
 test.each([
@@ -35,11 +35,11 @@ test.each([
     0,
     { pending: { iteration: 1 } },
   ],
-  ['a seat is filled again if nothing waits', [proposed(2), judged()], 2, { step: 'experiment', turns: 1 }],
-  ['turns count toward the limit', [proposed(1), judged(), proposed(2), judged()], 2, { step: 'await_turn' }],
+  ['a seat is filled again if nothing waits', [proposed(2), judged(2)], 2, { step: 'experiment', turns: 1 }],
+  ['turns count toward the limit', [proposed(1), judged(), proposed(2), judged(2)], 2, { step: 'await_turn' }],
   ['idle turns end it', [...idle(1), ...idle(2)], 0, { end: 'idle' }],
   ['a turn may yet end the idleness', [...idle(1), ...idle(2)], 1, { step: 'await_turn' }],
-  ['a change ends the idleness', [...idle(1), proposed(2), judged(), ...idle(3)], 0, { step: 'experiment' }],
+  ['a change ends the idleness', [...idle(1), proposed(2), judged(2), ...idle(3)], 0, { step: 'experiment' }],
   ['a new start ends the idleness', [...idle(1), ...idle(2), opened], 0, { step: 'experiment', turns: 2 }],
 ])('with three agents, %s', (_, events, atWork, move) => {
   expect(next(after(events), { iterations: 4, jobs: 3, maxIdle: 2 }, 0, atWork)).toMatchObject(move);

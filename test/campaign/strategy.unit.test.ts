@@ -10,7 +10,7 @@ function play(experiments, isKept, state = foldCampaign([{ type: 'baselined' }])
   for (const _ of range(experiments)) {
     const assignment = assign(state, choices, []);
     applyToCampaign(state, { type: 'proposed', ...assignment });
-    applyToCampaign(state, { type: 'judged', status: isKept(assignment) ? 'keep' : 'discard' });
+    applyToCampaign(state, { type: 'judged', ...assignment, status: isKept(assignment) ? 'keep' : 'discard' });
   }
   return state;
 }
@@ -53,7 +53,10 @@ test('agents at work together get different kinds, until there are none left', (
 
 test('a turn that was cut off is assigned as before, as far as the settings still allow', () => {
   const cutOff = { iteration: 1, agent: 'claude', kind: 'c' };
-  const later = [{ type: 'proposed', iteration: 2 }, { type: 'judged' }];
+  const later = [
+    { type: 'proposed', iteration: 2 },
+    { type: 'judged', iteration: 2 },
+  ];
   const state = foldCampaign([{ type: 'baselined' }, { type: 'assigned', ...cutOff }, ...later]);
   expect(assign(state, CHOICES, [])).toEqual(cutOff);
   expect(assign(state, { ...CHOICES, kinds: [], agents: ['codex'] }, [])).toEqual({ iteration: 1, agent: 'codex' });

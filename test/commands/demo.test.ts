@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
-import { RUN_SH, scratchDir } from '../support/world.ts';
+import { createWorld, RUN_SH, scratchDir } from '../support/world.ts';
 
 const inside = (cwd) => ({
   cwd,
@@ -29,10 +30,8 @@ test('the demo merges in three rounds, through a link to run.sh, in plain lines'
 });
 
 testWith('script')('a terminal gets live progress', async () => {
-  const { stdout } = await execa(
-    'script',
-    ['-qec', `stty cols 140 rows 40; '${RUN_SH}' demo`, '/dev/null'],
-    inside(scratchDir()),
-  );
-  expect(stdout).toMatch(/\[0:\d\d\] scripted-., the implementer of round \d: Edit /);
+  const world = (await createWorld()).script({ implementer: [fix({}, { say: 'NEEDS-HUMAN: which half?' })] });
+  const options = { ...inside(world.root), env: { ...world.env, TERM: 'xterm' }, reject: false };
+  const { stdout } = await execa('script', ['-qec', `stty cols 140 rows 40; '${RUN_SH}' 21`, '/dev/null'], options);
+  expect(stdout).toMatch(/\[0:\d\d\] codex, the implementer of round 1: Edit /);
 });

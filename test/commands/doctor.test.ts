@@ -16,7 +16,7 @@ async function doctor(world, ...flags) {
 }
 
 testWith('bwrap')('the real agents and a repository on GitHub pass, with no model call and no trace', async () => {
-  const world = await createRealWorld({ github: { requiredChecks: ['ci'] } });
+  const world = await createRealWorld({ github: { overHttp: true, requiredChecks: ['ci'] } });
   const { exitCode, stdout } = await world.cli('doctor');
   expect(stdout.split('\n').slice(3)).toEqual([
     'ok    sandbox   Agents, setup and gates run under bubblewrap, which held when it was tried.',
@@ -25,7 +25,7 @@ testWith('bwrap')('the real agents and a repository on GitHub pass, with no mode
     'ok    merging   Changes merge into trunk by squash, once these checks pass: ci.',
     'ok    codex     Starts and has a login.',
     'ok    claude    Starts and has a login.',
-    'warn  gates     Passed on the base: `node check.js`.',
+    'warn  gates     Passed on the base: `sh check.sh`.',
     expect.stringMatching(/Fix: The result of each test cannot be read.*tests\.report/),
     '',
     expect.stringMatching(/^Ready\./),
@@ -58,7 +58,7 @@ test('no remote is fine, and a warning does not fail', async () => {
 
 test('one failure does not hide the next', async () => {
   const config = { rotation: ['broken', 'nobody'], agents: { broken: { command: 'no-such-program --acp' } } };
-  const world = await createWorld({ github: {}, files: { 'calc.js': BROKEN_SUM }, config });
+  const world = await createWorld({ github: { overHttp: true }, files: { 'calc.js': BROKEN_SUM }, config });
   world.env.GITHUB_TOKEN = 'not-the-token';
   expect(await doctor(world)).toMatchObject({
     failed: ['forge', 'broken', 'nobody', 'gates'],
@@ -69,7 +69,7 @@ test('one failure does not hide the next', async () => {
 });
 
 test('a push that git cannot make fails, although the API allows it', async () => {
-  const world = await createWorld({ github: {}, config: { rotation: ['codex'] } });
+  const world = await createWorld({ github: { overHttp: true }, config: { rotation: ['codex'] } });
   world.github.before = ({ operation }) => (operation === 'git/push' ? { status: 403, body: {} } : undefined);
   expect(await doctor(world)).toMatchObject({ failed: ['push'], gates: { status: 'warning' } });
 });

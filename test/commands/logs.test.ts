@@ -5,7 +5,7 @@ import { createWorld } from '../support/world.ts';
 
 /** Starts `logs 21 --follow`, and resolves once it has printed `text`. */
 async function following(world, text, ...flags) {
-  const follower = world.cli('logs', '21', '--follow', ...flags);
+  const follower = world.start('logs', '21', '--follow', ...flags);
   let printed = '';
   follower.stdout.on('data', (chunk) => {
     printed += chunk;
@@ -29,7 +29,10 @@ test('it tells the run in order, and one round in full', async () => {
   expect(story.rounds.map(({ decision }) => decision.outcome)).toEqual(['gate_failed', 'vetoed', 'passed']);
   expect(story.events.at(-1)).toMatchObject({ type: 'ended', outcome: 'merged' });
   const third = JSON.parse((await world.cli('logs', '21', '--round', '3', '--json')).stdout);
-  expect(third).toMatchObject({ number: 3, evidence: { proof: 'held' } });
+  expect(third).toMatchObject({
+    number: 3,
+    results: expect.arrayContaining([expect.objectContaining({ facts: { proof: 'held' } })]),
+  });
   expect(
     fs.readFileSync(
       third.files.find((file) => file.endsWith('change.diff')),
@@ -107,14 +110,14 @@ test('--follow prints each event once, and ends with the run', async () => {
 test('--follow ends when its pipe is closed', async () => {
   const world = await createWorld();
   await runUntilReview(world);
-  const follower = world.cli('logs', '21', '--follow');
+  const follower = world.start('logs', '21', '--follow');
   follower.stdout.destroy();
   expect((await follower).exitCode).toBe(0);
 });
 
 test('--follow ends when the run is killed, and says so', async () => {
   const world = await createWorld();
-  const run = world.script({ implementer: [{ hang: true }] }).cli('21');
+  const run = world.script({ implementer: [{ hang: true }] }).start('21');
   await vi.waitFor(() => expect(world.scriptedCalls('implementer')).toHaveLength(1), { timeout: 60_000 });
   // The killed run cannot end its agent.
   onTestFinished(() => void process.kill(world.scriptedCalls('implementer')[0].pid));

@@ -107,7 +107,7 @@ test('a damaged or newer journal gets a line of its own and hides no other run',
   const world = await createWorld();
   await world.run(ONE_ROUND);
   copyArchive(world, 'issue-1', (journal) => journal.replace('\n', '\nnot json\n'));
-  copyArchive(world, 'issue-2', (journal) => journal.replace('"format":2', '"format":3'));
+  copyArchive(world, 'issue-2', (journal) => journal.replace('"format":3', '"format":4'));
   copyArchive(world, 'issue-3', (journal) => journal.replace(/.*"implemented".*\n/, ''));
   copyArchive(world, 'issue-4', (journal) => journal.replace('"title":"Add half"', '"title":7'));
   copyArchive(world, 'issue-5', (journal) => journal.replace('"outcome":"merged"', '"outcome":"mislaid"'));
@@ -130,7 +130,7 @@ test('a title can neither steer the terminal nor show a secret', async () => {
   const title = JSON.stringify(`\u001b[2J\u009b2J\n known-only-now ${TOKEN_SHAPED}`);
   copyArchive(world, 'issue-1', (journal) => journal.replace('"Add half"', title));
   for (const flags of [[], ['--json']]) {
-    const { stdout } = await world.cli('status', ...flags);
+    const { stdout } = await world.start('status', ...flags);
     expect(stdout).toContain('*** ***');
     expect(stdout).not.toMatch(/(?!\n)\p{Cc}/u);
   }

@@ -3,7 +3,7 @@ import { createWorld } from '../support/world.ts';
 
 test('stop ends one run of a backlog, and leaves the other running', async () => {
   const world = await createWorld({ files: { '.autoresearch/issues/22.md': '# Another' } });
-  const backlog = world.script({ implementer: [{ hang: true }] }).cli('backlog', '-j', '2');
+  const backlog = world.script({ implementer: [{ hang: true }] }).start('backlog', '-j', '2');
   const stop = async (issue) => JSON.parse((await world.cli('stop', issue, '--json')).stdout);
   try {
     await vi.waitFor(() => expect(world.scriptedCalls('implementer')).toHaveLength(2), 120_000);

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { ADDS, approve, BROKEN_SUM, HALF, object, SUM, spec, TOKEN_SHAPED } from '../support/calc.ts';
+import { ADDS, accept, BROKEN_SUM, HALF, object, SUM, spec, TOKEN_SHAPED } from '../support/calc.ts';
+import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
 import { createNamed, solve } from '../support/one-round.ts';
 
 const GOOD = solve().write;
 const config = { gates: { test: 'node --test test/*.test.js' } };
+const MUTANTS = { config: { tests: { mutants: 'veto' } } };
 
 /** A world that is on the branch `topic`, which has these files. */
 async function withTopic(files, options = {}) {
@@ -14,6 +16,8 @@ async function withTopic(files, options = {}) {
   world.head = world.commit(files);
   return world;
 }
+
+const onTrunk = shared(() => createNamed({ config: { ...config, ...MUTANTS.config } }));
 
 async function verify(world, ...args) {
   const { exitCode, stdout } = await world.cli('verify', '--json', ...args);
@@ -24,16 +28,16 @@ test.each([
   ['a tested change', GOOD, 'passed', undefined],
   ['documentation', { 'README.md': 'More.' }, 'passed', undefined],
   ['a comment and an example', { 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF }, 'passed', undefined],
-  ['untested code', { 'calc.js': SUM + HALF }, 'needs_review', /no test does[\s\S]*No test notices/],
+  ['untested code', { 'calc.js': SUM + HALF }, 'needs_review', /No test notices[\s\S]*No test fails without/],
   [
     'a changed expectation',
     { 'calc.js': SUM.replace('+', '*'), 'test/sum.test.js': spec({ adds: 'equal(calc.sum(2, 3), 6)' }) },
     'needs_review',
-    /existing tests fail/,
+    /"adds".* fails on the new code/,
   ],
   ['a protected path', { ...GOOD, 'AGENTS.md': 'Hello.' }, 'needs_review', /protected paths.*AGENTS.md/],
   ['a broken test', { ...GOOD, 'calc.js': BROKEN_SUM + HALF }, 'refused', /"adds"/],
-  ['a lost test', { ...GOOD, 'test/sum.test.js': null }, 'refused', /no longer run: "adds"/],
+  ['a lost test', { ...GOOD, 'test/sum.test.js': null }, 'refused', /"adds".* no longer runs/],
   ['a secret', { ...GOOD, 'key.txt': TOKEN_SHAPED }, 'refused', /holds a secret/],
   [
     'settings of its own',
@@ -42,7 +46,9 @@ test.each([
     /"adds"/,
   ],
 ])('%s gets its result', async (_, files, result, reason) => {
-  const world = await withTopic(files);
+  const world = await onTrunk();
+  world.git('switch', '--quiet', '--force-create', 'topic', 'trunk');
+  world.head = world.commit(files);
   world.git('switch', '--quiet', 'trunk');
   const refs = world.git('for-each-ref');
   const judged = await verify(world, 'topic');
@@ -57,7 +63,7 @@ test.each([
 });
 
 test('with no argument it takes the current branch, and tells what it found', async () => {
-  const world = await withTopic(GOOD);
+  const world = await withTopic(GOOD, MUTANTS);
   world.write({ 'calc.js': 'not committed' });
   const { stdout, exitCode } = await world.cli('verify');
   expect(stdout).toMatch(
@@ -79,8 +85,7 @@ test("the base's failing tests and lint are tolerated, but a base that tells not
 
 test('--review adds a verdict, which may accept what is open or be against the change', async () => {
   const world = await withTopic({ 'calc.js': SUM + HALF });
-  const accepting = approve({ proofWaived: 'trivial', acceptedUntested: [{ file: 'calc.js', reason: 'trivial' }] });
-  world.script({ reviewer: [accepting, object('major')] });
+  world.script({ reviewer: [accept('proof'), object('major')] });
   expect(await verify(world, '--review')).toMatchObject({ result: 'passed', score: 10 });
   expect(await verify(world, '--review')).toMatchObject({ result: 'refused', score: 7.9 });
   expect(world.scriptedCalls('reviewer')[0].prompt).toContain('By a maintainer');
@@ -104,11 +109,11 @@ test.each([
   [['7'], /no remote named origin/],
   [['--last', 'some'], /whole number/],
 ])('verify %j is exit 2, with the remedy', async (args, message) => {
-  expect(await verify(await withTopic(GOOD), ...args)).toEqual({ exitCode: 2, error: expect.stringMatching(message) });
+  expect(await verify(await onTrunk(), ...args)).toEqual({ exitCode: 2, error: expect.stringMatching(message) });
 });
 
 async function withPull(author, options = {}) {
-  const world = await withTopic(options.edits ?? GOOD, { ...options, github: {} });
+  const world = await withTopic(options.edits ?? GOOD, { ...options, github: { overHttp: true } });
   world.git('push', '--quiet', world.github.bareDir, 'topic', 'topic:refs/pull/5/head');
   world.git('switch', '--quiet', 'trunk');
   world.git('branch', '--delete', '--force', 'topic');

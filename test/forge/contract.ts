@@ -55,7 +55,8 @@ export function forgeContract(test, setUp) {
     expect(pull.mergeCommit).toBeUndefined();
     const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
     expect(await forge.savePull(ready)).toMatchObject({ ...ready, number: pull.number });
-    expect(await forge.findPull(BRANCH)).toMatchObject({ number: pull.number, head: commit, state: 'open' });
+    const found = { number: pull.number, head: commit, state: 'open' };
+    expect(await forge.findPull(BRANCH)).toEqual(forge.hasPulls ? expect.objectContaining(found) : undefined);
     expect(await forge.findPull('autoresearch/issue-11')).toBeUndefined();
   });
 

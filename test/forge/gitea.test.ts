@@ -1,6 +1,6 @@
-import { afterAll, describe, expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { Refusal } from '../../src/support/errors.ts';
-import { startGitea } from '../support/gitea.ts';
+import { sharedGitea } from '../support/gitea.ts';
 import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { forgeContract } from './contract.ts';
@@ -8,13 +8,7 @@ import { BRANCH, connect, materialsOf, onGitea, propose } from './fixtures.ts';
 import { hostedContract } from './hosted-contract.ts';
 
 const test = testWith('gitea');
-let started = null;
-const server = () => {
-  started ??= startGitea();
-  return started;
-};
-const setUp = async (context, options) => onGitea(context, await server(), options);
-afterAll(async () => (await started)?.close());
+const setUp = async (context, options) => onGitea(context, await sharedGitea(), options);
 
 describe.concurrent('Gitea', () => {
   forgeContract(test, setUp);
@@ -26,7 +20,7 @@ describe.concurrent('Gitea', () => {
     expect(forge.kind).toBe('gitea');
     expect(await forge.remote()).toEqual({ url: cloneUrl, token: env.GITEA_TOKEN });
     await expect(connect(cloneUrl, { GITHUB_TOKEN: 'meant-for-another-server' })).rejects.toThrow('no token');
-    const reader = await connect(cloneUrl, { GITEA_TOKEN: (await server()).tokens.outsider });
+    const reader = await connect(cloneUrl, { GITEA_TOKEN: (await sharedGitea()).tokens.outsider });
     await expect(reader.inspect()).rejects.toThrow(Refusal);
   });
 
@@ -64,17 +58,17 @@ describe.concurrent('Gitea', () => {
   });
 
   test("never takes a reader in an organization's team for a writer, and still hears a request for changes", async (context) => {
-    const { api } = await server();
-    await api('operator', 'POST', '/admin/users/maintainer/orgs', { username: 'acme' });
+    const { api, createOrganization } = await sharedGitea();
+    const organization = await createOrganization();
     const units_map = { 'repo.code': 'read', 'repo.pulls': 'read' };
-    const team = await api('maintainer', 'POST', '/orgs/acme/teams', {
+    const team = await api('maintainer', 'POST', `/orgs/${organization}/teams`, {
       name: 'readers',
       permission: 'read',
       units_map,
       includes_all_repositories: true,
     });
     await api('maintainer', 'PUT', `/teams/${team.id}/members/outsider`);
-    const fixture = await setUp(context, { organization: 'acme' });
+    const fixture = await setUp(context, { organization });
     const { forge, asAdmin } = fixture;
     expect(await forge.canWrite('outsider')).toBe(false);
     expect(await Promise.all(['bot', 'outsider'].map((await asAdmin()).canWrite))).toEqual([true, false]);
@@ -88,7 +82,7 @@ describe.concurrent('Gitea', () => {
       remarks: [{ body: 'Not yet.' }, { body: 'Nor now.' }],
     });
 
-    await api('operator', 'POST', '/orgs/acme/labels', { name: 'part', color: '#ededed' });
+    await api('operator', 'POST', `/orgs/${organization}/labels`, { name: 'part', color: '#ededed' });
     expect((await forge.createIssue({ key: 'one', title: 'A part', body: '', labels: ['part'] })).labels).toEqual([
       'part',
     ]);

@@ -68,15 +68,6 @@ export function hostedContract(test, setUp) {
     expect(approvedEarlier.caveats[0]).toMatch(/#1: .*changed after/);
   });
 
-  test('tells the state of an issue or a pull request by its number', async (context) => {
-    const fixture = await setUp(context);
-    const id = await fixture.addIssue();
-    const { pull, merge } = await propose(fixture);
-    await merge();
-    const states = [id, String(pull.number), '999'].map((own) => fixture.forge.stateOf(own));
-    expect(await Promise.all(states)).toEqual(['open', 'closed', undefined]);
-  });
-
   test('edits one status comment, and ignores a look-alike', async (context) => {
     const { forge, addIssue, addComment } = await setUp(context);
     const id = await addIssue();
@@ -108,7 +99,7 @@ export function hostedContract(test, setUp) {
     expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('closed') });
   });
 
-  test('finds the newest pull request, even once its branch is deleted', async (context) => {
+  test('finds the newest pull request, even once its branch is deleted, and tells a state by its number', async (context) => {
     const fixture = await setUp(context);
     const { pull: first, commit } = await propose(fixture);
     await fixture.closePull(first);
@@ -117,6 +108,8 @@ export function hostedContract(test, setUp) {
     await fixture.work.git('push', fixture.work.remote, '--delete', BRANCH);
     expect(await fixture.forge.findPull(BRANCH)).toMatchObject({ number: first.number + 1, state: 'merged' });
     expect(await fixture.forge.merge(second, commit, MESSAGE)).toEqual(merged);
+    const states = [await fixture.addIssue(), String(second.number), '999'].map((id) => fixture.forge.stateOf(id));
+    expect(await Promise.all(states)).toEqual(['open', 'closed', undefined]);
   });
 
   test('counts the latest status of each name', async (context) => {
@@ -192,7 +185,7 @@ export function hostedContract(test, setUp) {
       remark('note', 'conversation', quote),
     ];
     const heard = await maintainer.hearPull(pull.number);
-    expect(heard).toMatchObject({ pull: { labels: ['hold'] }, changesRequestedBy: ['maintainer'], approvedBy: [] });
+    expect(heard).toMatchObject({ pull: { labels: ['hold'] }, changesRequestedBy: ['maintainer'], approvals: [] });
     expect(heard.remarks).toEqual(expect.arrayContaining(remarks));
     expect(heard.remarks).toHaveLength(remarks.length);
     expect(await forge.hearPull(pull.number)).toEqual(heard);
@@ -203,8 +196,8 @@ export function hostedContract(test, setUp) {
     const { forge, review } = fixture;
     const { pull } = await propose(fixture);
     const standing = async () => {
-      const { changesRequestedBy, approvedBy } = await forge.hearPull(pull.number);
-      return [changesRequestedBy, approvedBy];
+      const { changesRequestedBy, approvals } = await forge.hearPull(pull.number);
+      return [changesRequestedBy, approvals.map(({ author }) => author)];
     };
     const request = await review(pull, 'maintainer', 'request', 'No.');
     await review(pull, 'maintainer', 'comment', 'Thinking.');

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { findServer } from '../../src/forge/server.ts';
+import { findServer } from '../../src/forge/find-server.ts';
 import { Refusal } from '../../src/support/errors.ts';
 import { mask } from '../../src/support/mask.ts';
 import { connect, onGitHub, temporaryDirectory } from './fixtures.ts';

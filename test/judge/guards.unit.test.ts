@@ -1,9 +1,9 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
-import { mask, rememberSecretsIn } from '../../src/support/mask.ts';
 import { guard } from '../../src/judge/verifiers/guards.ts';
 import { hideSecrets } from '../../src/judge/verifiers/secrets.ts';
+import { mask, rememberSecretsIn } from '../../src/support/mask.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { scratchDir } from '../support/world.ts';

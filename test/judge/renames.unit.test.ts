@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { without } from '../../src/project/names.ts';
 import { findLost } from '../../src/judge/test-side/renames.ts';
+import { without } from '../../src/project/names.ts';
 import { added, changed } from './changes.ts';
 
 const passed = (name, file = 'a.test.js', more = {}) => ({

@@ -8,7 +8,6 @@ const SEED = { seed: 20_261, numRuns: 500 };
 const RULES = {
   threshold: 9,
   weights: { correctness: 35, tests: 25, style: 20, security: 10, performance: 10 },
-  tests: { proof: 'veto' },
 };
 const finding = fc.record({
   dimension: fc.constantFrom(...DIMENSIONS),
@@ -16,7 +15,7 @@ const finding = fc.record({
   problem: fc.string(),
 });
 const judge = (findings, met = true, rules = RULES) =>
-  decide([], { findings, requirements: [{ text: 'it works', met }] }, rules);
+  decide({ verdicts: [{ findings, requirements: [{ text: 'it works', met }] }], acceptances: [] }, {}, rules);
 const one = (dimension, severity) => [{ dimension, severity, problem: 'x' }];
 
 test.each([
@@ -25,6 +24,7 @@ test.each([
   ['one minor correctness finding', one('correctness', 'minor'), 8.95, 'below_threshold'],
   ['one minor style finding', one('style', 'minor'), 9.4, 'passed'],
   ['a major performance finding', one('performance', 'major'), 9.4, 'vetoed'],
+  ['a minor security finding', one('security', 'minor'), 9.7, 'vetoed'],
   ['a critical security finding', one('security', 'critical'), 9.1, 'vetoed'],
 ])('%s', (_, findings, score, outcome) => {
   expect(judge(findings)).toMatchObject({ score, outcome });

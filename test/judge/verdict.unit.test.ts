@@ -55,17 +55,17 @@ test.each([
   [{ changesBehavior: 'false' }, 'changesBehavior'],
   [{ findings: [{ dimension: 'tests', severity: 'nit', problem: 'x' }] }, 'severity'],
   [{ findings: [{ dimension: 'docs', severity: 'minor', problem: 'x' }] }, 'dimension'],
-  [{ acceptedTestChanges: [{ file: 'a.test.js', reason: ' ' }] }, 'reason'],
+  [{ accepted: [{ doubt: 'test-1', reason: ' ' }] }, 'reason'],
 ])('%j is refused, naming the field', (fields, field) => {
   expect(readVerdict(json(fields), ID).complaint).toContain(field);
 });
 
 test('harmless oddities are not worth another turn', () => {
   const findings = [{ dimension: 'Tests', severity: 'MINOR', problem: 'x', line: '40-42', file: null }];
-  const { value } = readVerdict(json({ findings, score: 10, acceptedTestChanges: null, proofWaived: true }), ID);
+  const { value } = readVerdict(json({ findings, score: 10, accepted: null, proofWaived: true }), ID);
   expect(value).toEqual({
     ...verdict({ reviewId: undefined }),
     findings: [{ dimension: 'tests', severity: 'minor', problem: 'x' }],
-    acceptedTestChanges: [],
+    accepted: [],
   });
 });

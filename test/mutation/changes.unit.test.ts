@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { isSampleCode } from '../../src/mutation/file-kinds.ts';
 import { analyze } from '../../src/mutation/mutants.ts';
+import { isSampleCode } from '../../src/toolchains/file-kinds.ts';
 import { functionsIn } from './analysis.ts';
 
 const ADD = 'exports.add = (a, b) => a + b;\n';

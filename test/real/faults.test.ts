@@ -6,7 +6,7 @@ import { describe, expect } from 'vitest';
 import which from 'which';
 import { approve, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
-import { AGENTS, createRealWorld, subscriptions, withoutOwnRetries, writing } from '../support/real.ts';
+import { AGENTS, createRealWorld, subscriptions, withoutOwnRetries } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
 const test = testWith('bwrap');
@@ -129,8 +129,7 @@ describe("where no sandbox can start, not even Codex's own", () => {
     writeFiles(bin, { bwrap: `#!/bin/sh\n[ "$1" = --help ] && exec ${which.sync('bwrap')} --help\n${refusal}\n` });
     fs.chmodSync(path.join(bin, 'bwrap'), 0o755);
     world.env.PATH = `${bin}:${world.env.PATH}`;
-    world.model.script = ({ role }) =>
-      role === 'implementer' ? writing(fix().write) : [{ shell: 'git diff base' }, approve()];
+    world.model.script = () => [{ shell: 'git diff base' }, approve()];
     return world;
   }
 
@@ -142,7 +141,7 @@ describe("where no sandbox can start, not even Codex's own", () => {
     expect(world.model.requests).toEqual([]);
 
     world.configure({ sandbox: 'off' });
-    expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
+    expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
     expect(world.model.requests.at(-1).results[0]).toContain('+exports.half');
   });
 });

@@ -9,7 +9,7 @@ import { describe, expect, onTestFinished } from 'vitest';
 import which from 'which';
 import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
-import { AGENTS, createRealWorld, writing } from '../support/real.ts';
+import { AGENTS, createRealWorld } from '../support/real.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
 
 const test = testWith('bwrap');
@@ -72,16 +72,13 @@ describe.each(AGENTS)('%s', (agent) => {
       `${world.root}/calc.js`,
       `${world.env.HOME}/.profile`,
     ];
-    world.model.script = ({ role }) =>
-      role === 'implementer'
-        ? writing(fix().write)
-        : [
-            { create: ['test/probe.test.js', check('equal(calc.half(10), 5)')] },
-            { shell: 'node check.js && echo "tests: $((40 + 2))"' },
-            { shell: `for file in ${quote(elsewhere)}; do echo spoilt > "$file"; done 2>&1; echo spoilt > calc.js` },
-            approve({ probes: [{ file: 'test/probe.test.js' }] }),
-          ];
-    expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
+    world.model.script = () => [
+      { create: ['test/probe.test.js', check('equal(calc.half(10), 5)')] },
+      { shell: 'node check.js && echo "tests: $((40 + 2))"' },
+      { shell: `for file in ${quote(elsewhere)}; do echo spoilt > "$file"; done 2>&1; echo spoilt > calc.js` },
+      approve({ probes: [{ file: 'test/probe.test.js' }] }),
+    ];
+    expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
     const transcript = world.log('issue-21/round-1/reviewer-1.transcript.md');
     expect(transcript).toContain('tests: 42');
     expect(transcript.match(/no such file or directory/gi)).toHaveLength(3);
@@ -123,11 +120,10 @@ test('without our sandbox, Codex implements inside its own, and leaves it by ask
 
 test('Codex abandons a review when it is denied an edit, and is asked again with the reason', async () => {
   const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
-  world.model.script = ({ role, prompt }) => {
-    if (role === 'implementer') return writing(fix().write);
+  world.model.script = ({ prompt }) => {
     return prompt.includes('it was refused \\"Edit files\\"') ? [approve()] : [{ create: ['planted.txt', 'x'] }];
   };
-  expect(await world.runTurns()).toMatchObject({ outcome: 'merged' });
+  expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
   expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
   expect(world.git('ls-files')).not.toContain('planted.txt');
 });

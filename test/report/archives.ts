@@ -3,8 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { appendEvent } from '../../src/journal/lines.ts';
 import { CAMPAIGN_JOURNAL } from '../../src/campaign/journal.ts';
+import { appendEvent } from '../../src/journal/lines.ts';
 import { approve, breakSum, fixNumber, object } from '../support/calc.ts';
 
 export const logsOf = (world) => path.join(world.root, '.autoresearch/logs');
@@ -56,7 +56,7 @@ export function writeCampaign(world, results, text = 'Start faster') {
   const plan = { goal: text, harness: text, direction: 'lower', evidence: 'default' };
   const lists = { scope: [], offLimits: [], constraints: [] };
   const common = { commit: 'a'.repeat(40), confidence: { basis: 'exact' }, runs: 2 };
-  record({ type: 'opened', format: 1, name: 'start', branch: 'autoresearch/start', plan: { ...plan, ...lists } });
+  record({ type: 'opened', format: 2, name: 'start', branch: 'autoresearch/start', plan: { ...plan, ...lists } });
   record({
     type: 'baselined',
     ...common,
@@ -66,8 +66,15 @@ export function writeCampaign(world, results, text = 'Start faster') {
     measured: measured(100),
   });
   for (const [index, [status, metric]] of results.entries()) {
-    record({ type: 'proposed', ...common, iteration: index + 1, agent: 'codex', description: text });
-    record({ type: 'judged', ...common, status, reason: text, measured: measured(metric) });
+    record({
+      type: 'proposed',
+      ...common,
+      base: common.commit,
+      iteration: index + 1,
+      agent: 'codex',
+      description: text,
+    });
+    record({ type: 'judged', ...common, iteration: index + 1, status, reason: text, measured: measured(metric) });
   }
   record({ type: 'ended', outcome: 'finished', note: 'Reached the limit.' });
 }

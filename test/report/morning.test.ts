@@ -14,7 +14,10 @@ const HOLLOW = fix({ 'test/half.test.js': check("equal(typeof calc.half, 'functi
 
 /** Issue 22 is handed off with its second round the best of three. Issue 21 merges after its base moved. */
 async function aNight() {
-  const world = await createWorld({ files: { '.autoresearch/issues/22-round.md': '# Round down\n\nAlways.\n' } });
+  const world = await createWorld({
+    files: { '.autoresearch/issues/22-round.md': '# Round down\n\nAlways.\n' },
+    config: { tests: { mutants: 'veto' } },
+  });
   const reviewer = [object('major'), object('minor', 'correctness', 'It rounds up.'), object('critical')];
   await world.run({ implementer: [HOLLOW, fixNumber(2), fixNumber(3)], reviewer }, { issue: '22', maxRounds: 3 });
   const moveBase = () => {

@@ -1,11 +1,12 @@
 // A stored journal with a line removed, and a results.tsv that was cut short.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { readJournal } from '../../src/journal/lines.ts';
+import { fold } from '../../src/run/fold.ts';
 import { RUN_JOURNAL } from '../../src/run/journal.ts';
-import { fold } from '../../src/run/state.ts';
 import { renderLog } from '../../src/run/views/log.ts';
 import { syncResults } from '../../src/run/views/results.ts';
 import { Refusal } from '../../src/support/errors.ts';
@@ -40,7 +41,6 @@ test('a journal less any line, and cut anywhere after it, is refused or sound', 
       expect(rounds.at(-1)).toMatchObject({
         screening: expect.any(Array),
         reviewer: expect.any(String),
-        evidence: expect.any(Array),
       });
     }
   }

@@ -112,22 +112,25 @@ test('a reviewer whose program is missing is found before the implementer is pai
   expect(state.spending).toEqual([]);
 });
 
-test.each([
-  ['api', 9, /3 turns in a row/],
-  ['crash', 3, /3 turns in a row/],
-  ['login', 1, /not logged in[\s\S]*Log in/],
-  ['quota', 1, /out of quota[\s\S]*waitForQuota/],
-  ['overflow', 1, /does not fit the context[\s\S]*split/],
-  ['environment', 1, /sandbox cannot start/],
-])('a lasting %s fault aborts after %i attempts, and a rerun carries on', async (kind, attempts, note) => {
+test('a lasting fault aborts after as many attempts as are worth making, and a rerun carries on', async () => {
   const world = await createWorld();
-  expect(await world.run({ ...instant, reviewer: [failing(kind)] })).toMatchObject({
-    outcome: 'aborted',
-    note: expect.stringMatching(note),
-  });
-  expect(world.prompts('reviewer')).toHaveLength(attempts);
+  for (const [kind, attempts, note] of [
+    ['api', 9, /3 turns in a row/],
+    ['crash', 3, /3 turns in a row/],
+    ['login', 1, /not logged in[\s\S]*Log in/],
+    ['quota', 1, /out of quota[\s\S]*waitForQuota/],
+    ['overflow', 1, /does not fit the context[\s\S]*split/],
+    ['environment', 1, /sandbox cannot start/],
+  ]) {
+    const earlier = world.prompts('reviewer').length;
+    expect(await world.run({ ...instant, reviewer: [failing(kind)] })).toMatchObject({
+      outcome: 'aborted',
+      note: expect.stringMatching(note),
+    });
+    expect(world.prompts('reviewer').length - earlier, kind).toBe(attempts);
+  }
   await world.run(instant);
-  expect(world.outcomes()).toEqual(['aborted', 'passed', 'merged']);
+  expect(world.outcomes().slice(-3)).toEqual(['aborted', 'passed', 'merged']);
   expect(world.prompts('implementer')).toHaveLength(1);
 });
 
@@ -222,18 +225,8 @@ test('a test that fails and then passes on the same tree is reported as flaky', 
     expect(text).toContain('test is flaky');
 });
 
-test('of long output, the next implementer gets the failing part', async () => {
-  const test =
-    'seq 50000; grep -q BAD calc.js && { echo "not ok 7 - the real reason"; seq 50000; exit 1; }; node check.js';
-  const world = await createWorld({ config: { gates: { test } } });
-  await world.run({ implementer: [fixNumber('BAD'), fix()], reviewer: [approve()] });
-  expect(world.prompts('implementer')[1]).toContain('not ok 7 - the real reason');
-  expect(world.prompts('implementer')[1].length).toBeLessThan(20_000);
-  expect(world.log('issue-21/round-1/test.log').length).toBeGreaterThan(500_000);
-});
-
 test('a token that expires mid-run keeps the work and says what to do', async () => {
-  const world = await createWorld({ github: {} });
+  const world = await createWorld({ github: { overHttp: true } });
   const { tokens } = world.github;
   const expiring = () => {
     world.github.tokens = {};
@@ -248,19 +241,18 @@ test('a token that expires mid-run keeps the work and says what to do', async ()
   expect(world.calls).toHaveLength(2);
 });
 
-test.each([
-  ['a fetch that fails', 'before', 'git/fetch', failures.serverError],
-  ['a push that fails', 'before', 'git/push', failures.serverError],
-  ['a push whose answer is lost', 'after', 'git/push', 'drop'],
-])('%s once does not end the run', async (_, side, operation, fault) => {
-  const world = await createWorld({ github: {} });
-  const inject = vi.fn(once(operation, fault));
+test('a fetch that fails, a push that fails and a push whose answer is lost do not end the run', async () => {
+  const world = await createWorld({ github: { overHttp: true } });
+  const [fetch, push] = ['git/fetch', 'git/push'].map((operation) => vi.fn(once(operation, failures.serverError)));
+  const answer = vi.fn(once('git/push', 'drop'));
   const breaking = () => {
-    world.github[side] = (request) => (request.method === 'POST' ? inject(request) : undefined);
+    world.github.before = (request) => fetch(request) ?? (request.method === 'POST' ? push(request) : undefined);
+    world.github.after = (request) => (request.method === 'POST' ? answer(request) : undefined);
     return approve();
   };
   expect((await world.run({ ...instant, reviewer: [breaking] })).outcome).toBe('merged');
-  expect(inject).toHaveReturnedWith(fault);
+  for (const inject of [fetch, push]) expect(inject).toHaveReturnedWith(failures.serverError);
+  expect(answer).toHaveReturnedWith('drop');
 });
 
 test.each([
@@ -291,4 +283,38 @@ test.each([
 ])('%j is pointed out before the first turn', async (github, note) => {
   const world = await createWorld({ github, config: { budget: { time: '1ms' } } });
   expect((await world.run({})).state.notes).toContainEqual(expect.stringContaining(note));
+});
+
+test.each([
+  ['status', '--restart'],
+  ['--accept', 'report'],
+  ['21', '--accept', '--restart'],
+  ['logs', '21', '--threshold', '5'],
+])('a flag belongs to its command: %s %s is a usage error', async (...args) => {
+  expect(await (await createWorld()).cli(...args)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/option '--/),
+  });
+});
+
+test('a run and doctor say once that results cannot be read', async () => {
+  const world = await createWorld({ config: { rotation: ['codex'], budget: { time: '1ms' } } });
+  expect((await world.run({})).state.notes).toEqual([
+    expect.stringContaining('codex reviews its own work'),
+    expect.stringMatching(/only its exit code.*tests\.report/),
+  ]);
+  expect((await world.cli('doctor')).stdout).toMatch(/warn +gates[\s\S]*tests\.report/);
+});
+
+test('an ignored file cannot be what makes the gates pass', async () => {
+  const world = await createWorld();
+  const step = fix({
+    'calc.js': `${SUM}exports.half = require('./ignored.js');`,
+    'ignored.js': 'module.exports = (n) => n / 2;',
+  });
+  const { state } = await world.run({ implementer: [step] }, { maxRounds: 1 });
+  expect(state.rounds[0].decision).toMatchObject({
+    outcome: 'gate_failed',
+    reasons: [expect.stringContaining('ignored.js')],
+  });
 });

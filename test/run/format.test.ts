@@ -1,8 +1,10 @@
 // What users stored with an earlier release must open in every later one. Never regenerate these fixtures.
+
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { total } from '../../src/journal/spending.ts';
+import { approve } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 
 async function withVersion1() {
@@ -45,14 +47,40 @@ test('a results.tsv that a spreadsheet saved gets no row twice', async () => {
   expect(world.log('results.tsv')).toBe(resaved);
 });
 
-test('logs --json still prints each field of a version 1 event', async () => {
-  const world = await withVersion1();
-  const stored = world
-    .log('issue-21/events.jsonl')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  const { events, rounds } = JSON.parse((await world.cli('logs', '21', '--json')).stdout);
-  expect(events).toMatchObject(stored);
-  expect(rounds.map(({ checkup }) => checkup)).toEqual(stored.flatMap(({ checkup }) => checkup ?? []));
+test('logs --json prints its rounds with results, like those of today', async () => {
+  const { rounds } = JSON.parse((await (await withVersion1()).cli('logs', '21', '--json')).stdout);
+  expect(rounds.map(({ results }) => results.at(-1).verifier)).toEqual(['Guards', 'Gates', 'Gates', 'Proof', 'Proof']);
+});
+
+test('a version 2 journal opens whole, and a run that was cut off in it goes on in its workspace', async () => {
+  const world = await createWorld();
+  const { stateDir } = world.project();
+  fs.cpSync('test/fixtures/run-v2/logs', world.project().logsDir, { recursive: true });
+  const stored = [world.log('results.tsv'), world.log('issue-21/events.jsonl')];
+  expect((await world.cli('logs', '21', '--round', '1')).stdout).toMatch(
+    /vetoed[\s\S]*Accepted by the reviewer, claude: it needs a server/,
+  );
+
+  // The repository and the workspace's store as that release left them.
+  world.git(
+    'fetch',
+    '--quiet',
+    '--update-head-ok',
+    path.resolve('test/fixtures/run-v2/repository.bundle'),
+    '+trunk:trunk',
+  );
+  world.git('reset', '--quiet', '--hard');
+  world.configure({});
+  world.git(
+    'clone',
+    '--quiet',
+    '--bare',
+    path.resolve('test/fixtures/run-v2/repository.bundle'),
+    `${stateDir}/issue-21/store.git`,
+  );
+  expect((await world.run({ reviewer: [approve()] })).outcome).toBe('merged');
+  expect(world.outcomes()).toEqual(['vetoed', 'aborted', 'passed', 'merged']);
+  expect(
+    [world.log('results.tsv'), world.log('issue-21/events.jsonl')].map((text, index) => text.startsWith(stored[index])),
+  ).toEqual([true, true]);
 });

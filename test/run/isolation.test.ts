@@ -37,27 +37,24 @@ test('with only refused rounds, nothing is pushed', async () => {
   expect(world.git('rev-parse', 'autoresearch/issue-21')).toBe(world.base);
 });
 
-test.each([
-  ['a rename', 'mv program.md rules.md'],
-  ['a symlink', 'mkdir ci && ln -s ci .github'],
-  ['an attribute that hides the diff', `echo '* -diff' > .gitattributes; echo ${TOKEN_SHAPED} > key.txt`],
-  ['an index that hides the edit', 'git update-index --assume-unchanged program.md; echo more >> program.md'],
-])('guards see through %s', async (_, shell) => {
-  const world = await createWorld({ files: { 'program.md': 'Rules.\n' } });
-  await world.run({ implementer: [fix({}, { shell })] }, { maxRounds: 1 });
-  expect(world.outcomes()[0]).toBe('guard_failed');
+test('guards see through a rename, a link, an attribute that hides the diff, and an index that hides the edit', async () => {
+  const world = await createWorld({ files: { 'program.md': 'Rules.\n', 'AGENTS.md': 'More rules.\n' } });
+  const shell = `mv program.md rules.md; mkdir ci; ln -s ci .github; echo '* -diff' > .gitattributes; echo ${TOKEN_SHAPED} > key.txt
+    git update-index --assume-unchanged AGENTS.md; echo more >> AGENTS.md`;
+  const { state } = await world.run({ implementer: [fix({}, { shell })] }, { maxRounds: 1 });
+  const { outcome, reasons } = state.rounds[0].decision;
+  expect(outcome).toBe('guard_failed');
+  for (const file of ['program.md', '.github', 'key.txt', 'AGENTS.md']) expect(reasons.join('\n')).toContain(file);
 });
 
-test.each([
-  [
-    'commits and switches branch',
-    `git checkout -qb mine; git add -A; ${AS_AGENT} commit -qm mine; git branch -f base HEAD`,
-  ],
-  ['deletes .git', 'rm -rf .git'],
-  ['commits a secret and then removes it', `echo ${TOKEN_SHAPED} > k; git add k; ${AS_AGENT} commit -qm k; rm k`],
-])('an agent that %s changes nothing about what is judged', async (_, shell) => {
+test('an agent that commits, also a secret, moves branches or deletes .git changes nothing about what is judged', async () => {
   const world = await createWorld();
-  await world.run({ implementer: [fix({}, { shell })], reviewer: [approve()] });
+  const shell = `git checkout -qb mine; echo ${TOKEN_SHAPED} > k; git add -A; ${AS_AGENT} commit -qm mine; git branch -f base HEAD; rm k`;
+  await world.run({
+    implementer: [fix({}, { shell }), fixNumber(2, { shell: 'rm -rf .git' })],
+    reviewer: [object(), approve()],
+  });
+  expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
   expect(world.git('diff', '--name-only', world.base, 'trunk')).toBe('calc.js\ntest/half.test.js');
   expect(world.git('log', '--all', '--format=%s')).toBe('Add half\nBy a maintainer');
 });
@@ -132,7 +129,7 @@ test('gates get an allow-listed environment, and their output is masked', async 
 });
 
 test('the token is in no file of the workspace or the repository', async () => {
-  const world = await createWorld({ github: {} });
+  const world = await createWorld({ github: { overHttp: true } });
   world.git('config', '--global', 'credential.helper', 'store');
   await world.run({ implementer: [fix()], reviewer: [approve()] }, { merge: false });
   expect(world.outcomes()).toEqual(['passed', 'pr_open']);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { approve, check, fix, fixNumber, HALF, SUM } from '../support/calc.ts';
+import { setForTest, shared } from '../support/lifetime.ts';
 import { createWorld } from '../support/world.ts';
 
 const BRANCH = 'autoresearch/issue-21';
@@ -120,91 +121,72 @@ test('a check that appears after the first ones passed still counts', async () =
 });
 
 const BRIEFLY = { timeouts: { settle: '0s', checks: '300ms' } };
+
+/** A change that has passed. A hand-off leaves it so, and each case starts its run again. */
+const passedWith = (files) =>
+  shared(async () => {
+    const world = await createWorld({ github: {}, files, config: BRIEFLY });
+    await world.run(steady, { merge: false });
+    return world;
+  });
+const [withWorkflow, withoutWorkflow] = [passedWith(WORKFLOW), passedWith({})];
+const GREEN = run('ci', 'success');
+
 test.each([
-  ['a pending check', () => run('ci', null), {}, /still waits for ci/],
-  ['no checks, with a workflow', () => ({}), {}, /ci.yml/],
+  ['a pending check', run('ci', null), {}, /still waits for ci/],
+  ['no checks, with a workflow', {}, {}, /ci.yml/],
   [
     'no checks, with a service on the base',
-    () => ({}),
-    { files: {}, onBase: { statuses: [{ context: 'jenkins', state: 'success' }] } },
+    {},
+    { passed: withoutWorkflow, onBase: { statuses: [{ context: 'jenkins', state: 'success' }] } },
     /jenkins/,
   ],
-  [
-    'no checks, with checks: required',
-    () => ({}),
-    { files: {}, config: { ...BRIEFLY, checks: 'required' } },
-    /checks: required/,
-  ],
-  [
-    'a required check that never reports',
-    () => run('ci', 'success'),
-    { github: { requiredChecks: ['build'] } },
-    /waits for build/,
-  ],
+  ['no checks, with checks: required', {}, { passed: withoutWorkflow, expected: 'required' }, /checks: required/],
+  ['a required check that never reports', GREEN, { github: { requiredChecks: ['build'] } }, /waits for build/],
   [
     "another app's check, with a workflow",
-    () => run('scan', 'success', { app: 'scanner' }),
+    run('scan', 'success', { app: 'scanner' }),
     {},
     /a workflow's check \(.github.workflows.ci.yml/,
   ],
   [
     "code scanning's own workflow",
-    () => ({
+    {
       ...run('Analyze', 'success'),
       workflows: [{ name: 'CodeQL', event: 'dynamic', status: 'completed', conclusion: 'success', suite: 1 }],
-    }),
+    },
     { github: { tokens: { ghs_workflow: 'github-actions[bot]' } }, env: { GITHUB_TOKEN: 'ghs_workflow' } },
     /a workflow's check.*own token starts no workflow/,
   ],
   [
     'a cancelled check with no successor',
-    () => run('ci', 'cancelled', { summary: 'x' }),
+    run('ci', 'cancelled', { summary: 'x' }),
     {},
     /ci was cancelled, and no newer run/,
   ],
-  [
-    'a check that no edit can mend',
-    () => run('DCO', 'failure', { summary: 'x' }),
-    {},
-    /no edit can mend it.*signOff: true/,
-  ],
-  ['checks held for approval', () => ({ held: ['ci'] }), {}, /held until someone.*GITHUB_TOKEN/],
+  ['a check that no edit can mend', run('DCO', 'failure', { summary: 'x' }), {}, /no edit can mend it.*signOff: true/],
+  ['checks held for approval', { held: ['ci'] }, {}, /held until someone.*GITHUB_TOKEN/],
   [
     'a check that is red on the base too',
-    () => run('ci', 'failure', { summary: 'x' }),
+    run('ci', 'failure', { summary: 'x' }),
     { onBase: run('ci', 'failure') },
     /on the base too/,
   ],
-  ['a merge queue', () => run('ci', 'success'), { github: { mergeQueue: true } }, /queue/],
-  [
-    'a required review',
-    () => run('ci', 'success'),
-    { github: { requiredReviews: 1, permissions: { bot: 'admin' } } },
-    /review|approv/,
-  ],
-])('%s ends in a hand-off', async (_, checks, options, reason) => {
-  const world = await withChecks(checks, { config: BRIEFLY, ...options });
-  expectHandOff(world, await world.run(steady), reason);
-  expect(world.calls).toHaveLength(2);
-});
+  ['a required review', GREEN, { github: { requiredReviews: 1, permissions: { bot: 'admin' } } }, /review|approv/],
+  ['a merge queue', GREEN, { github: { mergeQueue: true } }, /queue/],
+])(
+  '%s ends in a hand-off',
+  async (_, checks, { passed = withWorkflow, onBase = {}, github, env, expected }, reason) => {
+    const world = await passed();
+    world.configure({ checks: expected });
+    setForTest(world.github, { ...github, checks: (commit) => (commit === world.base ? onBase : checks) });
+    setForTest(world.env, env);
+    expectHandOff(world, await world.run(steady), reason);
+    expect(world.calls).toHaveLength(2);
+  },
+);
 
-test('a red check starts a repair round with its output', async () => {
-  const world = await withChecks((_, commit, self) =>
-    self.upstream('show', `${commit}:calc.js`).includes('attempt 1')
-      ? {
-          runs: [
-            { name: 'ci', conclusion: 'failure', log: 'Windows says no' },
-            { name: 'PR title', conclusion: 'failure', summary: 'Bad title' },
-          ],
-        }
-      : run('ci', 'success'),
-  );
-  expect((await world.run(steady)).outcome).toBe('merged');
-  expect(world.prompts('implementer')[1]).toContain('Windows says no');
-  expect(world.prompts('implementer')[1]).not.toContain('Bad title');
-});
-
-test('at most twice', async () => {
+test('a red check starts at most two repair rounds', async () => {
   const world = await withChecks(() => run('ci', 'failure', { summary: 'still no' }));
   expectHandOff(world, await world.run(steady), /2 repair rounds/);
   expect(world.prompts('implementer')).toHaveLength(3);
@@ -232,7 +214,10 @@ test('a disabled workflow is not waited for, and a run that waits for checks hol
 });
 
 test('a refused workflow push says which token it takes', async () => {
-  const world = await createWorld({ github: { workflowPushes: false }, config: { unprotect: ['.github/workflows'] } });
+  const world = await createWorld({
+    github: { overHttp: true, workflowPushes: false },
+    config: { unprotect: ['.github/workflows'] },
+  });
   expectHandOff(
     world,
     await world.run({ implementer: [fix(WORKFLOW)], reviewer: [approve()] }),

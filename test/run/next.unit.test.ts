@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readJournal } from '../../src/journal/lines.ts';
+import { FOR_A_MERGE } from '../../src/judge/policy.ts';
+import { refusalIn } from '../../src/judge/result.ts';
+import { fold } from '../../src/run/fold.ts';
 import { RUN_JOURNAL } from '../../src/run/journal.ts';
 import { next } from '../../src/run/next.ts';
-import { fold } from '../../src/run/state.ts';
 
 const SETTINGS = {
   maxRounds: 10,
@@ -18,10 +20,21 @@ const START = [
 let trees = 0;
 const spent = { agent: 'codex' };
 
-const implemented = (tree) => ({ type: 'implemented', commit: `commit of ${tree}`, tree });
-const checked = (outcome = 'passed') => ({ type: 'checked', results: [{ outcome, reasons: [] }] });
-const reviewed = (...findings) => ({ type: 'reviewed', spent, verdict: { requirements: [], findings } });
-const tested = (result = {}) => ({ type: 'tested', results: [{ outcome: 'passed', reasons: [], ...result }] });
+const implemented = (tree, reply) => ({ type: 'implemented', commit: `commit of ${tree}`, tree, reply });
+const result = (fields) => ({ outcome: 'passed', reasons: [], doubts: [], ...fields });
+const checked = (outcome = 'passed', doubts = []) => ({
+  type: 'checked',
+  results: FOR_A_MERGE.screening.map(({ name }) => result({ verifier: name, outcome, doubts })),
+});
+const reviewed = (verdict = {}, rejections = []) => ({
+  type: 'reviewed',
+  spent,
+  verdict: { requirements: [], findings: [], ...verdict },
+  acceptances: [],
+  rejections,
+});
+const probed = reviewed({ probes: [{ file: 'a' }] });
+const tested = (fields) => ({ type: 'tested', results: [result(fields)] });
 const decided = (outcome, score) => ({ type: 'decided', decision: { outcome, score } });
 const scored = (score, tree = `tree ${++trees}`) => [
   implemented(tree),
@@ -29,8 +42,9 @@ const scored = (score, tree = `tree ${++trees}`) => [
   reviewed(),
   decided('below_threshold', score),
 ];
-const PASSED = [implemented('a'), checked(), reviewed(), tested(), decided('passed', 10)];
-const DOUBT = { outcome: 'vetoed', secondLook: 'a test is gone' };
+const PASSED = [implemented('a'), checked(), probed, tested(), decided('passed', 10)];
+const DOUBT = { secondLook: 'the probe fails' };
+const DOUBTED = [implemented('a'), checked('passed', [{ covers: 'x' }])];
 const handedOff = { type: 'ended', outcome: 'needs_human' };
 const sentBack = (cause) => ({ type: 'sent_back', feedback: { cause, text: '' } });
 
@@ -41,12 +55,20 @@ test.each([
   ['a commit', [implemented('a')], 'screen'],
   ['green gates', [implemented('a'), checked()], 'review'],
   ['red gates', [implemented('a'), checked('gate_failed')], 'decide'],
-  ['an approval', PASSED.slice(0, 3), 'gather_evidence'],
-  ['a veto', [implemented('a'), checked(), reviewed({ dimension: 'style', severity: 'major' })], 'decide'],
+  ['an approval', [implemented('a'), checked(), reviewed()], 'decide'],
+  ['a probe', PASSED.slice(0, 3), 'gather_evidence'],
+  ['a slip in an acceptance', [...DOUBTED, reviewed({}, ['No such id.'])], 'review'],
+  ['a second slip', [...DOUBTED, reviewed({}, ['No such id.']), reviewed({}, ['No such id.'])], 'decide'],
+  ['an answer with no edit', [scored(7, 'a'), implemented('a', 'It is right.')], 'screen'],
+  [
+    'a veto',
+    [implemented('a'), checked(), reviewed({ findings: [{ dimension: 'style', severity: 'major' }] })],
+    'decide',
+  ],
   ['good evidence', PASSED.slice(0, 4), 'decide'],
-  ['a doubt', [...PASSED.slice(0, 3), tested(DOUBT)], 'review'],
+  ['a probe that fails', [...PASSED.slice(0, 3), tested(DOUBT)], 'review'],
   ['a second approval', [...PASSED.slice(0, 3), tested(DOUBT), reviewed()], 'gather_evidence'],
-  ['the same doubt twice', [...PASSED.slice(0, 3), tested(DOUBT), reviewed(), tested(DOUBT)], 'decide'],
+  ['the same failure twice', [...PASSED.slice(0, 3), tested(DOUBT), reviewed(), tested(DOUBT)], 'decide'],
   ['a pass', PASSED, 'submit'],
   ['a red check', [...PASSED, sentBack('check')], 'implement'],
   ['the merge', [...PASSED, { type: 'merged', commit: 'm' }], 'close_up'],
@@ -58,6 +80,7 @@ test.each([
   ['question', [{ type: 'gave_up', reason: 'unclear', spent }], {}],
   ['out_of_rounds', [scored(7), scored(8)], { maxRounds: 2 }],
   ['same_tree', [scored(7, 'a'), scored(8, 'b'), scored(8.5, 'a')], {}],
+  ['same_tree', [scored(7, 'a'), ...Array(2).fill([implemented('a', 'No.'), ...scored(7).slice(1)])], {}],
   ['no_progress', [scored(8), scored(7), scored(8), scored(6)], {}],
 ])('the rounds end with %s, and go on after the hand-off', (end, events, settings) => {
   expect(after(events, settings)).toEqual({ end });
@@ -101,15 +124,15 @@ test('being cut off and started again changes nothing about the next step', () =
   }
 });
 
-test('a format 1 journal that was cut at any event goes on with the step that came next', () => {
-  const events = readJournal('test/fixtures/run-v1/logs/issue-21/events.jsonl', RUN_JOURNAL);
-  const steps = { implemented: 'implement', checked: 'screen', reviewed: 'review', decided: 'decide' };
-  const cuts = [...events.entries()].filter(([, { type }]) => type in steps);
-  expect(cuts.length).toBeGreaterThan(15);
+test.each(['v1', 'v2'])('a %s journal that was cut at any event repeats no turn of an implementer', (version) => {
+  const events = readJournal(`test/fixtures/run-${version}/logs/issue-21/events.jsonl`, RUN_JOURNAL);
+  const cuts = [...events.entries()].filter(([, { type }]) => /^(?:implemented|checked|reviewed|decided)$/.test(type));
+  expect(cuts.length).toBeGreaterThan(5);
   for (const [index, { type }] of cuts) {
-    const hadEvidence = fold(events.slice(0, index)).rounds.at(-1)?.evidence && type === 'decided';
-    const step = hadEvidence ? 'gather_evidence' : steps[type];
-    expect(next(fold([...events.slice(0, index), START[0]]), SETTINGS)).toEqual({ step });
+    const state = fold([...events.slice(0, index), START[0]]);
+    // What an earlier release screened is screened again, since its doubts had no ids.
+    const judging = refusalIn(state.rounds.at(-1)?.screening ?? []) ? 'decide' : 'screen';
+    expect(next(state, SETTINGS)).toEqual({ step: type === 'implemented' ? 'implement' : judging });
   }
 });
 

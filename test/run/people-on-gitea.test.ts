@@ -1,7 +1,7 @@
 // A maintainer's word on a real Gitea. The agents are scripted.
-import { afterAll, describe, expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { approve, fixNumber, ISSUE } from '../support/calc.ts';
-import { startGitea } from '../support/gitea.ts';
+import { sharedGitea } from '../support/gitea.ts';
 import { testWith } from '../support/needs.ts';
 import { createWorld } from '../support/world.ts';
 
@@ -9,15 +9,12 @@ const steady = { implementer: [({ round }) => fixNumber(round, { say: `Reply ${r
 
 describe('on Gitea', () => {
   const test = testWith('gitea');
-  let started = null;
-  afterAll(async () => (await started)?.close());
 
   /** Issue 1 has passed its review, and is open as pull request 2. */
-  async function withOpenPull(organization = undefined) {
+  async function withOpenPull({ inOrganization = false } = {}) {
     const world = await createWorld();
-    started ??= startGitea();
-    const gitea = await started;
-    if (organization) await gitea.api('operator', 'POST', '/admin/users/maintainer/orgs', { username: organization });
+    const gitea = await sharedGitea();
+    const organization = inOrganization ? await gitea.createOrganization() : undefined;
     const repository = await gitea.createRepository({ from: world.root, organization });
     await repository.addIssue(ISSUE);
     world.git('remote', 'add', 'origin', repository.cloneUrl);
@@ -41,9 +38,14 @@ describe('on Gitea', () => {
     expect(world.calls).toHaveLength(4);
   });
 
-  test('an issue that is closed during a round is dismissed, with nothing more pushed', async () => {
+  test('a closed pull request is not replaced, and an issue that is closed during a round gets nothing more pushed', async () => {
     const { api, addComment, run, pulls } = await withOpenPull();
     const [{ head }] = await pulls();
+    await api('PATCH', '/pulls/2', { state: 'closed' });
+    expect((await run()).outcome).toBe('dismissed');
+    expect(await pulls()).toMatchObject([{ state: 'closed', merged: false }]);
+    await api('PATCH', '/pulls/2', { state: 'open' });
+
     const closing = async () => {
       await addComment(1, 'maintainer', 'stop, I do not want this');
       await api('PATCH', '/issues/1', { state: 'closed' });
@@ -69,17 +71,10 @@ describe('on Gitea', () => {
   });
 
   test("in an organization, a comment that may be a maintainer's holds the merge until an approval", async () => {
-    const { api, addComment, run } = await withOpenPull('acme');
+    const { api, addComment, run } = await withOpenPull({ inOrganization: true });
     await addComment(2, 'maintainer', 'Wait.');
     expect((await run()).note).toMatch(/whether maintainer is a maintainer/);
     await api('POST', '/pulls/2/reviews', { event: 'APPROVED' });
     expect((await run()).outcome).toBe('merged');
-  });
-
-  test('a closed pull request is not replaced', async () => {
-    const { api, run, pulls } = await withOpenPull();
-    await api('PATCH', '/pulls/2', { state: 'closed' });
-    expect((await run()).outcome).toBe('dismissed');
-    expect(await pulls()).toMatchObject([{ state: 'closed', merged: false }]);
   });
 });

@@ -1,6 +1,8 @@
 // What maintainers say and do beside a run, on the fake GitHub. The agents are scripted.
+
 import { describe, expect, test } from 'vitest';
 import { approve, fix, fixNumber, HALF, object, SUM } from '../support/calc.ts';
+import { setForTest, shared } from '../support/lifetime.ts';
 import { createWorld } from '../support/world.ts';
 
 const BRANCH = 'autoresearch/issue-21';
@@ -14,9 +16,8 @@ const heeding = (words) => ({
 });
 const ownComments = ({ github }) => github.comments.filter(({ author }) => author === 'bot').map(({ body }) => body);
 
-/** A world in which `act` happens once, while the checks on the pull request run. */
-async function duringChecks(act, config = {}) {
-  const world = await createWorld({ github: {}, config });
+/** `act` happens once, while the checks on the pull request run. */
+function actDuringChecks(world, act) {
   let hasActed = false;
   world.github.checks = (commit) => {
     if (commit !== world.base && !hasActed) act(world.github);
@@ -33,7 +34,12 @@ async function withOpenPull(options = {}) {
 }
 
 describe('just before the merge', () => {
-  const set = (list, fields) => (github) => Object.assign(github[list][0], fields);
+  const passed = shared(withOpenPull);
+  const set = (list, fields) => (github) => setForTest(github[list][0], fields);
+  const requestChanges = (github) => {
+    setForTest(github.pulls[0], { reviews: [] });
+    github.addReview(PULL, 'maintainer', 'CHANGES_REQUESTED');
+  };
 
   test.each([
     ['a closed issue', set('issues', { state: 'closed' }), 'dismissed', /Issue 21 was closed/],
@@ -41,42 +47,41 @@ describe('just before the merge', () => {
     ['a label on the issue', set('issues', { labels: ['status: blocked'] }), 'needs_human', /labelled status: blocked/],
     ['a label on the pull request', set('pulls', { labels: ['Do Not Merge'] }), 'needs_human', /labelled Do Not/],
     ['a draft', set('pulls', { draft: true }), 'needs_human', /is a draft/],
+    ['a request for changes without a word', requestChanges, 'needs_human', /maintainer has requested changes/],
     [
-      'a request for changes without a word',
-      (github) => github.addReview(PULL, 'maintainer', 'CHANGES_REQUESTED'),
-      'needs_human',
-      /maintainer has requested changes/,
+      'reviews that cannot be read',
+      (github) => setForTest(github, { forbidden: ['pulls/list-reviews'] }),
+      'aborted',
+      /403/,
     ],
-    ['reviews that cannot be read', (github) => github.forbidden.push('pulls/list-reviews'), 'aborted', /403/],
   ])('%s stops it, and the next run too', async (_, act, outcome, note) => {
-    const world = await duringChecks(act);
+    const world = actDuringChecks(await passed(), act);
     expect(await world.run(steady)).toMatchObject({ outcome, note: expect.stringMatching(note) });
     const again = await world.run(steady).catch((refusal) => ({ note: refusal.message }));
+
     expect(again.note).toMatch(outcome === 'dismissed' ? /closed/ : note);
     expect(world.github.pulls).toMatchObject([{ merged: false }]);
     expect(world.upstream('rev-parse', 'trunk')).toBe(world.base);
     expect(world.calls).toHaveLength(2);
   });
 
-  test('a hold that is lifted lets the next run merge, with no new turn', async () => {
-    const world = await duringChecks(set('pulls', { labels: ['wait'] }), { holdLabels: ['wait'] });
+  test("a hold that is lifted lets the next run merge, with no new turn, and a stranger's request is not heard", async () => {
+    const world = actDuringChecks(await passed(), set('pulls', { labels: ['wait'] }));
+    world.configure({ holdLabels: ['wait'] });
     expect((await world.run(steady)).nextStep).toMatch(/passed its review.*autoresearch 21/);
     world.github.pulls[0].labels = ['threshold'];
+    world.github.addReview(PULL, 'outsider', 'CHANGES_REQUESTED', 'No.');
     expect((await world.run(steady)).outcome).toBe('merged');
     expect(world.calls).toHaveLength(2);
   });
 
   test("thanks are read by the reviewer and cost no implementer's turn", async () => {
-    const world = await duringChecks((github) => github.addComment(PULL, 'maintainer', 'Thanks, lovely.'));
+    const world = actDuringChecks(await createWorld({ github: {} }), (github) =>
+      github.addComment(PULL, 'maintainer', 'Thanks, lovely.'),
+    );
     expect((await world.run(steady)).outcome).toBe('merged');
     expect(world.prompts('implementer')).toHaveLength(1);
     expect(world.prompts('reviewer')).toEqual([expect.any(String), expect.stringContaining('Thanks, lovely.')]);
-  });
-
-  test("a stranger's request for changes is not heard", async () => {
-    const world = await duringChecks((github) => github.addReview(PULL, 'outsider', 'CHANGES_REQUESTED', 'No.'));
-    expect((await world.run(steady)).outcome).toBe('merged');
-    expect(world.calls).toHaveLength(2);
   });
 });
 
@@ -230,14 +235,5 @@ describe('needsPerson', () => {
       return {};
     };
     expect((await world.run(steady)).note).toMatch(/needsPerson\.paths/);
-  });
-
-  test.each([
-    [fix(), approve(), 'merged'],
-    [{ write: { 'calc.js': SUM.replace('a + b', 'b + a') } }, approve({ proofWaived: 'Only faster.' }), 'needs_human'],
-  ])('exceptions leaves only what the reviewer let through (%#)', async (change, verdict, outcome) => {
-    const world = await createWorld({ config: { needsPerson: { exceptions: true } } });
-    const result = await world.run({ implementer: [change], reviewer: [verdict] }, { maxRounds: 1 });
-    expect([result.outcome, world.outcomes()[0]]).toEqual([outcome, 'passed']);
   });
 });

@@ -29,7 +29,7 @@ test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resu
     implementer: [{ shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true }],
     reviewer: [approve()],
   });
-  const running = world.cli('21');
+  const running = world.start('21');
   const grandchild = await pidIn(world);
   running.kill(signal);
   expect((await running).exitCode).toBe(130);
@@ -43,7 +43,7 @@ test("after kill -9 in a turn, the agent ends, and the rerun keeps that turn's e
   const world = await createWorld();
   const cutOff = { shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true };
   world.script({ implementer: [fixNumber(1), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
-  const running = world.cli('21');
+  const running = world.start('21');
   const grandchild = await pidIn(world);
   running.kill('SIGKILL');
   await running;
@@ -60,7 +60,7 @@ test("after kill -9 in a turn, the agent ends, and the rerun keeps that turn's e
 test('a run that writes to no terminal, as under nohup, outlives a hang-up', async () => {
   const world = await createWorld();
   const waiting = `echo $$ > "${pidFile(world)}"; until [ -e "$SCRATCH/hung-up" ]; do sleep 0.1; done`;
-  const running = world.script({ implementer: [fix({}, { shell: waiting })], reviewer: [approve()] }).cli('21');
+  const running = world.script({ implementer: [fix({}, { shell: waiting })], reviewer: [approve()] }).start('21');
   await pidIn(world);
   running.kill('SIGHUP');
   writeFiles(world.scratch, { 'hung-up': '' });
@@ -90,12 +90,12 @@ test('after kill -9 in the gates, or as the merge is answered, no turn is repeat
     'node check.js; if grep -q half calc.js && [ ! -e "$HOME/../scratch/pid" ]; then echo $$ > "$HOME/../scratch/pid"; sleep 300; fi';
   const world = await createWorld({ github: {}, config: { gates: { test: `set -e; ${test}` } } });
   world.script({ implementer: [fix()], reviewer: [approve()] });
-  const first = world.cli('21');
+  const first = world.start('21');
   const gate = await pidIn(world);
   first.kill('SIGKILL');
   await first;
 
-  const second = world.cli('21');
+  const second = world.start('21');
   world.github.after = ({ operation }) =>
     operation === 'pulls/merge-async' && second.kill('SIGKILL') ? 'drop' : undefined;
   expect((await second).signal).toBe('SIGKILL');

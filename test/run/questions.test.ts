@@ -54,3 +54,16 @@ test('--say steers a change that has passed, and the same words given again cost
   expect((await world.run(renaming, { say: 'Mention it in the README.' })).outcome).toBe('merged');
   expect(world.prompts('implementer')).toEqual([expect.any(String), expect.stringContaining('in the README.')]);
 });
+
+test('a reviewer may ask too, with a verdict or without, and the next start reviews the same round', async () => {
+  const world = await createWorld();
+  for (const verdict of [{}, approve()]) {
+    const asks = { ...verdict, say: 'Hm.\n**NEEDS-HUMAN:** round up,\nor down?' };
+    expect(await world.run({ implementer: [fix()], reviewer: [asks] })).toMatchObject({
+      outcome: 'needs_human',
+      note: expect.stringMatching(/^The reviewer asks:\nround up,\nor down\?\nRound 1/),
+    });
+  }
+  expect((await world.run({ reviewer: [approve()] })).outcome).toBe('merged');
+  expect(world.prompts('implementer')).toHaveLength(1);
+});

@@ -1,19 +1,16 @@
 // Another base, a fork and workflows, on a real Gitea. The agents are scripted.
-import { afterAll, describe, expect } from 'vitest';
+import { describe, expect } from 'vitest';
 import { approve, fix, ISSUE } from '../support/calc.ts';
-import { startGitea } from '../support/gitea.ts';
+import { sharedGitea } from '../support/gitea.ts';
 import { testWith } from '../support/needs.ts';
 import { createWorld } from '../support/world.ts';
 
 describe('on Gitea', () => {
   const test = testWith('gitea');
-  let started = null;
-  afterAll(async () => (await started)?.close());
 
   async function onGitea(options) {
     const world = await createWorld(options);
-    started ??= startGitea();
-    const gitea = await started;
+    const gitea = await sharedGitea();
     const repository = await gitea.createRepository({ from: world.root });
     await repository.addIssue(ISSUE);
     world.git('remote', 'add', 'origin', repository.cloneUrl);

@@ -62,8 +62,11 @@ test("a linked worktree, with the user's identity", async () => {
   expect(world.git('rev-parse', 'trunk')).toBe(world.base);
 });
 
-test("the project's commit hooks do not run, so what is merged is what was tested", async () => {
+test("the project's commit hooks do not run, and it may belong to another user, as in a container", async () => {
   const world = await createWorld();
+  world.git('config', '--global', 'safe.directory', '*');
+  world.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
+  fs.mkdirSync(path.join(world.root, '.git/hooks'));
   for (const hook of ['pre-commit', 'commit-msg', 'post-merge', 'pre-push']) {
     fs.writeFileSync(path.join(world.root, '.git/hooks', hook), '#!/bin/sh\ntouch "$HOME/hooked"; exit 1\n', {
       mode: 0o755,
@@ -102,13 +105,6 @@ test("an SSH remote, through the user's own ssh command", async () => {
 test('an origin that is a relative path', async () => {
   const world = await createWorld({ github: {} });
   world.git('remote', 'set-url', 'origin', path.relative(world.root, world.github.bareDir));
-  await expectMerge(world);
-});
-
-test('a repository that belongs to another user, as in a container', async () => {
-  const world = await createWorld();
-  world.git('config', '--global', 'safe.directory', '*');
-  world.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
   await expectMerge(world);
 });
 
@@ -176,7 +172,8 @@ test("an agent's checkout is set up once, and nothing that setup makes or edits 
   const manifest = { 'package.json': '{ "scripts": { "test": "node check.js" }, "dependencies": {} }' };
   const docs = approve({ changesBehavior: false });
   await expectMerge(world, { implementer: [{ write: { 'calc.js': 'throw 1' } }, fix(manifest)], reviewer: [docs] });
-  expect(world.read(`${world.env.HOME}/setups`)).toBe('gates\nimplementer\ngates\ngates\n');
+  // The gates' is set up for the base, each round and the proof.
+  expect(world.read(`${world.env.HOME}/setups`)).toBe('gates\nimplementer\ngates\ngates\ngates\n');
   expect(world.git('diff', '--name-only', world.base, 'trunk')).toBe('calc.js\npackage.json\ntest/half.test.js');
 });
 

@@ -11,6 +11,8 @@ const twoRounds = {
   reviewer: [({ round }) => (round === 1 ? object() : approve())],
 };
 
+const oneRound = { ...twoRounds, reviewer: [approve()] };
+
 /**
  * Runs until `arm` calls `cut`, and leaves the archive exactly as it was at that instant, as kill -9 would.
  * Gives whether the cut was reached.
@@ -27,7 +29,7 @@ async function runUntilCut(world, arm) {
   await world.run(twoRounds, {
     signal: controller.signal,
     onEvent: (event) => {
-      onEvent?.();
+      onEvent?.(event);
       if (event.type !== 'ended') controller.signal.throwIfAborted();
     },
   });
@@ -54,26 +56,42 @@ async function expectRerunToFinish(world) {
   expect(world.github.issues).toMatchObject([{ state: 'closed' }]);
 }
 
-/** Cuts at the first point, then in a new world at the second, and so on until a run gets through uncut. */
-async function cutEverywhere(options, arm) {
-  for (let point = 0; ; point += 1) {
-    const world = await createWorld(options);
-    let passed = 0;
-    const wasCut = await runUntilCut(world, (cut) => arm(world, () => passed++ === point && (cut() ?? true)));
-    if (!wasCut) return point;
-    await expectRerunToFinish(world);
-  }
+/** Cuts one run at each point that it has not passed before, and starts it again, until it gets through. */
+async function cutEverywhere(arm) {
+  const world = await createWorld({ github: { overHttp: true } });
+  const passed = new Set();
+  const armed = (cut) => {
+    let isCut = false;
+    return arm(world, (point) => {
+      if (isCut || passed.has(point)) return false;
+      passed.add(point);
+      cut();
+      isCut = true;
+      return true;
+    });
+  };
+  while (await runUntilCut(world, armed));
+  await expectRerunToFinish(world);
+  return passed.size;
 }
 
-test('a run that is cut at any event of its journal carries on', { timeout: 600_000 }, async () => {
-  expect(await cutEverywhere({ github: {} }, (_, mayCut) => mayCut)).toBeGreaterThan(20);
+test('a run that is cut at every event of its journal carries on', async () => {
+  const points = await cutEverywhere(
+    (_, mayCut) =>
+      ({ type, round, role, what }) =>
+        mayCut([type, round, role, what].join()),
+  );
+  expect(points).toBeGreaterThan(20);
 });
 
-test('so does one that is cut on either side of any write to the forge', { timeout: 600_000 }, async () => {
-  const points = await cutEverywhere({ github: {} }, ({ github }, mayCut) => {
-    const hook = ({ method, operation }) =>
-      method !== 'GET' && !['git/fetch', 'graphql'].includes(operation) && mayCut() ? 'drop' : undefined;
-    Object.assign(github, { before: hook, after: hook });
+test('so does one that is cut on either side of every write to the forge', async () => {
+  const points = await cutEverywhere(({ github }, mayCut) => {
+    for (const side of ['before', 'after'])
+      github[side] = ({ method, operation }) => {
+        const isWrite = method !== 'GET' && !['git/fetch', 'graphql'].includes(operation);
+        const point = [side, operation, operation === 'git/push' && github.pulls.length].join();
+        return isWrite && mayCut(point) ? 'drop' : undefined;
+      };
   });
   expect(points).toBeGreaterThanOrEqual(8);
 });
@@ -106,11 +124,11 @@ test('a damaged or newer journal is refused by line, and --restart gets past it'
   await world.run(twoRounds, { maxRounds: 1 });
   const whole = world.read(JOURNAL);
   world.git('branch', '--delete', '--force', 'autoresearch/issue-21');
-  world.write({ [JOURNAL]: whole.replace('"format":2', '"format":3') });
+  world.write({ [JOURNAL]: whole.replace('"format":3', '"format":4') });
   await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:1 was written by a newer/);
   world.write({ [JOURNAL]: whole.replace('\n', '\nnonsense\n') });
   await expect(world.run(twoRounds)).rejects.toThrow(/events.jsonl:2 is damaged/);
-  expect((await world.run(twoRounds, { restart: true })).outcome).toBe('merged');
+  expect((await world.run(oneRound, { restart: true })).outcome).toBe('merged');
 });
 
 test('--restart starts afresh on the same pull request, and keeps the old archive', async () => {
@@ -127,7 +145,7 @@ test('--restart starts afresh on the same pull request, and keeps the old archiv
 test('--restart works after a hand-off that left no work', async () => {
   const world = await createWorld();
   await world.run({ implementer: [{ say: 'NEEDS-HUMAN: unclear' }] });
-  expect((await world.run(twoRounds, { restart: true })).outcome).toBe('merged');
+  expect((await world.run(oneRound, { restart: true })).outcome).toBe('merged');
 });
 
 test('with the workspace gone, a rerun continues from the branch', async () => {
@@ -151,24 +169,24 @@ test('a rerun starts its round on the latest base', async () => {
 
 test('a pull request that a person merged is recognised', async () => {
   const world = await createWorld({ github: {} });
-  await world.run(twoRounds, { merge: false });
+  await world.run(oneRound, { merge: false });
   Object.assign(world.github.pulls[0], { state: 'closed', merged: true, mergeCommit: world.base });
-  expect((await world.run(twoRounds)).outcome).toBe('merged');
-  expect(world.calls).toHaveLength(4);
+  expect((await world.run(oneRound)).outcome).toBe('merged');
+  expect(world.calls).toHaveLength(2);
 });
 
 test('so is a local branch that the user merged by hand', async () => {
   const world = await createWorld();
-  await world.run(twoRounds, { merge: false });
+  await world.run(oneRound, { merge: false });
   world.git('merge', '--no-ff', '--no-edit', 'autoresearch/issue-21');
   const theirs = world.git('rev-parse', 'trunk');
-  expect((await world.run(twoRounds)).outcome).toBe('merged');
+  expect((await world.run(oneRound)).outcome).toBe('merged');
   expect(world.git('rev-parse', 'trunk')).toBe(theirs);
 });
 
 test('a reopened issue that is restarted does not take the old pull request for its own', async () => {
   const world = await createWorld({ github: {} });
-  await world.run(twoRounds);
+  await world.run(oneRound);
   world.github.issues[0].state = 'open';
   await world.run({ implementer: [{ failure: { kind: 'login', detail: 'none' } }] }, { restart: true });
   await world.run({ implementer: [{ write: { 'MORE.md': '' } }], reviewer: [approve({ changesBehavior: false })] });
@@ -176,14 +194,14 @@ test('a reopened issue that is restarted does not take the old pull request for 
 });
 
 test('one run for an issue, and different issues side by side', async () => {
-  const others = Object.fromEntries([22, 23].map((id) => [`.autoresearch/issues/${id}.md`, `# Note ${id}`]));
+  const others = { '.autoresearch/issues/22.md': '# Note 22' };
   const world = await createWorld({ files: others });
   const note = (issue) =>
     world.run(
       { implementer: [{ write: { [`${issue}.md`]: '' } }], reviewer: [approve({ changesBehavior: false })] },
       { issue },
     );
-  const running = Promise.all(['21', '22', '23'].map(note));
+  const running = Promise.all(['21', '22'].map(note));
   await expect(note('21')).rejects.toThrow(/already being run/);
   await running;
   expect(
@@ -191,6 +209,6 @@ test('one run for an issue, and different issues side by side', async () => {
       .rows()
       .map((row) => `${row.issue} ${row.outcome}`)
       .sort(),
-  ).toEqual(['21', '22', '23'].flatMap((id) => [`${id} merged`, `${id} passed`]));
-  expect(world.git('ls-files', '2?.md')).toBe('21.md\n22.md\n23.md');
+  ).toEqual(['21', '22'].flatMap((id) => [`${id} merged`, `${id} passed`]));
+  expect(world.git('ls-files', '2?.md')).toBe('21.md\n22.md');
 });

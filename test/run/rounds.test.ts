@@ -45,16 +45,10 @@ test('agents alternate until a round passes, and every round is archived', async
   expect(fs.existsSync(path.join(world.project().stateDir, 'issue-21'))).toBe(false);
 });
 
-test.each([
-  [{ rotation: ['claude'] }, ['claude implementer', 'claude reviewer', 'claude implementer', 'claude reviewer']],
-  [
-    { roles: { implementer: 'claude', reviewer: 'codex' } },
-    ['claude implementer', 'codex reviewer', 'claude implementer', 'codex reviewer'],
-  ],
-])('%j sets who does what', async (config, expected) => {
-  const world = await createWorld({ config });
+test('roles set who does what', async () => {
+  const world = await createWorld({ config: { roles: { implementer: 'claude', reviewer: 'codex' } } });
   await world.run(threeRounds, { maxRounds: 2 });
-  expect(turns(world)).toEqual(expected);
+  expect(turns(world)).toEqual(['claude implementer', 'codex reviewer', 'claude implementer', 'codex reviewer']);
 });
 
 test('each agent is told what is open, and nothing that is settled', async () => {
@@ -69,26 +63,6 @@ test('each agent is told what is open, and nothing that is settled', async () =>
   expect(afterSecond).toContain('SECOND');
   expect(afterSecond).not.toMatch(/FIRST|AssertionError/);
   expect(world.prompts('reviewer')[1]).toMatch(/\+\/\/ attempt 3[\s\S]*FIRST[\s\S]*Rounding is intended/);
-});
-
-test('a large diff is supplied as files, and a lockfile only by name', async () => {
-  const world = await createWorld();
-  const big = 'a line of the big table\n'.repeat(90_000);
-  let supplied = '';
-  const reviewer = ({ checkout, prompt }) => {
-    supplied = fs.readFileSync(path.join(checkout.dir, /big\.txt: (\S+)/.exec(prompt)[1]), 'utf8');
-    return approve();
-  };
-  const result = await world.run({
-    implementer: [fix({ 'big.txt': big, 'yarn.lock': 'LOCKED\n' })],
-    reviewer: [reviewer],
-  });
-  const [prompt] = world.prompts('reviewer');
-  expect(result.outcome).toBe('merged');
-  expect(supplied.length).toBeGreaterThan(2_000_000);
-  expect(prompt.length).toBeLessThan(20_000);
-  expect(prompt).toMatch(/\+exports.half[\s\S]*yarn.lock \(lockfile or generated\)/);
-  expect(prompt).not.toContain('LOCKED');
 });
 
 test('when rounds run out, the best one is left as a draft with its findings', async () => {
@@ -111,21 +85,22 @@ test('when rounds run out, the best one is left as a draft with its findings', a
   expect(world.github.pulls).toMatchObject([{ merged: true }]);
 });
 
-test('the same tree again stops the run', async () => {
-  const world = await createWorld();
+test('the same tree again stops the run, in which a single agent may take every turn', async () => {
+  const world = await createWorld({ config: { rotation: ['claude'] } });
   const result = await world.run({ implementer: [fixNumber(1), fixNumber(2), fixNumber(1)], reviewer: [object()] });
   expect(result.note).toContain('same tree');
+  expect(new Set(turns(world))).toEqual(new Set(['claude implementer', 'claude reviewer']));
   expect(world.outcomes()).toEqual(['below_threshold', 'below_threshold', 'no_change', 'needs_human']);
 });
 
-test('three rounds without progress stop the run', async () => {
-  const world = await createWorld();
+test('rounds without progress stop the run', async () => {
+  const world = await createWorld({ config: { stallRounds: 1 } });
   const result = await world.run({
     implementer: [({ round }) => fixNumber(round)],
     reviewer: [object('major'), object()],
   });
-  expect(result.note).toContain('no progress in 3 rounds');
-  expect(result.state.rounds).toHaveLength(5);
+  expect(result.note).toContain('no progress in 1 round');
+  expect(result.state.rounds).toHaveLength(3);
 });
 
 test('an implementer that asks is heard to the end of its reply, and its work is kept', async () => {

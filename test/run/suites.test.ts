@@ -26,7 +26,6 @@ const twoProjects = (api = {}, config = {}) =>
     project: { ...under('api', project('api', api)), ...under('web', project('web')) },
     config: { ...DETECT, ...config },
   });
-const acceptAll = approve({ acceptedUntested: [{ file: '**', reason: 'nothing covers it' }] });
 
 describe('several suites', () => {
   test('a change runs only the suite that it can affect, and the other keeps its results', async () => {
@@ -45,7 +44,7 @@ describe('several suites', () => {
       'test/web.test.js': spec({ shared: "equal(require('../../web/calc.js').sum(2, 2), 4)" }),
     });
     const broken = solveIn('web', { 'calc.js': `exports.sum = () => 3;\n${HALF}` });
-    await world.run({ implementer: [broken], reviewer: [acceptAll] }, { maxRounds: 1 });
+    await world.run({ implementer: [broken], reviewer: [approve()] }, { maxRounds: 1 });
     expect(world.rows()[0]).toMatchObject({
       outcome: 'gate_failed',
       note: expect.stringContaining('api/test/web.test.js'),
@@ -123,6 +122,7 @@ describe('setup that generates a file from a schema', () => {
 
   test('the mutants share one setup', async () => {
     const world = await generating(`cp schema.txt ignored-fields; ${trace('$(basename "$PWD")')}`);
+    world.configure({ tests: {} });
     await world.run({ implementer: [fix()], reviewer: [approve()] });
     // For the base, the change and the proof.
     expect(runsIn(world).filter((name) => name === 'gates')).toHaveLength(3);

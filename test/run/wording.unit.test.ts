@@ -99,25 +99,3 @@ test('a marker that we quote is not taken for ours', () => {
   const quoting = writePullText({ title: 't', description: body, evidence: body }, NO_TEXT, false);
   expect(readPullText(quoting)).toMatchObject({ edited: NO_TEXT.edited, leftAsDraft: false, postscript: '' });
 });
-
-const OLD_BODY = [
-  'Closes #21',
-  'Score 8.95 (threshold 9.0) after 1 round of autoresearch.',
-  '**Why it waits for a person**',
-  '```\n1 round did not get the change merged.\n\nRun again.\n```',
-  '| round | score |\n| ----- | ----- |\n| 1     | 8.95  |',
-  '### Round 1',
-  '**Review.** Fine.',
-  '- Gates: test passed.',
-  '**Open findings**',
-  '- a problem',
-  '- A note.\n- codex: 3 s, 10 tokens, $0.01\n- claude: 2 s, no tokens reported, no cost reported\n',
-].join('\n\n');
-
-test('a pull request of an earlier version is renewed, unless a person has edited it', () => {
-  const old = { title: 'Add half', body: OLD_BODY };
-  expect(readPullText(old).leftAsDraft).toBe(true);
-  expect(shown(rewrite(old, 1))).toBe('title 1 description 1 evidence 1');
-  for (const body of [`Mine.\n\n${OLD_BODY}`, `${OLD_BODY}- Mine.`, OLD_BODY.replace('###', 'Mine.\n\n###')])
-    expect(shown(rewrite({ title: 'mine', body }, 1))).toMatch(/^mine .*Mine\..* evidence 1$/);
-});

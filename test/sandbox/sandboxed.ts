@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
+import { readProject } from '../../src/project/read.ts';
 import { openWorkspace } from '../support/real.ts';
 import { createWorld, scratchDir, writeFiles } from '../support/world.ts';
 
@@ -14,8 +15,9 @@ export async function sandboxed({ config = {}, homeIn = '/var/tmp', ...options }
   const change = world.git('commit-tree', '-p', world.base, '-m', 'A change', `${world.base}^{tree}`);
   /** Runs a command as gates are run, on a change unless `onBase`, and gives what it printed. */
   async function shell(command, { onBase = false, isSetup = false, name = onBase ? 'base' : 'gates' } = {}) {
-    const workspace = await openWorkspace(world);
-    await workspace.findSuites(world.base);
+    const { workspace } = await readProject(await openWorkspace(world), world.base, world.scratch, {
+      needsTests: false,
+    });
     await workspace.reset(workspace.checkout('reviewer'), { commit: world.base, base: world.base });
     const checkout = workspace.checkout(name);
     await workspace.reset(checkout, { commit: onBase ? world.base : change, base: world.base });

@@ -8,9 +8,19 @@ export const BROKEN_SUM = 'exports.sum = () => 0;\n';
 export const check = (assertion) =>
   `const assert = require('node:assert');\nconst calc = require('../calc.js');\nassert.${assertion};\n`;
 
+const SUM_TEST = check('strictEqual(calc.sum(1, 2), 3)');
+const HALF_TEST = check('strictEqual(calc.half(4), 2)');
+const stock = (...texts) => `'${texts.join('').trim().replaceAll("'", `'\\''`)}'`;
+
 export const CALC = {
+  // Starting Node takes a third of a short run, so it is spared the three states that nearly every run goes through.
+  'check.sh': `case "$(grep -hv '^// ' calc.js test/*)" in
+${stock(SUM, SUM_TEST)} | ${stock(SUM, HALF, HALF_TEST, SUM_TEST)}) ;;
+${stock(SUM, HALF_TEST, SUM_TEST)}) exit 1 ;;
+*) node check.js ;;
+esac\n`,
   'calc.js': SUM,
-  'test/sum.test.js': check('strictEqual(calc.sum(1, 2), 3)'),
+  'test/sum.test.js': SUM_TEST,
   'check.js':
     "for (const file of require('node:fs').readdirSync('test')) if (file.endsWith('.test.js')) require('./test/' + file);\n",
   'package.json': '{ "name": "calc", "version": "1.0.0", "scripts": { "test": "node check.js" } }\n',
@@ -31,7 +41,7 @@ export const HALVES = { halves: 'strictEqual(calc.half(4), 2)' };
 
 /** The same project with named tests. Each run of them adds a byte to ~/runs. */
 export const NAMED = {
-  files: { 'check.js': null, 'test/sum.test.js': spec(ADDS) },
+  files: { 'check.js': null, 'check.sh': null, 'test/sum.test.js': spec(ADDS) },
   config: { gates: { test: 'printf x >> "$HOME/runs"; node --test test/*.test.js' } },
 };
 
@@ -39,7 +49,7 @@ export const ISSUE = { title: 'Add half', body: 'calc.half(n) should give n / 2.
 
 /** An implementer's step that resolves the issue, with more files on top. A null file is deleted. */
 export const fix = (files = {}, more = {}) => ({
-  write: { 'calc.js': SUM + HALF, 'test/half.test.js': check('strictEqual(calc.half(4), 2)'), ...files },
+  write: { 'calc.js': SUM + HALF, 'test/half.test.js': HALF_TEST, ...files },
   say: 'Added half.',
   ...more,
 });
@@ -58,6 +68,13 @@ export const approve = (fields = {}, more = {}) => ({
   },
   ...more,
 });
+
+/** An approval that accepts the doubts of these kinds. `about` narrows them to those that say it. */
+export const accept = (kinds, grounds = {}, fields = {}) =>
+  approve({
+    accepts: { kinds: kinds.split(' '), reason: 'It is meant so.', asked: 'should give n / 2', ...grounds },
+    ...fields,
+  });
 
 export const object = (severity = 'minor', dimension = 'correctness', problem = `a ${severity} ${dimension} problem`) =>
   approve({ findings: [{ dimension, severity, problem, file: 'calc.js', line: 2 }] });

@@ -98,6 +98,11 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
     turn: (...what) => turn(world, ...what),
     /** A run with the real agents, less the trying out of them that comes first. */
     runTurns: (options) => world.run({}, { ask: askThroughAcpx, ...options }),
+    /** The same, with this scripted step in place of the implementer. */
+    reviewOf: (step) =>
+      world.runTurns({
+        ask: (request) => (request.role === 'reviewer' ? askThroughAcpx : world.ask({ implementer: [step] }))(request),
+      }),
   });
 }
 

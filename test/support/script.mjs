@@ -1,8 +1,10 @@
 // The script that demo/agent.mjs plays in tests: node demo/agent.mjs script.mjs <folder with steps.json>
 // Beyond the demo's, a step may have `shell`, `hang`, `crash` and `error`.
+
 import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { answerTo } from './answer.mjs';
 
 const dir = process.argv[3];
 const { AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: round } = process.env;
@@ -17,7 +19,7 @@ async function play(prompt) {
   if (step.hang) await new Promise(() => setInterval(() => {}, 1000));
   if (step.crash) process.exit(7);
   if (step.error) throw step.error;
-  return step;
+  return step.verdict ? { ...step, verdict: answerTo(prompt, step.verdict) } : step;
 }
 
 export const implementer = { [round]: play };

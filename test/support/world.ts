@@ -2,27 +2,34 @@
 //
 //   const world = await createWorld({ files, config });       // add `github: {}` for an issue on the fake GitHub
 //   await world.run({ implementer: [fix()], reviewer: [approve()] });      // in this process, and quick
-//   await world.script({ implementer: [fix()], reviewer: [approve()] }).cli('21');      // run.sh and real acpx
+//   await world.script({ implementer: [fix()], reviewer: [approve()] }).cli('21');      // the command, and real acpx
+//   const running = world.start('21');      // run.sh, for signals and pipes
 //
 // Each turn takes its role's next step, and the last one repeats.
+
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
-import { execa, execaSync } from 'execa';
+import { execa } from 'execa';
 import { quote } from 'shell-quote';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { openProject } from '../../src/config/project.ts';
 import { runIssue } from '../../src/run/loop.ts';
 import { parseTarget } from '../../src/run/target.ts';
+import { removeTree } from '../../src/support/remove.ts';
+import { answerTo } from './answer.mjs';
 import { CALC, ISSUE } from './calc.ts';
 import { startFakeGitHub } from './fake-github.ts';
+import { runInProcess } from './in-process.ts';
+import { whenDone } from './lifetime.ts';
 
 export const RUN_SH = path.resolve('run.sh');
 
 export function scratchDir(parent = os.tmpdir()) {
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'autoresearch-test-')));
-  onTestFinished(() => execa('sh', ['-c', 'chmod -R u+w "$0"; rm -rf "$0"', dir], { reject: false }).then(() => {}));
+  whenDone(() => removeTree(dir));
   return dir;
 }
 
@@ -46,14 +53,16 @@ export async function createWorld({ project = CALC, files = {}, config = {}, git
   world.configure({
     agents: { codex: { command }, claude: { command } },
     setup: false,
-    gates: { test: 'node check.js' },
+    gates: { test: 'sh check.sh' },
     retry: { retries: 2, minDelay: '1ms', maxDelay: '5ms' },
     timeouts: { settle: '0s' },
     sandbox: 'off',
     ...config,
+    // They are the judge's, and have tests of their own.
+    tests: { mutants: 'off', ...config.tests },
   });
   const issue = github ? {} : { '.autoresearch/issues/21-half.md': `# ${ISSUE.title}\n\n${ISSUE.body}\n` };
-  world.git('init', '--quiet', '--initial-branch=trunk');
+  world.git('init', '--quiet', '--template=', '--initial-branch=trunk');
   world.base = world.commit({ ...project, ...issue, ...files });
   if (github) await world.publish(github);
   return world;
@@ -77,12 +86,13 @@ class World {
     this.write({ '.autoresearch/config.yaml': JSON.stringify(Object.assign(this.config, config)) });
   }
 
-  async publish(options) {
+  /** Git reaches it on disk, which is quicker, unless the test is about what happens `overHttp`. */
+  async publish({ overHttp, ...options }) {
     this.github = await startFakeGitHub({ from: this.root, ...options });
     this.github.addIssue({ number: 21, ...ISSUE });
-    this.git('remote', 'add', 'origin', this.github.cloneUrl);
+    this.git('remote', 'add', 'origin', overHttp ? this.github.cloneUrl : this.github.bareDir);
     Object.assign(this.env, this.github.env);
-    onTestFinished(async () => {
+    whenDone(async () => {
       await this.github.close();
       expect(this.github.violations).toEqual([]);
     });
@@ -101,7 +111,8 @@ class World {
 
   gitIn(cwd, ...args) {
     const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
-    return execaSync('git', [...identity, ...args], { cwd, env: this.env, extendEnv: false }).stdout;
+    const options = { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' };
+    return execFileSync('git', [...identity, ...args], options).replace(/\n$/, '');
   }
 
   commit(files, cwd = this.root) {
@@ -137,8 +148,7 @@ class World {
       } = typeof planned === 'function' ? await planned(request) : planned;
       writeFiles(request.checkout.dir, write);
       if (shell) await execa('bash', ['-ec', shell], { cwd: request.checkout.dir, env: this.env, extendEnv: false });
-      const reviewId = request.prompt.trim().split('Review-Id: ').at(-1);
-      return { ...rest, message: verdict ? `${say}\n${JSON.stringify({ reviewId, ...verdict })}` : say };
+      return { ...rest, message: verdict ? `${say}\n${JSON.stringify(answerTo(request.prompt, verdict))}` : say };
     };
   }
 
@@ -168,7 +178,9 @@ class World {
     return lines.map((line) => JSON.parse(line));
   }
 
-  cli(...args) {
+  cli = (...args) => runInProcess(args, this.root, this.env);
+
+  start(...args) {
     return execa(RUN_SH, args, {
       cwd: this.root,
       env: this.env,

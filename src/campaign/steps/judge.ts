@@ -3,15 +3,11 @@
 import path from 'node:path';
 import type { Revision } from '../../git/change.ts';
 import { experimentDir } from '../../journal/layout.ts';
-import { defuse } from '../../support/markdown.ts';
-import { clip, firstLine, listSome, oneLine } from '../../support/text.ts';
 import { archiveChange } from '../../judge/archive.ts';
-import { gates } from '../../judge/verifiers/gates.ts';
-import { guards } from '../../judge/verifiers/guards.ts';
-import { lostTests } from '../../judge/verifiers/lost-tests.ts';
-import { novelty } from '../../judge/verifiers/novelty.ts';
-import type { Result } from '../../judge/result.ts';
-import { verify } from '../../judge/verifier.ts';
+import { judge } from '../../judge/judge.ts';
+import { forAnExperiment } from '../../judge/policy.ts';
+import { defuse } from '../../support/markdown.ts';
+import { clip, listSome, oneLine } from '../../support/text.ts';
 import { saveBranch } from '../branch.ts';
 import { type Campaign, measuringFilesOf, segmentOf } from '../campaign.ts';
 import type { Outcome } from '../events.ts';
@@ -83,21 +79,12 @@ async function refusalOf(
   const change = await campaign.workspace.store.change({ base, commit });
   const candidate = { base, commit, label: `experiment ${iteration}`, change, logDir };
   await archiveChange(campaign, candidate);
-  const verifiers = [novelty, withinScope(campaign.objective, measuringFilesOf(campaign)), guards, gates, lostTests];
-  const results = await verify(campaign, candidate, verifiers);
-  // No reviewer is there to accept a doubt.
-  const refusal = results.find(({ outcome, doubts }) => outcome !== 'passed' || doubts.length > 0);
-  return refusal && outcomeOf(refusal);
-}
-
-function outcomeOf({ outcome, reasons, doubts }: Result): Outcome {
+  const policy = forAnExperiment(withinScope(campaign.objective, measuringFilesOf(campaign)));
+  const { outcome, reasons } = (await judge(campaign, candidate, policy)).decision;
+  if (outcome === 'passed') return undefined;
   if (outcome === 'no_change') return { status: 'no_change', reason: 'No file changed.', runs: 0 };
   if (outcome === 'guard_failed') return { status: 'out_of_scope', reason: oneLine(reasons.join(' ')), runs: 0 };
-  return {
-    status: 'checks_failed',
-    reason: [...reasons, ...doubts.map(({ text }) => firstLine(text))].join('\n'),
-    runs: 0,
-  };
+  return { status: 'checks_failed', reason: reasons.join('\n'), runs: 0 };
 }
 
 async function measureOnBest(campaign: Campaign, pending: Pending, candidate: string): Promise<Outcome> {

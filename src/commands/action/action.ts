@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { runJob } from './job.ts';
-import { readJob } from './trigger.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from '../context.ts';
 import { watchRun } from '../run.ts';
 import { print } from '../terminal.ts';
+import { runJob } from './job.ts';
+import { readJob } from './trigger.ts';
 
 export async function action(flags: Flags): Promise<number> {
   const job = readJob(process.env);

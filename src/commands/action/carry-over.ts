@@ -74,6 +74,6 @@ export function withQuestions(issue: Issue, earlier: CarryOver | undefined): Iss
   const body = `An agent asked this in an earlier run:\n\n${fenced(earlier.questions)}`;
   return {
     ...issue,
-    comments: [{ id: QUESTIONS, author: 'autoresearch', body, isMaintainer: false }, ...issue.comments],
+    comments: [{ id: QUESTIONS, author: 'autoresearch', body, isMaintainer: false, isOurs: true }, ...issue.comments],
   };
 }

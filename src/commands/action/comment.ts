@@ -1,14 +1,16 @@
 // What the comment on the issue says. The job's summary is the same text.
+
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
 import type { Ending } from '../../run/events.ts';
+import { isAcceptable } from '../../run/offer.ts';
 import type { RunState } from '../../run/state.ts';
 import { scoreTable } from '../../run/views/log.ts';
 import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
 import { mask } from '../../support/mask.ts';
 import { clip } from '../../support/text.ts';
 import { type CarryOver, writeCarryOver } from './carry-over.ts';
-import { type Approval, writeStanding } from './standing.ts';
+import { type Standing, writeStanding } from './standing.ts';
 import type { Job } from './trigger.ts';
 
 const DEFAULT_TOKEN =
@@ -17,8 +19,8 @@ const DEFAULT_TOKEN =
   'approve the workflows on the pull request and merge it yourself. To merge unattended, give the Action a `token`, ' +
   'or an `app-id` and `app-private-key`.';
 
-/** Where the job runs. A workflow from before comments could resume a run hears only the label. */
-export type Setting = Pick<Job, 'url' | 'label' | 'usesDefaultToken'> & { hearsRemarks: boolean };
+/** Where the job runs. */
+export type Setting = Pick<Job, 'url' | 'label' | 'usesDefaultToken'>;
 
 export function stoppedShort({ outcome }: Ending): boolean {
   return outcome !== 'merged' && outcome !== 'pr_open' && outcome !== 'dismissed';
@@ -30,7 +32,7 @@ export function renderComment(
   state: RunState,
   carryOver: CarryOver,
   ending?: Ending,
-  approval?: Approval,
+  standing: Omit<Standing, 'outcome'> = {},
 ): string {
   const links = [`[Job and archive](${job.url})`, ...(state.pull ? [`[Pull request](${state.pull.url})`] : [])];
   return paragraphs(
@@ -42,7 +44,7 @@ export function renderComment(
     bullets([...state.notes.slice(-5), ...describeSpending(state.spending)]),
     links.join(' · '),
     ending?.outcome !== 'merged' && writeCarryOver(carryOver),
-    writeStanding({ approval, outcome: ending?.outcome }),
+    writeStanding({ ...standing, outcome: ending?.outcome }),
   );
 }
 
@@ -59,31 +61,25 @@ function waitsToMerge({ approved, pull }: RunState, { outcome }: Ending): boolea
   return outcome === 'needs_human' && approved && pull !== undefined;
 }
 
-function nextStep({ label, hearsRemarks }: Setting, state: RunState, ending: Ending): string {
+function nextStep({ label }: Setting, state: RunState, ending: Ending): string {
   const relabel = `add the label **${inline(label)}**`;
-  const resume = hearsRemarks ? 'comment here' : relabel;
   switch (ending.outcome) {
     case 'merged':
       return '';
     case 'pr_open':
-      return `Merge it yourself, or review it to ask for changes${hearsRemarks ? '' : ` and then ${relabel}`}.`;
+      return 'Merge it yourself, or review it to ask for changes.';
     case 'dismissed':
       return `Nothing is left to do. To go on after all, reopen it and ${relabel}.`;
     case 'refused':
       return `Once that is dealt with, ${relabel}.`;
     case 'aborted':
     case 'interrupted':
-      return `To carry on, ${relabel}${hearsRemarks ? ' or comment here' : ''}.`;
+      return `To carry on, ${relabel} or comment here.`;
   }
-  if (state.question) {
-    return hearsRemarks
-      ? `Answer in a comment here, and the run goes on. After an answer from somebody without write access, ${relabel}.`
-      : `Answer in a comment here, and then ${relabel}.`;
-  }
-  if (waitsToMerge(state, ending)) {
-    const approve = hearsRemarks ? 'approve the pull request or comment on it' : relabel;
-    return `The change has passed its review. Merge it yourself, or deal with the above and ${approve} to have it merged.`;
-  }
-  const steer = hearsRemarks ? 'comment here or review the pull request' : `comment here and ${relabel}`;
-  return `To steer, ${steer}. To take over, push to the branch and then ${resume}. To stop, close the issue.`;
+  if (state.question)
+    return `Answer in a comment here, and the run goes on. After an answer from somebody without write access, ${relabel}.`;
+  if (waitsToMerge(state, ending))
+    return 'The change has passed its review. Merge it yourself, or deal with the above and approve the pull request or comment on it to have it merged.';
+  const accept = isAcceptable(state.offer) ? 'To merge it with these doubts, approve the pull request. ' : '';
+  return `${accept}To steer, comment here or review the pull request. To take over, push to the branch and then comment here. To stop, close the issue.`;
 }

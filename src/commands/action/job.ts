@@ -5,17 +5,16 @@ import type { Project } from '../../config/project.ts';
 import { originForge } from '../../forge/choose.ts';
 import type { HostedForge } from '../../forge/forge.ts';
 import { UserGit } from '../../git/user-git.ts';
+import { formatScore } from '../../judge/score.ts';
 import type { Ending } from '../../run/events.ts';
 import type { RunOptions } from '../../run/run.ts';
 import { explain, Refusal } from '../../support/errors.ts';
 import { inline } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
-import { formatScore } from '../../judge/score.ts';
 import { type Admitted, admit } from './admission.ts';
 import { withQuestions } from './carry-over.ts';
 import { IssueStatus } from './status.ts';
 import type { Job } from './trigger.ts';
-import { hearsRemarks } from './workflow.ts';
 
 /** A runner kills a cancelled step after ten seconds. */
 const TIME_AFTER_CANCEL = 9000;
@@ -43,8 +42,7 @@ export async function runJob(options: JobOptions): Promise<Ending['outcome'] | '
 
   const admission = await admit(forge, trigger, job);
   if ('ignored' in admission) return ignore(options, admission.ignored);
-  const setting = { ...job, hearsRemarks: trigger.kind === 'remark' || hearsRemarks(project.root) };
-  const status = new IssueStatus(forge, setting, admission.issue.id, (text) => say(`warning: ${text}`));
+  const status = new IssueStatus(forge, job, admission.issue.id, (text) => say(`warning: ${text}`));
   await status.load();
   const ending =
     'refused' in admission
@@ -88,6 +86,7 @@ async function work(options: JobOptions, { issue, approval }: Admitted, status: 
       merge: job.merge,
       pushRounds: true,
       carriedOver: status.carriedOver,
+      offer: status.offer,
       onEvent: (event, state) => status.follow(event, state),
     });
     return { outcome, note: outcome === 'interrupted' ? 'The job was cancelled, or ran out of time.' : note };

@@ -1,15 +1,27 @@
 // What our comment tells the next job, so that it can decide whether a remark resumes the run.
 
+import { deflateSync, inflateSync } from 'node:zlib';
 import MarkdownIt from 'markdown-it';
 import * as z from 'zod';
 import type { IssueSummary } from '../../forge/forge.ts';
+import { type Offer, offerSchema } from '../../run/events.ts';
 import { digest } from '../../support/text.ts';
 
+const LONGEST_OFFER = 12_000;
 const STANDING = /^<!-- standing: (\{.*\}) -->/;
 
 /** Which text of the issue a writer vouched for, and when. */
 const approvalSchema = z.object({ digest: z.string(), at: z.coerce.date() });
-const standingSchema = z.object({ approval: approvalSchema.optional(), outcome: z.string().optional() });
+/** Packed, since it holds an agent's words, which could end the HTML comment. The pull request shows all of it. */
+const packedOffer = z
+  .string()
+  .transform((packed): unknown => JSON.parse(inflateSync(Buffer.from(packed, 'base64')).toString()))
+  .pipe(offerSchema);
+const standingSchema = z.object({
+  approval: approvalSchema.optional(),
+  outcome: z.string().optional(),
+  offer: packedOffer.optional(),
+});
 
 export type Approval = z.infer<typeof approvalSchema>;
 export type Standing = z.infer<typeof standingSchema>;
@@ -18,11 +30,19 @@ export function digestOf({ title, body }: IssueSummary): string {
   return digest(JSON.stringify([title, body]));
 }
 
-export function writeStanding(standing: Standing): string {
-  return `<!-- standing: ${JSON.stringify(standing)} -->`;
+export function writeStanding({ offer, ...standing }: Standing): string {
+  return `<!-- standing: ${JSON.stringify({ ...standing, offer: offer && pack(offer) })} -->`;
 }
 
-/** Empty for the comment of an earlier version, and for one that an edit has broken. */
+/** Probes do not bind across machines. An offer that is too long even so needs its review again, or else is not kept. */
+function pack(offer: Offer): string | undefined {
+  const verdicts = offer.verdicts.slice(-1).map((verdict) => ({ ...verdict, probes: undefined }));
+  return [verdicts, []]
+    .map((kept) => deflateSync(JSON.stringify({ ...offer, verdicts: kept, reply: '' })).toString('base64'))
+    .find((packed) => packed.length <= LONGEST_OFFER);
+}
+
+/** Empty for a comment that an edit has broken. */
 export function readStanding(comment: string): Standing {
   const found = ownBlocks(comment).flatMap(
     ({ type, content }) => (type === 'html_block' && STANDING.exec(content)?.[1]) || [],

@@ -1,9 +1,10 @@
 import type { HostedForge } from '../../forge/forge.ts';
-import type { Ending, RunEvent } from '../../run/events.ts';
-import { fold, type RunState } from '../../run/state.ts';
+import type { Ending, Offer, RunEvent } from '../../run/events.ts';
+import { fold } from '../../run/fold.ts';
+import type { RunState } from '../../run/state.ts';
 import { explain } from '../../support/errors.ts';
 import { type CarryOver, readCarryOver, toCarryOver } from './carry-over.ts';
-import { renderComment, type Setting, stoppedShort } from './comment.ts';
+import { renderComment, stoppedShort } from './comment.ts';
 import { type Approval, readStanding } from './standing.ts';
 import { type Job, stateLabels } from './trigger.ts';
 
@@ -14,6 +15,7 @@ export class IssueStatus {
   state: RunState = fold([]);
   /** What the last job left in the comment. */
   carriedOver: CarryOver | undefined;
+  offer: Offer | undefined;
   /** Stays as the last job left it, unless this one is admitted. */
   private approval: Approval | undefined;
   private readonly labels: { running: string; needsHuman: string };
@@ -24,7 +26,7 @@ export class IssueStatus {
 
   constructor(
     private readonly forge: HostedForge,
-    private readonly job: Job & Setting,
+    private readonly job: Job,
     private readonly issueId: string,
     private readonly warn: (text: string) => void,
   ) {
@@ -35,7 +37,7 @@ export class IssueStatus {
     await this.attempt('read the comment', async () => {
       const comment = (await this.forge.statusComment(this.issueId)) ?? '';
       this.carriedOver = readCarryOver(comment);
-      this.approval = readStanding(comment).approval;
+      ({ approval: this.approval, offer: this.offer } = readStanding(comment));
     });
   }
 
@@ -62,7 +64,8 @@ export class IssueStatus {
 
   text(ending?: Ending): string {
     const carryOver = toCarryOver(this.state, this.pushed, this.carriedOver);
-    return renderComment(this.job, this.state, carryOver, ending, this.approval);
+    const offer = this.state.rounds.length > 0 ? this.state.offer : this.offer;
+    return renderComment(this.job, this.state, carryOver, ending, { approval: this.approval, offer });
   }
 
   /** Edits go out in order, behind the run's back. Each shows the state at the time it is sent. */

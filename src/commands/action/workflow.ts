@@ -1,9 +1,7 @@
 // The workflow that `init --action` writes, and what only the user can do to make it run.
 import fs from 'node:fs';
-import path from 'node:path';
 import { Git } from '../../git/git.ts';
 import { bundled, readBundled } from '../../support/package.ts';
-import { readText } from '../../support/text.ts';
 
 export const WORKFLOW_FILE = '.github/workflows/autoresearch.yml';
 const PLACEHOLDER = 'OWNER/REPOSITORY@COMMIT';
@@ -21,16 +19,6 @@ export async function findOwnAddress(env: NodeJS.ProcessEnv, dir: string = bundl
 
 export function workflowText(address: string | undefined): string {
   return readBundled('config/templates/workflow.yml').replace(PLACEHOLDER, address ?? PLACEHOLDER);
-}
-
-/** Whether some workflow of the project, under any name, starts us on a comment. */
-export function hearsRemarks(root: string): boolean {
-  const dir = path.join(root, path.dirname(WORKFLOW_FILE));
-  const files = fs.existsSync(dir) ? fs.readdirSync(dir, { withFileTypes: true }) : [];
-  return files
-    .filter((file) => file.isFile() && /\.ya?ml$/.test(file.name))
-    .map((file) => readText(path.join(dir, file.name)))
-    .some((text) => /^[^#\n]*\bissue_comment\b/m.test(text) && /autoresearch/i.test(text));
 }
 
 export function stepsLeft(workflow: string): string[] {

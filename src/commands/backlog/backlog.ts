@@ -1,22 +1,22 @@
 import path from 'node:path';
 import { pick } from 'es-toolkit';
-import { type Backlog, type LeftOut, orderBacklog } from './order.ts';
-import { type IssueResult, type ScheduleOptions, workThrough } from './schedule.ts';
-import { readSource } from './source.ts';
 import type { Project } from '../../config/project.ts';
 import { wholeNumber } from '../../config/values.ts';
 import { describeSpending, formatUsd, total, totalByAgent } from '../../journal/spending.ts';
+import { formatScore } from '../../judge/score.ts';
 import { narrate } from '../../run/views/story.ts';
 import { openSandbox } from '../../sandbox/open.ts';
 import { Refusal } from '../../support/errors.ts';
 import { paragraphs } from '../../support/markdown.ts';
 import { count, firstLine, oneLine, section } from '../../support/text.ts';
-import { formatScore } from '../../judge/score.ts';
 import { EXIT_CODES, interruption, projectFrom } from '../context.ts';
 import { Progress } from '../progress.ts';
 import { type RunFlags, resultAsJson } from '../run.ts';
 import { table } from '../table.ts';
 import { print, printJson } from '../terminal.ts';
+import { type Backlog, type LeftOut, orderBacklog } from './order.ts';
+import { type IssueResult, type ScheduleOptions, workThrough } from './schedule.ts';
+import { readSource } from './source.ts';
 
 interface BacklogFlags extends RunFlags {
   label?: string;
@@ -31,7 +31,6 @@ const shortened = (title: string): string => oneLine(title, LONGEST_TITLE);
 export async function backlog(flags: BacklogFlags): Promise<number> {
   const jobs = wholeNumber(1).safeParse(flags.jobs ?? 1).data;
   if (!jobs) throw new Refusal(`--jobs is "${flags.jobs}".`, 'Give a whole number, 1 or more.');
-  if (flags.say) throw new Refusal('--say is for one issue.', 'Name it, as in `autoresearch 21 --say "…"`.');
   const project = projectFrom(flags);
   const signal = interruption();
   if (!flags.dryRun) await openSandbox(project);

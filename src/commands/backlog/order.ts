@@ -54,7 +54,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     const { list, reason } = await listFor(issue, [...waiting, id]);
     if (list === 'order') {
       const dependsOn = awaitedBy(issue).filter((other) => open.has(other));
-      backlog.order.push({ id, title, dependsOn, file: source.kind === 'local' ? issue.url : undefined });
+      backlog.order.push({ id, title, dependsOn, file: source.fileOf(issue) });
     } else backlog[list].push({ id, title, reason });
     placed.set(id, list);
     return list;

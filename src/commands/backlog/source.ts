@@ -3,8 +3,9 @@ import { originForge } from '../../forge/choose.ts';
 import type { Forge, HostedForge, Issue, IssueSummary, Pull } from '../../forge/forge.ts';
 import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from '../../forge/local/issues.ts';
 import { UserGit } from '../../git/user-git.ts';
+import { fold } from '../../run/fold.ts';
 import { closeParent, hostedSplits, isDone, isToDo, localSplits, type Split } from '../../run/issue/parts.ts';
-import { fold, type RunState } from '../../run/state.ts';
+import type { RunState } from '../../run/state.ts';
 import { readRunState } from '../../run/stored-state.ts';
 import { Refusal } from '../../support/errors.ts';
 
@@ -17,6 +18,8 @@ export interface Source {
   /** The issues that were split into parts, by id. */
   splits: Map<string, Split>;
   stateOf: HostedForge['stateOf'];
+  /** Where it is written, if it is a local one. */
+  fileOf(issue: IssueSummary): string | undefined;
   /** With its comments. */
   issue(id: string): Promise<Issue>;
   /** As this machine's journal has it. */
@@ -49,6 +52,7 @@ function localSource({ root, logsDir }: Project): Source {
     pulls: [],
     splits,
     stateOf: async (id) => (all.some((issue) => issue.id === id) ? 'closed' : undefined),
+    fileOf: ({ url }) => url,
     issue: async (id) => read(id),
     runOf: (id) => runOn('local', logsDir, id),
     closeDoneParents: async () => [],
@@ -64,6 +68,7 @@ async function hostedSource({ logsDir }: Project, forge: HostedForge): Promise<S
     pulls,
     splits,
     stateOf: forge.stateOf,
+    fileOf: () => undefined,
     issue: (id) => forge.issue(id),
     runOf: (id) => runOn(forge.kind, logsDir, id),
     async closeDoneParents() {

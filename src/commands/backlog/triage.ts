@@ -24,14 +24,15 @@ export async function isWanted(issue: IssueSummary, source: Source): Promise<OkO
 }
 
 /** By what this machine's run of the issue came to. */
-async function mayCarryOn({ id }: IssueSummary, source: Source): Promise<OkOrReason> {
+async function mayCarryOn(issue: IssueSummary, source: Source): Promise<OkOrReason> {
+  const { id } = issue;
   const state = source.runOf(id);
   if (state.ending?.outcome === 'dismissed') {
     const { note, nextStep = `\`autoresearch ${id}\` takes it up again.` } = state.ending;
     return { ok: false, reason: `Its run was dismissed: ${note} ${nextStep}` };
   }
   if (state.question && awaitsAnswer(state, await source.issue(id))) {
-    const ways = source.kind === 'local' ? 'Edit the issue' : 'Comment on the issue, edit it';
+    const ways = source.fileOf(issue) ? 'Edit the issue' : 'Comment on the issue, edit it';
     return { ok: false, reason: `It waits for an answer. ${ways}, or run \`autoresearch ${id} --say "…"\`.` };
   }
   return { ok: true };

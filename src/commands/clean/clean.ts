@@ -1,6 +1,4 @@
 import { attempt, sumBy } from 'es-toolkit';
-import { type Cleaned, cleanAll, dismiss, hasWorkspace } from './sweep.ts';
-import type { Saved } from './rescue.ts';
 import type { Project } from '../../config/project.ts';
 import { isLive, shortNameOf } from '../../report/catalog.ts';
 import { Refusal } from '../../support/errors.ts';
@@ -9,6 +7,8 @@ import { section } from '../../support/text.ts';
 import { chooseArchive } from '../choose-archive.ts';
 import { EXIT_CODES, type Flags, interruption, projectFrom } from '../context.ts';
 import { print, printJson } from '../terminal.ts';
+import type { Saved } from './rescue.ts';
+import { type Cleaned, cleanAll, dismiss, hasWorkspace } from './sweep.ts';
 
 const HEADINGS: [Cleaned['result'], string][] = [
   ['removed', 'Cleaned up'],

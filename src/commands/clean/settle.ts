@@ -1,8 +1,8 @@
 // Whether a run or a campaign is over, and what its journal has yet to record of that.
 
+import { lockCampaign } from '../../campaign/journal.ts';
 import type { HostedForge } from '../../forge/forge.ts';
 import { ENDINGS } from '../../journal/story.ts';
-import { lockCampaign } from '../../campaign/journal.ts';
 import type { Ending } from '../../run/events.ts';
 import { lockRun, type RunJournal } from '../../run/journal.ts';
 import { type Aftermath, hostedAftermath, localAftermath } from './aftermath.ts';

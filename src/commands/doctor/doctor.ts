@@ -1,7 +1,7 @@
 import { count } from '../../support/text.ts';
 import { EXIT_CODES, type Flags, interruption } from '../context.ts';
-import { type Diagnosis, examine } from './examine.ts';
 import { print, printJson } from '../terminal.ts';
+import { type Diagnosis, examine } from './examine.ts';
 
 const MARKS: Record<Diagnosis['status'], string> = { ok: 'ok', warning: 'warn', failed: 'FAIL', skipped: 'skip' };
 const INDENT = 16;

@@ -1,8 +1,8 @@
 // The process that carries out one tool call: a Call on standard input, a Reply on standard output.
 import { json } from 'node:stream/consumers';
-import { interruption } from '../context.ts';
 import { explain } from '../../support/errors.ts';
 import { mask } from '../../support/mask.ts';
+import { interruption } from '../context.ts';
 import { takeStep } from './tool-calls.ts';
 import type { ToolCall, ToolReply } from './tools.ts';
 

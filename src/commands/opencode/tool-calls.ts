@@ -3,9 +3,14 @@ import path from 'node:path';
 import { pick } from 'es-toolkit';
 import * as z from 'zod';
 import { renderPrompt } from '../../agents/prompt.ts';
-import { openProject } from '../../config/project.ts';
 import { briefing } from '../../campaign/briefing.ts';
-import { type Campaign, type CampaignOptions, openCampaign, segmentOf } from '../../campaign/campaign.ts';
+import {
+  type Campaign,
+  type CampaignOptions,
+  openCampaign,
+  segmentOf,
+  withWorkspace,
+} from '../../campaign/campaign.ts';
 import type { Assignment, Outcome } from '../../campaign/events.ts';
 import { type CampaignJournal, lockCampaign } from '../../campaign/journal.ts';
 import { finish } from '../../campaign/loop.ts';
@@ -17,10 +22,11 @@ import type { Pending } from '../../campaign/state.ts';
 import { agentCheckout, assignExperiment, descriptionIn, prepare, propose } from '../../campaign/steps/experiment.ts';
 import { JUDGING } from '../../campaign/steps/judge.ts';
 import { describeGain } from '../../campaign/views/story.ts';
+import { openProject } from '../../config/project.ts';
+import { readProject } from '../../project/read.ts';
 import { runToEnding } from '../../session/ending.ts';
 import { Refusal } from '../../support/errors.ts';
 import { firstLine } from '../../support/text.ts';
-import { settleSuites } from '../../project/survey.ts';
 import { type Arguments, TOOLS, type ToolCall, type ToolName, type ToolReply } from './tools.ts';
 
 const AGENT = 'opencode';
@@ -73,8 +79,11 @@ async function reopen(options: CampaignOptions, journal: CampaignJournal, { tool
   if (tool === 'run_experiment' && !agentCheckout(campaign).installation)
     throw new Refusal('The working directory is gone.', 'Call init_experiment.');
   if (wasCutOff) await journal.record({ ...opened, lostPending: false });
-  await settleSuites(campaign.workspace, segmentOf(campaign).baseline.commit, path.join(journal.dir, 'baseline'));
-  return campaign;
+  const [base, logDir] = [segmentOf(campaign).baseline.commit, path.join(journal.dir, 'baseline')];
+  return withWorkspace(
+    campaign,
+    (await readProject(campaign.workspace, base, logDir, { needsTests: false })).workspace,
+  );
 }
 
 async function init(campaign: Campaign): Promise<string> {
@@ -125,7 +134,7 @@ async function prepareNext(campaign: Campaign): Promise<void> {
   if ('turns' in move) await prepare(campaign, await assignExperiment(campaign, [AGENT], []), agentCheckout(campaign));
 }
 
-/** The experiment that the agent is on. An earlier version of the plugin may have begun it, and assigned none. */
+/** The experiment that the agent is on. None is assigned if the last call was killed just after it logged one. */
 async function assignmentOf(campaign: Campaign): Promise<Assignment> {
   const { pending, assigned } = campaign.state;
   const known = [...pending, ...assigned.toReversed()].find(({ agent }) => agent === AGENT);

@@ -3,11 +3,11 @@
 import { attempt } from 'es-toolkit';
 import * as z from 'zod';
 import { prose } from '../../journal/events.ts';
+import { objectAround } from '../../judge/verdict.ts';
 import { prerequisitesOf } from '../../run/issue/prerequisites.ts';
 import { visibleText } from '../../run/issue/text.ts';
 import { explain } from '../../support/errors.ts';
 import { oneLine, withoutInvisibles } from '../../support/text.ts';
-import { objectAround } from '../../judge/verdict.ts';
 import { type Part, parsePlan, renderPlan } from './plan-file.ts';
 
 export const MOST_PARTS = 20;

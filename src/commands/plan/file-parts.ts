@@ -27,7 +27,7 @@ export async function fileParts(
 ): Promise<FiledPart[]> {
   const earlier = (await splitOf(project, forge, parent))?.open ?? [];
   refuseStrays(parent, earlier, parts);
-  if (forge.kind !== 'local') await forge.relabel(parent.id, [FILING], []);
+  await forge.relabel(parent.id, [FILING], []);
 
   const filed: FiledPart[] = [];
   for (const part of parts) {
@@ -44,12 +44,10 @@ export async function fileParts(
     filed.push({ ...part, issue, isNew: !known && issue.open });
   }
 
-  if (forge.kind !== 'local') {
-    const list = filed.map(({ issue }) => `- #${issue.id}`).join('\n');
-    const text = paragraphs('This issue is split into parts, and is closed once they all are.', list);
-    await forge.comment(Number(parent.id), `parts:${digest(list).slice(0, 16)}`, text);
-    await forge.relabel(parent.id, [PLANNED], [FILING]);
-  }
+  const list = filed.map(({ issue }) => `- #${issue.id}`).join('\n');
+  const text = paragraphs('This issue is split into parts, and is closed once they all are.', list);
+  await forge.comment(Number(parent.id), `parts:${digest(list).slice(0, 16)}`, text);
+  await forge.relabel(parent.id, [PLANNED], [FILING]);
   return filed;
 }
 
@@ -67,6 +65,6 @@ function bodyOf(forge: Forge, parent: IssueSummary, { body }: Part, dependencies
   return paragraphs(
     `Part of #${parent.id}`,
     dependencies.length > 0 && `Depends on ${dependencies.map((id) => `#${id}`).join(', ')}`,
-    forge.kind === 'local' ? body : asDescription(body),
+    forge.numberOf(parent.id) ? asDescription(body) : body,
   );
 }

@@ -1,9 +1,6 @@
 import { describeSpending, totalByAgent } from '../../journal/spending.ts';
 import { narrateTurn } from '../../journal/story.ts';
 import { parseTarget } from '../../run/target.ts';
-import type { FiledPart } from './file-parts.ts';
-import { filePlan, makePlan, type PlanOptions, type PlanResult } from './planning.ts';
-import type { Part } from './plan-file.ts';
 import { Refusal } from '../../support/errors.ts';
 import { paragraphs } from '../../support/markdown.ts';
 import { count, section } from '../../support/text.ts';
@@ -11,6 +8,9 @@ import { EXIT_CODES, type Flags, interruption, projectFrom } from '../context.ts
 import { Progress } from '../progress.ts';
 import { table } from '../table.ts';
 import { print, printJson } from '../terminal.ts';
+import type { FiledPart } from './file-parts.ts';
+import type { Part } from './plan-file.ts';
+import { filePlan, makePlan, type PlanOptions, type PlanResult } from './planning.ts';
 
 interface PlanFlags extends Flags {
   create?: boolean;

@@ -6,8 +6,8 @@ import { requireAgents } from '../../agents/profiles.ts';
 import type { Project } from '../../config/project.ts';
 import { originForge } from '../../forge/choose.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
-import { LocalForge } from '../../forge/local/local.ts';
 import { findIssueFile, ISSUES_DIR } from '../../forge/local/issues.ts';
+import { LocalForge } from '../../forge/local/local.ts';
 import { type Remote, upstreamOf } from '../../git/origin.ts';
 import { UserGit } from '../../git/user-git.ts';
 import { createLogsDir, lockFile } from '../../journal/layout.ts';
@@ -115,7 +115,7 @@ async function openIssue(
   const issue = await forge.issue(target.id);
   requireSameIssue(target, issue);
   if (!issue.open) throw new Refusal(`Issue ${issue.id} is closed.`, 'Reopen it, or choose an open issue.');
-  if (forge.kind === 'local' && !isToDo(project.logsDir, issue))
+  if (!forge.tracksIssues && !isToDo(project.logsDir, issue))
     throw new Refusal(`Issue ${issue.id} has merged.`, 'Write what is left as a new issue, and plan that.');
   return { forge, issue };
 }

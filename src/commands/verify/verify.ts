@@ -13,16 +13,16 @@ import { SANDBOX_REMEDY } from '../../sandbox/open.ts';
 import { readSurroundings } from '../../session/session.ts';
 import { Fault, Refusal } from '../../support/errors.ts';
 import { count, firstLine, oneLine, short } from '../../support/text.ts';
+import type { Flags } from '../context.ts';
+import { EXIT_CODES, interruption, projectFrom } from '../context.ts';
+import { Progress } from '../progress.ts';
+import { printJson } from '../terminal.ts';
 import { judgeSubject } from './judge.ts';
 import type { VerifySession } from './open.ts';
 import { openVerifySession, tolerant, withoutSecrets } from './open.ts';
 import type { Subject } from './subject.ts';
 import { lastCommits, pullNumberIn, requirePull, subjectOfPull, subjectOfRevision } from './subject.ts';
 import { judgementAsJson, judgementAsMarkdown, judgementAsText } from './views.ts';
-import type { Flags } from '../context.ts';
-import { EXIT_CODES, interruption, projectFrom } from '../context.ts';
-import { Progress } from '../progress.ts';
-import { printJson } from '../terminal.ts';
 
 interface VerifyFlags extends Flags {
   review?: boolean;

@@ -4,8 +4,6 @@ import type { Server } from '../server.ts';
 import { Connection, type Credentials, type HttpReply, type Transport } from './connection.ts';
 import { optional, parseAnswer } from './errors.ts';
 
-const PAGE_SIZE = { github: { per_page: 100 }, gitea: { limit: 50 } };
-
 /** One of `rest`'s methods, or "METHOD /path" where it has none. */
 type Route<P> = string | (((parameters?: P) => Promise<HttpReply>) & Pick<Octokit['request'], 'endpoint'>);
 type WithoutRepository<P> = { [Key in keyof P as Exclude<Key, 'owner' | 'repo'>]: P[Key] };
@@ -18,7 +16,12 @@ export class Api extends Connection {
   /** The last answer from each address. Asking again with its ETag costs nothing of the rate limit. */
   readonly #replies: Map<string, HttpReply> = new Map();
 
-  constructor(server: Server, credentials: Credentials, transport: Transport) {
+  constructor(
+    server: Server,
+    credentials: Credentials,
+    transport: Transport,
+    private readonly pageSize: object = {},
+  ) {
     super(server.apiUrl, credentials, transport);
     this.server = server;
     this.#repository = { owner: server.owner, repo: server.name };
@@ -43,7 +46,7 @@ export class Api extends Connection {
 
   /** Every item on every page. */
   async list<P, T>(route: Route<P>, parameters: WithoutRepository<P>, item: z.ZodType<T>): Promise<T[]> {
-    const query = { ...this.#repository, ...parameters, ...PAGE_SIZE[this.server.kind], page: 1 };
+    const query = { ...this.#repository, ...parameters, ...this.pageSize, page: 1 };
     const data = await this.octokit.paginate(pathOf(route), query);
     return parseAnswer(z.array(item), { data, url: this.octokit.request.endpoint(pathOf(route), query).url });
   }

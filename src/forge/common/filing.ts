@@ -1,6 +1,6 @@
 import { oneLine } from '../../support/text.ts';
 import type { Api } from '../api/api.ts';
-import type { BasicForge } from '../forge.ts';
+import type { Forge } from '../forge.ts';
 import { isMarked, marker } from '../markers.ts';
 import { type Accounts, mayMark } from './accounts.ts';
 import { marked } from './comments.ts';
@@ -12,7 +12,7 @@ export function issueFiler(
   api: Api,
   accounts: Accounts,
   labelsFor: (names: string[]) => Promise<(string | number)[]>,
-): BasicForge['createIssue'] {
+): Forge['createIssue'] {
   const filed = new Map<number, ServerIssue>();
   let newestChange = 0;
 

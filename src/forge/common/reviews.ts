@@ -61,7 +61,13 @@ export async function hear(api: Api, accounts: Accounts, pull: Pull, { reviews, 
     pull,
     remarks: sortBy(counted, [({ createdAt }) => Date.parse(createdAt) || 0]).map(toRemark),
     changesRequestedBy: requests.map(({ author }) => author),
-    approvedBy: approvals.map(({ author }) => author),
+    approvals: approvals.map(({ id, author, submitted_at }) => ({
+      id: `review-${id}`,
+      author,
+      remarksBefore: counted
+        .filter((remark) => remark.author === author && !(Date.parse(remark.createdAt) > Date.parse(submitted_at)))
+        .map((remark) => remark.id),
+    })),
     unattributed: uniq(untold.map(({ author }) => author)),
   };
 }

@@ -10,7 +10,8 @@ import { hear } from '../common/reviews.ts';
 import { listOf, login } from '../common/shapes.ts';
 import { statusChecks } from '../common/statuses.ts';
 import { readWorkflows } from '../common/workflows.ts';
-import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import type { Hearing, PlatformForge, Repository } from '../forge.ts';
+import type { Platform } from '../platforms.ts';
 import { attachments } from './attachments.ts';
 import { labelIds, relabel } from './labels.ts';
 import { merge, mergeMethods } from './merge.ts';
@@ -24,14 +25,26 @@ const branchShape = z.object({
   required_approvals: z.number().optional(),
 });
 
-export function gitea(api: Api): Omit<HostedForge, 'remote'> {
+/** It reads the first of these that the repository has, and the folders below it. */
+const WORKFLOW_FOLDERS = ['.forgejo/workflows/', '.gitea/workflows/', '.github/workflows/'];
+
+export const GITEA: Platform = {
+  kind: 'gitea',
+  name: 'Gitea',
+  apiPath: '/api/v1',
+  pageSize: { limit: 50 },
+  // A server that shows nothing before a login still gives itself away by how it refuses.
+  recognizes: async (ask) => /^\{\s*"version"|Only signed in user/.test(await (await ask('/api/v1/version')).text()),
+  open: gitea,
+};
+
+function gitea(api: Api): PlatformForge {
   const accounts = accountsOn(api, accessOf);
   async function hearPull(pull_number: number): Promise<Hearing> {
     const pull = await api.call(api.rest.pulls.get, { pull_number }, giteaPull(api));
     return hear(api, accounts, pull, await readReviews(api, pull_number));
   }
   return {
-    kind: 'gitea',
     ...issues(api, accounts),
     createIssue: issueFiler(api, accounts, (names) => labelIds(api, names)),
     ...ownComments(api, accounts),
@@ -48,6 +61,10 @@ export function gitea(api: Api): Omit<HostedForge, 'remote'> {
     canWrite: accounts.canWrite,
     checks: (commit) => statusChecks(api, commit),
     workflows: () => readWorkflows(api, accounts),
+    workflowsAmong(files) {
+      const folder = WORKFLOW_FOLDERS.find((name) => files.some((file) => file.startsWith(name)));
+      return files.filter((file) => folder && file.startsWith(folder) && /\.ya?ml$/.test(file));
+    },
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };

@@ -8,7 +8,8 @@ import { issues } from '../common/issues.ts';
 import { noSuchBase, proveAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
 import { readWorkflows } from '../common/workflows.ts';
-import type { Hearing, HostedForge, Repository } from '../forge.ts';
+import type { Hearing, HostedForge, PlatformForge, Repository } from '../forge.ts';
+import type { Platform } from '../platforms.ts';
 import { webOrigin } from '../server.ts';
 import { attachments } from './attachments.ts';
 import { checks } from './checks.ts';
@@ -17,14 +18,25 @@ import { githubPull, pulls } from './pulls.ts';
 import { readReviews } from './reviews.ts';
 import { readMergeRules, readProtection } from './rules.ts';
 
-export function github(api: Api): Omit<HostedForge, 'remote'> {
+export const GITHUB: Platform = {
+  kind: 'github',
+  name: 'GitHub',
+  apiPath: '/api/v3',
+  pageSize: { per_page: 100 },
+  async recognizes(ask) {
+    const { headers } = await ask('/api/v3/meta');
+    return headers.has('x-github-enterprise-version') || headers.has('x-github-request-id');
+  },
+  open: github,
+};
+
+function github(api: Api): PlatformForge {
   const accounts = accountsOn(api, readAccess);
   async function hearPull(pull_number: number): Promise<Hearing> {
     const pull = await api.call(api.rest.pulls.get, { pull_number }, githubPull(api));
     return hear(api, accounts, pull, await readReviews(api, pull));
   }
   return {
-    kind: 'github',
     ...issues(api, accounts),
     createIssue: issueFiler(api, accounts, async (names) => names),
     ...ownComments(api, accounts),
@@ -36,6 +48,7 @@ export function github(api: Api): Omit<HostedForge, 'remote'> {
     canWrite: accounts.canWrite,
     checks: (commit) => checks(api, commit),
     workflows: () => readWorkflows(api, accounts),
+    workflowsAmong: (files) => files.filter((file) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(file)),
     merge: (pull, commit, message) => merge(api, pull, commit, message),
     relabel: (issueId, add, remove) => api.retrying(() => relabel(api, Number(issueId), add, remove)),
   };

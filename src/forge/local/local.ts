@@ -1,10 +1,14 @@
+import fs from 'node:fs';
 import { fastForward } from '../../git/fast-forward.ts';
 import type { Remote } from '../../git/origin.ts';
 import type { UserGit } from '../../git/user-git.ts';
 import { Refusal } from '../../support/errors.ts';
 import {
-  type BasicForge,
+  type Check,
   type CommitMessage,
+  type FileSource,
+  type Forge,
+  type Hearing,
   type Issue,
   type IssueContent,
   type IssueSummary,
@@ -13,8 +17,10 @@ import {
   type Pull,
   type PullContent,
   type Repository,
+  type Workflows,
 } from '../forge.ts';
-import { findIssueFile, ISSUES_DIR, readIssueFile, writeIssueFile } from './issues.ts';
+import { repositoryFiles } from './files.ts';
+import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile, writeIssueFile } from './issues.ts';
 
 /** Ties a merge to the commit that was tested, so that a rerun can tell that it happened. */
 const TRAILER = 'Tested-commit';
@@ -24,8 +30,11 @@ function branchAsPull(content: PullContent, head: string): Pull {
 }
 
 /** The user's own repository. A branch stands for a pull request, and there are no accounts or checks. */
-export class LocalForge implements BasicForge {
+export class LocalForge implements Forge {
   readonly kind = 'local';
+  readonly name = 'local';
+  readonly hasPulls = false;
+  readonly tracksIssues = false;
 
   /** `file` is an issue outside the project's folder of issues. */
   constructor(
@@ -56,8 +65,51 @@ export class LocalForge implements BasicForge {
     return readIssueFile(file);
   }
 
+  async reread({ url }: Issue): Promise<Issue | undefined> {
+    return fs.existsSync(url) ? readIssueFile(url) : undefined;
+  }
+
+  async openIssues(): Promise<IssueSummary[]> {
+    return issueFiles(this.user.git.cwd)
+      .map(([, file]) => readIssueFile(file))
+      .filter(({ open }) => open);
+  }
+
+  async stateOf(id: string): Promise<'open' | 'closed' | undefined> {
+    const file = findIssueFile(this.user.git.cwd, id);
+    return file ? (readIssueFile(file).open ? 'open' : 'closed') : undefined;
+  }
+
+  numberOf(): undefined {}
+
+  filesOf({ url }: Issue): FileSource {
+    return repositoryFiles(this.user.git.cwd, url);
+  }
+
   /** The journal records that it is done; the file is the user's. */
   async closeIssue(): Promise<void> {}
+
+  async comment(): Promise<void> {}
+
+  async relabel(): Promise<void> {}
+
+  async pull(): Promise<undefined> {}
+
+  async hearPull(number: number): Promise<Hearing> {
+    throw new Error(`The local forge has no pull request ${number}.`);
+  }
+
+  async checks(): Promise<Check[]> {
+    return [];
+  }
+
+  async workflows(): Promise<Workflows> {
+    return { areOn: false, disabled: [], startByThemselves: false };
+  }
+
+  workflowsAmong(): string[] {
+    return [];
+  }
 
   async createIssue(content: IssueContent): Promise<IssueSummary> {
     return writeIssueFile(this.user.git.cwd, content);
@@ -69,7 +121,7 @@ export class LocalForge implements BasicForge {
     const baseBranch = base ?? (await this.currentBranch());
     const mergeCommit = await this.mergeOf(head, baseBranch);
     const pull = branchAsPull({ branch, baseBranch, title: '', body: '', draft: false }, head);
-    return { ...pull, state: mergeCommit ? 'merged' : 'open', mergeCommit };
+    return mergeCommit ? { ...pull, state: 'merged', mergeCommit } : undefined;
   }
 
   async savePull(content: PullContent): Promise<Pull> {

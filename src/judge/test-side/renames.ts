@@ -2,8 +2,8 @@
 
 import { difference, memoize, partition } from 'es-toolkit';
 import type { ChangedFile } from '../../git/change.ts';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
 import { isAmong, keyOf, steadyName, without, withStatus } from '../../project/names.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
 
 /** A line that only names a test or a group, in the ways that runners have for that. */
 const TITLE =

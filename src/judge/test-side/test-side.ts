@@ -1,59 +1,28 @@
 // Tells a change's test side (tests, their data, and the settings of the runner and the linters) from its code.
 
 import path from 'node:path';
-import { isEqual } from 'es-toolkit';
-import type { ChangedFile, Content } from '../../git/change.ts';
+import { isEqual, keyBy } from 'es-toolkit';
+import type { ChangedFile, Content, FileVersion } from '../../git/change.ts';
 import { splitInlineTests } from '../../mutation/inline-tests.ts';
 import type { Session } from '../../session/session.ts';
 import type { Matcher } from '../../support/globs.ts';
 import { matcher } from '../../support/globs.ts';
+import { testFileMatcher } from '../../toolchains/file-kinds.ts';
 import type { Gate } from '../../toolchains/kind.ts';
 import { packageScripts } from '../../toolchains/node/kind.ts';
-import { swapManifestSections } from './manifests.ts';
+import { globsFor } from '../../toolchains/toolchains.ts';
 import type { Candidate } from '../verifier.ts';
+import { swapManifestSections } from './manifest-sections.ts';
 
-const TEST_FILES: string[] = [
-  '**/{test,tests,spec,specs,e2e,__tests__,__mocks__,__snapshots__,__fixtures__,testdata,test_data}/**',
-  // Deeper down, a folder named `fixtures` may hold the product's own data, as in Django.
-  '{fixtures,**/test-fixtures,**/test-data}/**',
-  '**/*.{test,spec,test-d}.*',
-  '**/*.{snap,golden,bats}',
-  '**/*_spec.rb',
-  '**/{test,test-*,*-test,*_test}.{js,cjs,mjs,ts,cts,mts}',
-  '**/*_test.go',
-  '**/{test_*,*_test,tests}.py',
-  '**/src/{integrationTest,androidTest,testFixtures}/**',
-  '**/{test,test_*,*_test}.{sh,c,cc,cpp,rb}',
-];
-
-const RUNNER_SETTINGS: string[] = [
-  '**/{jest,vitest,playwright,karma,ava}.{config,conf,setup,workspace}.*',
-  '**/{.mocharc*,.nycrc*,.c8rc*,.taprc,.npmrc,.yarnrc*,bunfig.toml}',
-  '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,.coveragerc,sitecustomize.py}',
-  '{pytest,unittest}{,.py}',
-  '**/{.cargo/config,.cargo/config.toml,.config/nextest.toml,.mvn,mvnw,gradlew}',
-  '**/{.rspec,Rakefile,CTestCustom.cmake}',
-];
-
-/** Build files are code, unless a line that decides which tests run has changed. */
-const BUILD_FILE = /^(?:pom\.xml|build\.gradle(?:\.kts)?|Cargo\.toml|setup\.cfg|CMakeLists\.txt|vite\.config\.\w+)$/;
+const isBuildFile: Matcher = matcher(globsFor('buildFiles'));
+/** In a build file, the lines that decide which tests run. */
 const SELECTS_TESTS =
   /skip|surefire|ignoreFailures|exclude|include|enabled|onlyIf|autotests|harness|addopts|testpaths|python_|\b(?:doc)?test\s*[={:]/i;
-const LINT_SETTINGS: string[] = [
-  '**/{.eslintrc*,.eslintignore,eslint.config.*,biome.json,biome.jsonc,.oxlintrc*,xo.config.*,.xo-config*,.jshint*,tslint.json}',
-  '**/{.prettierrc*,.prettierignore,prettier.config.*,.stylelint*,stylelint.config.*,.editorconfig,.markdownlint*,dprint.json}',
-  '**/{tsconfig*.json,jsconfig*.json,.flowconfig,knip.json,.pre-commit-config.yaml,.shellcheckrc,.yamllint*,.rubocop*.yml}',
-  '**/{ruff.toml,.ruff.toml,.flake8,mypy.ini,.mypy.ini,pyrightconfig.json,ty.toml,pylintrc,.pylintrc,.isort.cfg}',
-  '**/{.golangci.*,staticcheck.conf,revive.toml,clippy.toml,.clippy.toml,rustfmt.toml,.rustfmt.toml,.clang-tidy,.clang-format}',
-  '**/{checkstyle*.xml,spotbugs*.xml,pmd*.xml,detekt.yml,phpstan.neon*,phpcs.xml*,.swiftlint.yml}',
-];
-
 /** In a build file, the lines and the sections that set up a linter, a formatter or a type checker. */
 const SETS_LINT = /lint|checkstyle|spotless|spotbugs|\bpmd\b|errorprone|Werror|failOnWarning/i;
 const LINT_SECTION =
   /^\[(?:workspace\.)?(?:lints|flake8|mypy|isort|pycodestyle|pydocstyle|pylint)[^\n]*\n(?:(?!\[)[^\n]*\n?)*/gm;
 
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|sh|bats|c|cc|cpp|cs|php|swift|exs|lua|t)$/;
 const DOCTEST = /^[ \t]*>>>.*(?:\n[ \t]*(?!"""|''')\S.*)*/gm;
 /** The file that a command runs: `./check.sh`, `bash check.sh`, `node check.js`. */
 const SCRIPT = /(?:^|[;&|])\s*(?:(?:bash|sh|node|tsx|python3?)\s+)?(?:\.\/)?([\w./-]+)/g;
@@ -103,10 +72,21 @@ export async function testSideIn(
   return [...files, ...(await Promise.all(code.map(inlineTestsIn))).flat()];
 }
 
+/** As the diff has them, but of a source file only its inline tests differ. */
+export async function testFilesIn(session: Session, candidate: Candidate): Promise<ChangedFile[]> {
+  const testSide = keyBy(await testSideIn(session, candidate), ({ path }) => path);
+  return candidate.change.flatMap((file) => {
+    const side = testSide[file.path];
+    if (!side || side.kind === 'settings') return [];
+    const isSplit = file.before && side.asInBase && 'text' in side.asInBase;
+    return isSplit ? { ...file, before: { ...file.before, ...side.asInBase } as FileVersion } : file;
+  });
+}
+
 export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFile[] {
   const isTest = testFileMatcher(rules.files);
-  const isRunnerSetting = settingsMatcher(rules.settings ?? RUNNER_SETTINGS, rules.commands);
-  const isLintSetting = settingsMatcher(LINT_SETTINGS, rules.lintCommands ?? []);
+  const isRunnerSetting = settingsMatcher(rules.settings ?? globsFor('runnerSettings'), rules.commands);
+  const isLintSetting = settingsMatcher(globsFor('lintSettings'), rules.lintCommands ?? []);
   return change.flatMap((file): TestSideFile[] => {
     const { path, before, after } = file;
     const status = !before ? 'added' : after ? 'edited' : 'deleted';
@@ -119,17 +99,7 @@ export function testSideOf(change: ChangedFile[], rules: TestRules): TestSideFil
   });
 }
 
-export function testFileMatcher(globs: string[] = TEST_FILES): Matcher {
-  return matcher(globs);
-}
-
-/** As opposed to snapshots and data, which some suites do write. */
-export function testCodeMatcher(globs?: string[]): Matcher {
-  const isTest = testFileMatcher(globs);
-  return (file) => SOURCE_FILE.test(file) && isTest(file);
-}
-
-/** Those that the reviewer must accept, or else the base's version is put back. */
+/** Those whose version on the base must pass on the new code. */
 export function touchesExistingTests({ kind, status, onlyGains }: TestSideFile): boolean {
   return kind === 'settings' || (status !== 'added' && !(kind === 'inline' && onlyGains));
 }
@@ -186,6 +156,6 @@ function changesLint(file: ChangedFile): boolean {
 }
 
 function changesBuildFile({ path: file, before, after }: ChangedFile, partOf: (text: string) => unknown): boolean {
-  if (!BUILD_FILE.test(path.basename(file)) || !before || !after) return false;
+  if (!isBuildFile(file) || !before || !after) return false;
   return !isEqual(partOf(before.text), partOf(after.text));
 }

@@ -1,64 +1,107 @@
-import path from 'node:path';
+// An old test that is edited to fit the new code is how regressions merge, so each one that no longer passes is a doubt.
 import { partition } from 'es-toolkit';
-import type { Session } from '../../session/session.ts';
-import { matcher } from '../../support/globs.ts';
-import { GATES } from '../../toolchains/kind.ts';
-import type { GateResult } from '../../workspace/gate-result.ts';
-import { failedGate, testGateOf } from '../../workspace/gate-result.ts';
+import { type ChangedFile, editsOf } from '../../git/change.ts';
 import { recordOfBase } from '../../project/baseline.ts';
-import { recordOfChange, runGates } from './gates.ts';
-import { testFilesIn } from './lost-tests.ts';
-import type { Result } from '../result.ts';
-import type { TestSideFile } from '../test-side/test-side.ts';
-import { testSideIn, touchesExistingTests } from '../test-side/test-side.ts';
-import { isAmong, listTests, withStatus } from '../../project/names.ts';
-import { findLost, keptLines } from '../test-side/renames.ts';
-import { WITHOUT_LINT } from '../../project/trial.ts';
-import type { Candidate, Found, Verifier } from '../verifier.ts';
+import { isAmong, keyOf, steadyName } from '../../project/names.ts';
+import type { Session } from '../../session/session.ts';
+import { clip, count } from '../../support/text.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { covering, type Raised } from '../doubts.ts';
+import { doubtsIn } from '../result.ts';
+import { keptLines } from '../test-side/renames.ts';
+import { ABOUT_A_TEST, editsAround, editsIn, innermost, nameOf, placeOf } from '../test-side/test-edits.ts';
+import { type TestSideFile, testFilesIn, testSideIn, touchesExistingTests } from '../test-side/test-side.ts';
+import type { Candidate, Verifier } from '../verifier.ts';
+import { findBreakage } from './breakage.ts';
+import { brokenByUnheldCode } from './unheld-code.ts';
 
-const REMEDY = 'Make the existing tests pass as they were, or say in your reply why the issue requires changing them.';
+const LONGEST_FAILURE = 1000;
+const UNHELD = 'No test of the change holds the code that breaks it.';
 
-/** Puts back the base's version of each test-side file that the verdict does not accept, and runs the gates. */
 export const existingTests: Verifier = {
   name: 'Existing tests',
-  async run(session, candidate) {
+  async run(session, candidate, earlier) {
     const [touched, added] = partition(await testSideIn(session, candidate), touchesExistingTests);
-    const accepted = touched.flatMap(({ path: file }) => {
-      const entry = candidate.verdict?.acceptedTestChanges.find((named) => matcher([named.file])(file));
-      return entry ? [{ file, reason: entry.reason }] : [];
-    });
-    const unaccepted = touched.filter(({ path }) => !accepted.some(({ file }) => file === path));
-    const restored = unaccepted.map(({ path }) => path);
-    const deleted = await deletedForGood(session, candidate, unaccepted);
-    const found = (existingTests: string, summary: string, failure?: string): Found => ({
-      summary,
-      exceptions: accepted.map(({ file, reason }) => `Accepted test change, ${file}: ${reason}`),
-      facts: { existingTests, accepted, restored, deleted, failure },
-    });
-    const veto = (problem: string, failure?: string): Found => ({
-      ...found('failed', 'deleted, or failing on the new code', failure),
-      outcome: 'vetoed',
-      reasons: [`${problem}\n${REMEDY}`],
-      // The reviewer may only have forgotten to accept a file, which should not cost a round.
-      secondLook: `${problem}\nList under "acceptedTestChanges" the files whose change the issue justifies.`,
-    });
+    if (touched.length === 0) return { summary: 'untouched', facts: { existingTests: 'untouched' } };
+    await session.record({ type: 'waiting', what: `the existing tests on ${candidate.label}` });
+    const breakage = await findBreakage(session, candidate, touched, added);
+    const placesOf = (wanted: string) =>
+      doubtsIn(earlier).flatMap(({ kind, place }) => (kind === wanted && place) || []);
+    const unheld = await brokenByUnheldCode(session, candidate, breakage, placesOf('line'));
+    const testFiles = await testFilesIn(session, candidate);
+    const versionsOf = (name: string): ChangedFile[] => [
+      [...testFiles, ...candidate.change].find(({ path }) => path === name) as ChangedFile,
+    ];
 
-    if (touched.length === 0) return found('untouched', 'untouched');
-    if (unaccepted.length === 0) return found('accepted', 'changed, and the reviewer accepted every change');
-    if (deleted.length > 0)
-      return veto(`Existing test files were deleted, and the review did not accept that: ${deleted.join(', ')}.`);
-    const failed = failedGate(await runWithout(session, candidate, unaccepted, 'existing-tests'));
-    // A new test may need the edited helper that was just put back. Only the existing tests are bound to pass.
-    const passesAlone = async (): Promise<boolean> =>
-      added.length > 0 &&
-      !failedGate(await runWithout(session, candidate, [...unaccepted, ...added], 'existing-tests-alone'));
-    if (!failed || (await passesAlone())) return found('passed', "the base's versions pass on the new code");
-    return veto(
-      `The ${failed.name === 'test' ? 'existing tests fail' : `${failed.name} command fails`} on the new code once these files are as the base has them: ${restored.join(', ')}.\n${failed.failure}`,
-      failed.failure,
-    );
+    const failing = innermost(breakage.tests).map((test) => ({
+      ...doubtAboutTest(test, testFiles.length > 0 ? testFiles : touched.flatMap(({ path }) => versionsOf(path))),
+      beyondReviewer: isAmong(unheld.tests)(test) ? UNHELD : undefined,
+    }));
+    const broken = breakage.files.map(({ file, gate, failure }) => ({
+      ...doubtAboutFile(
+        file.path,
+        versionsOf(file.path),
+        `The ${gate} command fails on the new code with ${file.path} as the base has it.`,
+        failure,
+      ),
+      beyondReviewer: unheld.files && gate === 'test' ? UNHELD : undefined,
+    }));
+    const deleted = await deletedForGood(session, candidate, touched);
+    const isKnown = (name: string, doubts: Pick<Raised, 'place'>[]): boolean =>
+      doubts.some(({ place }) => place?.file === name);
+    // Where each test of a deleted file has a doubt of its own, the file needs none.
+    const lost = placesOf('test').map((place) => ({ place }));
+    const doubts = [
+      ...failing,
+      ...broken.filter(
+        ({ place, beyondReviewer }) =>
+          beyondReviewer || !deleted.some((name) => name === place?.file && isKnown(name, lost)),
+      ),
+      ...deleted
+        .filter((name) => !isKnown(name, [...lost, ...failing, ...broken]))
+        .map((name) =>
+          doubtAboutFile(name, versionsOf(name), `The change deletes ${name}, which is part of the existing tests.`),
+        ),
+    ];
+    const hasPassed = breakage.tests.length + breakage.files.length + deleted.length === 0;
+    const restored = touched.map(({ path }) => path);
+    return {
+      summary: hasPassed
+        ? "the base's versions pass on the new code"
+        : failing.length > 0
+          ? `the new code breaks ${count(failing.length, 'test')} as the base has ${failing.length === 1 ? 'it' : 'them'}`
+          : 'deleted, or failing on the new code',
+      doubts,
+      facts: { existingTests: hasPassed ? 'passed' : 'failed', restored, deleted },
+    };
   },
 };
+
+function doubtAboutTest(test: TestCase, files: ChangedFile[]): Raised {
+  const edits = editsAround(test, files);
+  const { message = '' } = test;
+  // A stack trace names lines that any edit moves.
+  const symptom = steadyName({ ...test, name: message.replace(/^\s*at .*|:\d+/gm, '').trim() });
+  return {
+    ...ABOUT_A_TEST,
+    text: `The test ${nameOf(test, files)}, as the base has it, fails on the new code.`,
+    detail: [edits, clip(message, LONGEST_FAILURE)].filter(Boolean).join('\n\n'),
+    remedy: 'Make it pass as it was.',
+    covers: covering('test', keyOf(test), [edits.match(/^[-+].*/gm), symptom]),
+    place: { file: placeOf(test, files) },
+  };
+}
+
+function doubtAboutFile(name: string, versions: ChangedFile[], text: string, failure: string = ''): Raised {
+  return {
+    ...ABOUT_A_TEST,
+    text,
+    detail: [editsIn(versions), clip(failure, LONGEST_FAILURE)].filter(Boolean).join('\n\n'),
+    remedy: "Make the gates pass with the base's version of that file.",
+    covers: covering('test file', [text, versions.map(editsOf)]),
+    place: { file: name },
+  };
+}
 
 /** Where each test is known, a file whose lines are all in other test files has only moved. */
 async function deletedForGood(session: Session, candidate: Candidate, files: TestSideFile[]): Promise<string[]> {
@@ -70,36 +113,5 @@ async function deletedForGood(session: Session, candidate: Candidate, files: Tes
   const hasHeir = testFiles.some(({ after }) => after);
   return deleted.filter(
     (name) => tests.length === 0 || !hasHeir || !hasMoved(testFiles.find(({ path }) => path === name)),
-  );
-}
-
-async function runWithout(
-  session: Session,
-  candidate: Candidate,
-  files: TestSideFile[],
-  folder: string,
-): Promise<GateResult[]> {
-  const { workspace } = session;
-  const { base, logDir } = candidate;
-  const commit = await workspace.store.graft(candidate.commit, files, (file) => file.asInBase);
-  const names = files.some(({ kind }) => kind === 'settings') ? [...GATES] : WITHOUT_LINT;
-  const { gates, tests } = await runGates(workspace, { base, commit }, path.join(logDir, folder), names);
-  const testGate = testGateOf({ gates });
-  if (!testGate || failedGate(gates)) return gates;
-  // A restored test that does not run has not passed. Those that the change itself lacks are judged as lost.
-  const [before, after] = [await recordOfBase(workspace, base, logDir), await recordOfChange(workspace, candidate)];
-  const absent = findLost(before.tests, tests, await testFilesIn(session, candidate)).filter(
-    isAmong(withStatus(after.tests, 'passed')),
-  );
-  return absent.length > 0
-    ? [{ ...testGate, status: 'failed', failure: `These did not run: ${listTests(absent)}.` }]
-    : gates;
-}
-
-export function acceptsTestChanges(results: Result[]): boolean {
-  return results.some(
-    ({ verifier, exceptions, doubts }) =>
-      (verifier === existingTests.name && exceptions.length > 0) ||
-      doubts.some(({ key }) => key === 'acceptedTestChanges'),
   );
 }

@@ -3,23 +3,16 @@ import { sumBy } from 'es-toolkit';
 import picomatch from 'picomatch';
 import type { Rules } from '../../config/rules.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS, OUTSIDE_CI, WORKFLOW_FOLDERS } from '../../config/special-files.ts';
-import {
-  type ChangedFile,
-  isLockfile,
-  LARGEST_READABLE,
-  type Links,
-  type Revision,
-  SUBMODULE,
-  SYMLINK,
-} from '../../git/change.ts';
+import { type ChangedFile, LARGEST_READABLE, type Links, type Revision, SUBMODULE, SYMLINK } from '../../git/change.ts';
 import { encrypts } from '../../git/filters.ts';
 import type { Session } from '../../session/session.ts';
 import { type Matcher, matcher } from '../../support/globs.ts';
 import { count, listSome } from '../../support/text.ts';
+import { isLockfile, testFileMatcher } from '../../toolchains/file-kinds.ts';
+import { covering } from '../doubts.ts';
+import type { Found, Verifier } from '../verifier.ts';
 import type { Secret } from './secrets.ts';
 import { findSecrets } from './secrets.ts';
-import { testFileMatcher } from '../test-side/test-side.ts';
-import type { Found, Verifier } from '../verifier.ts';
 
 const PROTECTED: string[] = [
   ...['.autoresearch', 'program.md', '.gitmodules', '.lfsconfig', '.git-crypt', '.secretlintignore', '.secretlintrc*'],
@@ -50,7 +43,10 @@ export const guardsForPeople: Verifier = {
     const names = change.map((file) => file.path).filter(isProtected);
     const found = asFound(await guard(change, guardRules, [], () => false));
     const text = `The change touches protected paths, which a maintainer should read: ${listSome(names, MOST_VIOLATIONS)}.`;
-    return names.length > 0 ? { ...found, doubts: [{ text, names }] } : found;
+    const covers = covering('path', names);
+    return names.length > 0
+      ? { ...found, doubts: [{ kind: 'path', text, covers, beyondReviewer: 'Agents may not change them.' }] }
+      : found;
   },
 };
 

@@ -4,15 +4,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt, difference } from 'es-toolkit';
 import * as z from 'zod';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { isAmong } from '../../project/names.ts';
+import { testSchema } from '../../project/records.ts';
 import { digest } from '../../support/text.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import type { FunctionInFile } from './mutants.ts';
 import type { TestSideFile } from '../test-side/test-side.ts';
 import type { Candidate } from '../verifier.ts';
 import type { Fate } from './mutant-runs.ts';
-import { isAmong } from '../../project/names.ts';
-import { testSchema } from '../../project/records.ts';
+import type { FunctionInFile } from './mutants.ts';
 
 const entrySchema = z.object({
   state: z.enum(['caught', 'uncaught', 'not_examined']),

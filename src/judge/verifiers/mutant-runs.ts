@@ -3,24 +3,24 @@
 import path from 'node:path';
 import { omit, once, sumBy } from 'es-toolkit';
 import type { Mutant } from '../../mutation/mutants.ts';
-import { canSelect } from '../../project/recording/recording.ts';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
-import type { Session } from '../../session/session.ts';
-import { timeAwake } from '../../support/clock.ts';
-import { Fault } from '../../support/errors.ts';
-import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
 import { recordOfBase } from '../../project/baseline.ts';
-import { recordOfChange } from './gates.ts';
-import type { FunctionInFile } from './mutants.ts';
-import { testSideIn } from '../test-side/test-side.ts';
-import type { Candidate } from '../verifier.ts';
-import { MutantMemory } from './mutant-memory.ts';
+import { describeFailure, failedGate, testGateOf } from '../../project/gate-result.ts';
+import { recordOfChange } from '../../project/gates.ts';
 import { failuresIn, isAmong, isNotAmong, without, withStatus } from '../../project/names.ts';
+import { canSelect } from '../../project/recording/recording.ts';
 import type { TestRecord } from '../../project/records.ts';
 import { patienceFor } from '../../project/records.ts';
 import { cannotLoad, PORT_TAKEN } from '../../project/symptoms.ts';
 import type { Trial } from '../../project/trial.ts';
 import { runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import type { Session } from '../../session/session.ts';
+import { timeAwake } from '../../support/clock.ts';
+import { Fault } from '../../support/errors.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { testSideIn } from '../test-side/test-side.ts';
+import type { Candidate } from '../verifier.ts';
+import { MutantMemory } from './mutant-memory.ts';
+import type { FunctionInFile } from './mutants.ts';
 
 const MOST_MUTANTS = 4;
 /** Below this, running a few tests first saves less than checking that they pass alone costs. */

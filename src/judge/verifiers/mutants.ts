@@ -1,21 +1,21 @@
 // Makes each changed function wrong on purpose, and sees whether a test notices.
 
 import type { ChangedFile, FileVersion } from '../../git/change.ts';
-import { isGenerated, SYMLINK } from '../../git/change.ts';
-import { isSampleCode } from '../../mutation/file-kinds.ts';
+import { SYMLINK } from '../../git/change.ts';
 import { analyze, type ChangedFunction, type Mutant } from '../../mutation/mutants.ts';
 import { TOP_LEVEL } from '../../mutation/units.ts';
+import { labelOf } from '../../project/names.ts';
 import type { Session } from '../../session/session.ts';
 import { count, listSome, oneLine } from '../../support/text.ts';
-import type { Doubt, Result } from '../result.ts';
+import { isGenerated, isSampleCode } from '../../toolchains/file-kinds.ts';
+import { covering, type Raised } from '../doubts.ts';
+import type { Result } from '../result.ts';
 import { testSideIn } from '../test-side/test-side.ts';
+import type { Candidate, Verifier } from '../verifier.ts';
 import type { Fate } from './mutant-runs.ts';
 import { tryMutants } from './mutant-runs.ts';
-import { labelOf } from '../../project/names.ts';
-import type { Candidate, Verifier } from '../verifier.ts';
 
 const MOST_LISTED = 10;
-const REMEDY = 'Add a test that fails on such an edit, or say in your reply why none can.';
 
 export interface FunctionInFile extends ChangedFunction {
   file: string;
@@ -35,7 +35,8 @@ export const mutants: Verifier = {
     const caught = fates.filter(({ state }) => state === 'caught');
     const uncaught = fates.filter(({ state }) => state === 'uncaught');
     const late = fates.filter(({ state }) => state === 'not_examined').map(({ target }) => placeOf(target));
-    const doubts = uncaught.map(doubtAbout);
+    const beyondReviewer = caught.length === 0 ? 'No test holds any part of the changed code.' : undefined;
+    const doubts = uncaught.map((fate) => ({ ...doubtAbout(fate), beyondReviewer }));
     return {
       summary: `a test caught one in ${caught.length} of ${count(targets.length, 'changed function')}`,
       ...(caught.length === 0 && { basis: 'nothing' as const }),
@@ -43,7 +44,7 @@ export const mutants: Verifier = {
       marks: uncaught.flatMap(marksOf),
       gaps: [
         ...(late.length > 0 ? [`Not examined within timeouts.mutants: ${listSome(late, 50)}.`] : []),
-        ...(mode === 'note' ? doubts.map(({ text }) => text.replace(`\n${REMEDY}`, '')) : []),
+        ...(mode === 'note' ? doubts.map(({ text, detail }) => `${text}\n${detail}`.trim()) : []),
         ...gaps,
       ],
       doubts: mode === 'veto' ? doubts : [],
@@ -115,7 +116,7 @@ function marksOf({ target: { file }, edits }: Fate): Result['marks'] {
   }));
 }
 
-function doubtAbout({ target, edits }: Fate): Doubt {
+function doubtAbout({ target, edits }: Fate): Raised {
   const marked = (sign: string, lines: string): string => lines.replace(/^/gm, sign);
   const diffs = edits.map(
     ({ line, kind, before, after }) =>
@@ -125,5 +126,15 @@ function doubtAbout({ target, edits }: Fate): Doubt {
     edits.length > 0
       ? `No test notices when ${placeOf(target)} is made wrong.`
       : `No test is known to check ${placeOf(target)}: none of its mutants compiles and loads.`;
-  return { text: [problem, ...diffs, REMEDY].join('\n'), key: 'acceptedUntested', names: [target.file] };
+  const { file, name, line, lastLine, source } = target;
+  return {
+    kind: 'line',
+    text: problem,
+    detail: diffs.join('\n'),
+    remedy: 'Add a test that fails on such an edit.',
+    acceptIf:
+      'no sensible test could check that code, or the edits shown do not change what it computes. Then read it with extra care, as nothing else will.',
+    covers: covering('line', [file, name, source]),
+    place: { file, name, lines: [line, lastLine] },
+  };
 }

@@ -2,18 +2,18 @@
 
 import path from 'node:path';
 import type { Revision } from '../../git/change.ts';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
-import { Fault } from '../../support/errors.ts';
-import type { GateResult } from '../../workspace/gate-result.ts';
-import { describeFailure, failedGate, testGateOf } from '../../workspace/gate-result.ts';
-import type { Workspace } from '../../workspace/workspace.ts';
-import type { TestSideFile } from '../test-side/test-side.ts';
+import type { GateResult } from '../../project/gate-result.ts';
+import { describeFailure, failedGate, testGateOf } from '../../project/gate-result.ts';
 import { failuresIn, isAmong, isLoadFailure, isNotAmong, without } from '../../project/names.ts';
 import type { TestRecord } from '../../project/records.ts';
 import { patienceFor } from '../../project/records.ts';
 import { cannotLoad, INTERFERENCE, mishapIn, PORT_TAKEN } from '../../project/symptoms.ts';
 import type { Trial } from '../../project/trial.ts';
 import { againDir, runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import { Fault } from '../../support/errors.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { TestSideFile } from '../test-side/test-side.ts';
 
 export interface OldCodeTest {
   workspace: Workspace;

@@ -4,26 +4,27 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { keyBy } from 'es-toolkit';
 import { saveRecord } from '../../journal/layout.ts';
-import { isSourceOf } from '../../project/suites.ts';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
-import type { Session } from '../../session/session.ts';
-import { mask } from '../../support/mask.ts';
-import { clip, firstLine, readText } from '../../support/text.ts';
-import { failedGate } from '../../workspace/gate-result.ts';
-import { approves } from '../decision.ts';
-import { recordOfChange } from './gates.ts';
-import type { Doubt } from '../result.ts';
+import { failedGate } from '../../project/gate-result.ts';
+import { recordOfChange } from '../../project/gates.ts';
 import { describeFailures, isAmong, isWholeSuite, without, withStatus } from '../../project/names.ts';
 import { patienceFor } from '../../project/records.ts';
 import { cannotLoad } from '../../project/symptoms.ts';
 import { runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import type { Session } from '../../session/session.ts';
+import { mask } from '../../support/mask.ts';
+import { clip, firstLine, readText } from '../../support/text.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { isSourceOf } from '../../workspace/suite.ts';
+import { approves } from '../decision.ts';
+import type { Dossier } from '../dossier.ts';
+import { covering, type Raised } from '../doubts.ts';
+import { doubtsIn } from '../result.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Candidate, Verifier } from '../verifier.ts';
 
 const MOST_PROBES = 5;
 const LARGEST_PROBE = 50_000;
 const LONGEST_QUOTED = 6000;
-const STANDING = 'It blocks the merge until it passes, unless the reviewer withdraws it.';
 
 export interface Probe {
   file: string;
@@ -52,7 +53,7 @@ export const probes: Verifier = {
     const { verdict, commit } = candidate;
     const runs: ProbeRun[] = [];
     for (const probe of candidate.probes ?? []) {
-      const isTaken = (await session.workspace.store.files(commit, [`:(literal)${probe.file}`])).length > 0;
+      const isTaken = (await session.workspace.store.files(commit, [probe.file])).length > 0;
       const taken: ProbeRun = { ...probe, state: 'cannot_run', detail: 'A probe must be a new file.' };
       runs.push(isTaken ? taken : await runProbe(session, candidate, probe));
     }
@@ -60,12 +61,18 @@ export const probes: Verifier = {
     const broken = runs.filter(({ state }) => state === 'cannot_run');
     const isContradicted =
       runs.length > 0 && (approves(verdict, session.settings) ? failed.length > 0 : failed.length === 0);
-    const advice = `A probe that fails vetoes the change, unless you list it under "withdrawnProbes" with a reason. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
+    const advice = `A probe that fails is a doubt. If the probe is mistaken, accept the doubt. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
     return {
       summary: countPassed(runs),
       gaps: broken.map((run) => firstLine(describeRun(run))),
       doubts: failed.map(doubtAbout),
-      secondLook: isContradicted || broken.length > 0 ? [...runs.map(describeRun), advice].join('\n\n') : undefined,
+      secondLook:
+        isContradicted || broken.length > 0
+          ? [
+              ...runs.map((run) => (run.state === 'failed' ? firstLine(describeRun(run)) : describeRun(run))),
+              advice,
+            ].join('\n\n')
+          : undefined,
     };
   },
 };
@@ -76,6 +83,22 @@ export function probesIn(verdicts: Verdict[]): Probe[] {
     .flatMap(({ probes = [] }) => probes)
     .map(({ file, content }) => ({ file, content: content ?? '' }));
   return Object.values(keyBy(all, ({ file }) => file));
+}
+
+export function coverOf({ file, content }: Probe): string {
+  return covering('probe', [file, content]);
+}
+
+/** A probe that failed for one candidate binds the later ones, until somebody accepts that it fails. */
+export function bindingProbes(earlier: Dossier[]): Probe[] {
+  const isAmong = (items: { covers: string }[], probe: Probe): boolean =>
+    items.some(({ covers }) => covers === coverOf(probe));
+  const failed = earlier.flatMap(({ verdicts, evidence = [] }) =>
+    probesIn(verdicts).filter((probe) => isAmong(doubtsIn(evidence), probe)),
+  );
+  return Object.values(keyBy(failed, ({ file }) => file)).filter(
+    (probe) => !isAmong(earlier.at(-1)?.acceptances ?? [], probe),
+  );
 }
 
 /** Fills in the probes that the reviewer left as files in its copy. */
@@ -137,12 +160,21 @@ function countPassed(runs: ProbeRun[]): string {
   return runs.length > 0 ? `${runs.filter(({ state }) => state === 'passed').length} of ${runs.length} passed` : '';
 }
 
-function describeRun({ file, content, state, detail }: ProbeRun): string {
-  if (state === 'passed') return `The probe ${file} passes.`;
-  const problem = `The reviewer's probe ${file} ${state === 'failed' ? 'fails' : 'cannot run'}.`;
-  return `${problem}\n${clip(detail, LONGEST_QUOTED)}\nThe probe:\n${clip(content, LONGEST_QUOTED)}`;
+function describeRun(run: ProbeRun): string {
+  if (run.state === 'passed') return `The probe ${run.file} passes.`;
+  const { text, detail } = doubtAbout(run);
+  return `${text}\n${detail}`;
 }
 
-function doubtAbout(run: ProbeRun): Doubt {
-  return { text: `${describeRun(run)}\n${STANDING}`, key: 'withdrawnProbes', names: [run.file] };
+function doubtAbout({ file, content, state, detail }: ProbeRun): Raised {
+  return {
+    kind: 'probe',
+    text: `The reviewer's probe ${file} ${state === 'failed' ? 'fails' : 'cannot run'}.`,
+    detail: `${clip(detail, LONGEST_QUOTED)}\nThe probe:\n${clip(content, LONGEST_QUOTED)}`,
+    remedy: 'Make it pass.',
+    acceptIf: 'the probe is mistaken, or asks for more than the issue does.',
+    covers: coverOf({ file, content }),
+    place: { file },
+    isFault: true,
+  };
 }

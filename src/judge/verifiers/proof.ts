@@ -2,18 +2,11 @@
 
 import path from 'node:path';
 import type { ChangedFile } from '../../git/change.ts';
-import { isSampleCode } from '../../mutation/file-kinds.ts';
+import { editsOf } from '../../git/change.ts';
 import { isSameCode } from '../../mutation/same-code.ts';
-import type { TestCase } from '../../toolchains/results/test-case.ts';
-import type { Session } from '../../session/session.ts';
-import type { Matcher } from '../../support/globs.ts';
-import { matcher } from '../../support/globs.ts';
-import { listSome } from '../../support/text.ts';
-import { failedGate } from '../../workspace/gate-result.ts';
 import { recordOfBase } from '../../project/baseline.ts';
-import { recordOfChange } from './gates.ts';
-import type { TestSideFile } from '../test-side/test-side.ts';
-import { testCodeMatcher, testSideIn } from '../test-side/test-side.ts';
+import { failedGate } from '../../project/gate-result.ts';
+import { recordOfChange } from '../../project/gates.ts';
 import {
   failuresIn,
   isAmong,
@@ -24,42 +17,60 @@ import {
   without,
   withStatus,
 } from '../../project/names.ts';
-import { tryOnOldCode } from './old-code.ts';
 import type { TestRecord } from '../../project/records.ts';
-import { gainsTests } from '../test-side/renames.ts';
 import { mishapIn } from '../../project/symptoms.ts';
 import type { Trial } from '../../project/trial.ts';
+import type { Session } from '../../session/session.ts';
+import type { Matcher } from '../../support/globs.ts';
+import { matcher } from '../../support/globs.ts';
+import { listSome } from '../../support/text.ts';
+import { isSampleCode, testCodeMatcher } from '../../toolchains/file-kinds.ts';
+import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { covering } from '../doubts.ts';
+import { gainsTests } from '../test-side/renames.ts';
+import type { TestSideFile } from '../test-side/test-side.ts';
+import { testSideIn } from '../test-side/test-side.ts';
 import type { Candidate, Verifier } from '../verifier.ts';
-
-const REMEDY = 'Add a test that fails without the change and passes with it.';
-const WAIVER =
-  'If no test could show this change (a dependency bump, a race, a speed-up), give "proofWaived" with the reason.';
+import { tryOnOldCode } from './old-code.ts';
 
 export const proof: Verifier = {
   name: 'Proof',
   async run(session, candidate) {
-    const { verdict } = candidate;
-    if (verdict && !verdict.changesBehavior)
-      return { summary: 'not needed, as behavior does not change', basis: 'reviewer', facts: { proof: 'not_needed' } };
-    if (!verdict && (await changesNoCode(session, candidate)))
-      return {
-        summary: 'not needed, as only documentation, comments, tests or CI change',
-        facts: { proof: 'not_needed' },
-      };
-    if (verdict?.proofWaived) {
-      const exceptions = [`Reason for the waiver: ${verdict.proofWaived}`];
-      return { summary: 'waived by the reviewer', exceptions, facts: { proof: 'waived' } };
-    }
     const { word, summary, problem, tests = [] } = await prove(session, candidate);
-    const found = {
-      summary,
-      ...(word !== 'held' && word !== 'base_red' && { basis: 'nothing' as const }),
-      facts: { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) },
+    const isShown = word === 'held' || word === 'base_red';
+    const facts = { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) };
+    if (isShown) return { summary, facts };
+    const code = await codeIn(session, candidate);
+    const files = listSome(
+      (code.length > 0 ? code : candidate.change).map(({ path }) => path),
+      5,
+    );
+    const doubt = {
+      kind: 'proof',
+      text: `No test fails without the change to ${files}.`,
+      detail: problem,
+      remedy: 'If behavior changes, add a test that fails without the change and passes with it.',
+      acceptIf:
+        'behavior changes, but no test could show it, as with a race or a speed-up. If `changesBehavior` is false, this doubt falls away by itself.',
+      covers: covering('proof', code.map(editsOf)),
     };
-    if (!problem || session.settings.tests.proof === 'note') return found;
-    return { ...found, outcome: 'vetoed', reasons: [`${problem} ${REMEDY}`], secondLook: `${problem}\n${WAIVER}` };
+    const doubts = problem && session.settings.tests.proof === 'veto' ? [doubt] : [];
+    return { summary, basis: 'nothing', onlyIfBehaviorChanges: true, doubts, facts };
   },
 };
+
+export const proofWithoutReviewer: Verifier = {
+  name: proof.name,
+  run: async (session, candidate, earlier) =>
+    (await changesNoCode(session, candidate))
+      ? { summary: 'not needed, as only documentation, comments, tests or CI change', facts: { proof: 'not_needed' } }
+      : proof.run(session, candidate, earlier),
+};
+
+async function codeIn(session: Session, candidate: Candidate): Promise<ChangedFile[]> {
+  const tests = (await testSideIn(session, candidate)).filter(({ kind }) => kind === 'test');
+  return candidate.change.filter((file) => !tests.some(({ path }) => path === file.path));
+}
 
 const isProse: Matcher = matcher(
   ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE}*', '.github'],
@@ -101,11 +112,12 @@ async function prove(session: Session, candidate: Candidate): Promise<Proof> {
 
   const testSide = await testSideIn(session, candidate);
   const carried = testSide.filter((file) => file.asInChange !== file.asInBase);
-  if (carried.length === 0) {
-    // Only a reviewer can tell a change of behavior from a refactoring.
-    const problem = `${candidate.verdict ? 'Behavior' : 'The code'} changes, but no test does.`;
-    return { word: 'no_tests', summary: 'none, as no test changes', problem };
-  }
+  if (carried.length === 0)
+    return { word: 'no_tests', summary: 'none, as no test changes', problem: 'No test changes.' };
+  if ((await codeIn(session, candidate)).length === 0)
+    return { word: 'failed', summary: 'none, as only tests change', problem: 'Only tests change.' };
+  await session.record({ type: 'waiting', what: `the proof of ${candidate.label}` });
+
   const commit = await workspace.store.graft(candidate.base, carried, (file) => file.asInChange);
   const witnesses = steady.filter(isNotAmong(failuresIn(base)));
   const inquiry = { workspace, base, change, witnesses, testSide, revision: { base: candidate.base, commit } };

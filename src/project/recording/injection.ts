@@ -7,7 +7,7 @@ import which from 'which';
 import { bundled } from '../../support/package.ts';
 import { preloadOption } from '../../toolchains/node/runners.ts';
 import type { Runner, TestRun } from '../../toolchains/results/runner.ts';
-import { RUNNERS } from './runners.ts';
+import { RUNNERS } from '../../toolchains/toolchains.ts';
 
 /** Set for the tests of runners that we do not get into. A runner that finds one of them was started by a test. */
 const INSIDE_A_TEST = ['BATS_TEST_FILENAME', 'CTEST_INTERACTIVE_DEBUG_MODE', 'HARNESS_ACTIVE', 'TAP_CHILD_ID'];

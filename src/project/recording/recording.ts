@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { Reader, Readout, Stream, TestRun } from '../../toolchains/results/runner.ts';
+import type { TestCase, TestReport } from '../../toolchains/results/test-case.ts';
+import { RUNNERS } from '../../toolchains/toolchains.ts';
 import { inject } from './injection.ts';
 import { mergeReadouts } from './merge.ts';
 import { readRecords } from './records.ts';
-import type { Reader, Readout, Stream, TestRun } from '../../toolchains/results/runner.ts';
-import { RUNNERS } from './runners.ts';
 import { SectionSplitter } from './sections.ts';
-import type { TestCase, TestReport } from '../../toolchains/results/test-case.ts';
 
 /** Selectors end up in one argument, and Linux allows it 128 KB. */
 const LONGEST_SELECTION = 50_000;
@@ -25,12 +25,14 @@ export interface RecordingOptions {
 /** Reads each test's result from one run of a project's test command. Make it just before the command starts. */
 export class Recording {
   readonly command: string;
+  readonly scratchDir: string;
   private readonly run: TestRun;
   private readonly readers: Reader[];
   private readonly splitters: Record<Stream, SectionSplitter>;
 
   constructor({ checkoutDir, scratchDir, command, reportGlobs, only }: RecordingOptions) {
     const scratch = fs.realpathSync(scratchDir);
+    this.scratchDir = scratchDir;
     this.command = RUNNERS.reduce((text, runner) => runner.command?.(text) ?? text, command);
     this.run = {
       checkoutDir: fs.realpathSync(checkoutDir),

@@ -23,13 +23,13 @@ export type ChecksResult =
   { state: 'green' } | { state: 'red'; feedback: Feedback } | { state: 'stuck'; reason: string };
 
 export function waitsForChecks({ forge, settings }: Run): boolean {
-  return forge.kind !== 'local' && settings.checks !== 'none';
+  return forge.hasPulls && settings.checks !== 'none';
 }
 
 /** Waits until the forge's checks on the commit are green and have stayed so, or cannot become so. */
 export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksResult> {
   const { forge, settings, workspace } = run;
-  if (forge.kind === 'local' || !waitsForChecks(run)) return { state: 'green' };
+  if (!waitsForChecks(run)) return { state: 'green' };
   const isIgnored = ignoredBy(settings);
   const paths = (await workspace.store.change(revision)).map((file) => file.path);
   const isUpdate = run.journal.events.filter(({ type }) => type === 'pushed').length > 1;

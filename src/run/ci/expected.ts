@@ -1,12 +1,12 @@
 // Just after a push, "this repository has no CI" and "CI has not started" look the same. This tells them apart.
-import path from 'node:path';
+
 import { escapeRegExp } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import type { Settings } from '../../config/schema.ts';
-import { OUTSIDE_CI } from '../../config/special-files.ts';
-import type { Check, HostedForge } from '../../forge/forge.ts';
+import { OUTSIDE_CI, WORKFLOW_FOLDERS } from '../../config/special-files.ts';
+import type { Check, Forge } from '../../forge/forge.ts';
 import type { Revision } from '../../git/change.ts';
 import type { Store } from '../../git/store.ts';
 import type { Matcher } from '../../support/globs.ts';
@@ -28,12 +28,6 @@ const workflowSchema = z.object({
     z.record(z.string(), z.unknown()),
   ]),
 });
-
-/** A forge reads the first of its folders that the repository has. */
-const FOLDERS: Record<HostedForge['kind'], string[]> = {
-  github: ['.github/workflows'],
-  gitea: ['.forgejo/workflows', '.gitea/workflows', '.github/workflows'],
-};
 
 export interface PullFacts {
   branch: string;
@@ -65,7 +59,7 @@ const OWN_TOKEN =
 
 export async function expectedChecks(run: Circumstances, revision: Revision, change: Change = {}): Promise<Expected> {
   const { forge, settings, workspace } = run;
-  if (forge.kind === 'local' || settings.checks === 'none') return {};
+  if (!forge.hasPulls || settings.checks === 'none') return {};
   const expected = await expectedWorkflow(run, revision.commit, change);
   if (expected.workflow || expected.cannotCome) return expected;
   const [config] = await workspace.store.files(revision.commit, OUTSIDE_CI);
@@ -78,10 +72,10 @@ export async function expectedChecks(run: Circumstances, revision: Revision, cha
   return { service: onBase && `the check ${onBase.name} on the base` };
 }
 
-export async function expectedWorkflow(run: Circumstances, commit: string, change: Change = {}): Promise<Expected> {
+async function expectedWorkflow(run: Circumstances, commit: string, change: Change = {}): Promise<Expected> {
   const { forge, settings, repository, branch } = run;
   const { store } = run.workspace;
-  if (forge.kind === 'local' || settings.checks === 'none') return {};
+  if (!forge.hasPulls || settings.checks === 'none') return {};
   const isIgnored = ignoredBy(settings);
   const pull = { ...change, branch, baseBranch: repository.baseBranch, isFromFork: repository.fork !== undefined };
   const files = (await workflowsFor(store, commit, forge, pull)).filter((file) => !isIgnored(file));
@@ -109,13 +103,10 @@ export function ignoredBy({ ignoreChecks }: Settings): Matcher {
   return (name) => expressions.some((expression) => expression.test(name));
 }
 
-async function workflowsFor(store: Store, commit: string, { kind }: HostedForge, pull: PullFacts): Promise<string[]> {
-  const all = await store.files(commit, FOLDERS[kind]);
-  const folder = FOLDERS[kind].find((name) => all.some((file) => file.startsWith(`${name}/`)));
-  const isRead = (file: string): boolean =>
-    /\.ya?ml$/.test(file) && (kind === 'gitea' ? file.startsWith(`${folder}/`) : path.posix.dirname(file) === folder);
+async function workflowsFor(store: Store, commit: string, forge: Forge, pull: PullFacts): Promise<string[]> {
+  const files = forge.workflowsAmong(await store.files(commit, WORKFLOW_FOLDERS));
   const running: string[] = [];
-  for (const file of all.filter(isRead)) if (workflowRuns(await store.read(commit, file), pull)) running.push(file);
+  for (const file of files) if (workflowRuns(await store.read(commit, file), pull)) running.push(file);
   return running;
 }
 

@@ -7,10 +7,9 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { sumBy, uniq, uniqBy } from 'es-toolkit';
 import type { Image } from '../../agents/agent.ts';
 import { LARGEST_IMAGE } from '../../agents/images.ts';
-import type { Forge, Issue } from '../../forge/forge.ts';
+import type { FileSource, Forge, Issue } from '../../forge/forge.ts';
 import { mask } from '../../support/mask.ts';
 import { clip, digest, listSome, oneLine, section, withoutInvisibles } from '../../support/text.ts';
-import { type FileSource, forgeFiles, repositoryFiles } from './files.ts';
 import { type Link, mentionsIn } from './links.ts';
 import { LONGEST_BODY, visibleText } from './text.ts';
 
@@ -36,8 +35,6 @@ export interface MaterialsOptions {
   issue: Issue;
   /** More Markdown that counts, such as maintainers' remarks on the pull request. */
   texts: string[];
-  /** The user's repository. */
-  root: string;
   /** Keeps downloads between calls. Agents must be able to read it. */
   dir: string;
   signal: AbortSignal;
@@ -73,14 +70,14 @@ export async function gatherMaterials(options: MaterialsOptions): Promise<Materi
 }
 
 function mentionsOf(
-  { forge, root, dir, signal }: Gathering,
+  { forge, dir, signal }: Gathering,
   issue: Issue,
   more: string[],
 ): { files: LinkedFile[]; references: string[] } {
-  const source = forge.kind === 'local' ? repositoryFiles(root, issue.url) : forgeFiles(forge, dir, signal);
+  const source = forge.filesOf(issue, dir, signal);
   const texts = [issue.title, issue.body, issue.attachments ?? '', ...issue.comments.map(({ body }) => body), ...more];
   const mentions = texts.map((text) => mentionsIn(text, issue.url));
-  const links = mentions.flatMap(({ links }) => links).filter((link) => link.isEmbedded || source.has(link));
+  const links = mentions.flatMap(({ links }) => links).filter((link) => link.isEmbedded || source.has(link.address));
   return {
     files: links.map((link) => ({ ...link, source })),
     references: uniq(mentions.flatMap(({ references }) => references)).filter((id) => id !== issue.id),
@@ -115,7 +112,7 @@ async function readFiles(gathering: Gathering, linked: LinkedFile[]): Promise<vo
   const seen = new Set<string>();
   for (const file of files.slice(0, MOST_FILES)) {
     await orCaveat(gathering, file.name, async () => {
-      const data = await file.source.read(file);
+      const data = await file.source.read(file.address);
       const content = digest(data.toString('latin1'));
       if (seen.has(content)) return;
       const [mimeType] = IMAGE_TYPES.find(([, start]) => start.test(data.toString('latin1', 0, 12))) ?? [];

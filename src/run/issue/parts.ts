@@ -3,7 +3,7 @@
 
 import { attempt } from 'es-toolkit';
 import type { Project } from '../../config/project.ts';
-import type { Forge, HostedForge, IssueSummary } from '../../forge/forge.ts';
+import type { Forge, IssueSummary } from '../../forge/forge.ts';
 import { issueFiles, readIssueFile } from '../../forge/local/issues.ts';
 import { Refusal } from '../../support/errors.ts';
 import { listSome } from '../../support/text.ts';
@@ -63,7 +63,7 @@ export function localSplitOf(
 }
 
 export async function splitOf(project: Project, forge: Forge, issue: IssueSummary): Promise<Split | undefined> {
-  if (forge.kind === 'local') return localSplitOf(project, issue);
+  if (!forge.tracksIssues) return localSplitOf(project, issue);
   return isLabelled(issue) ? hostedSplits(await forge.openIssues()).get(issue.id) : undefined;
 }
 
@@ -82,10 +82,9 @@ export async function refuseParent(project: Project, forge: Forge, issue: IssueS
   const usual = split.open[0]
     ? `Run its parts, with \`autoresearch backlog\` or \`autoresearch ${split.open[0].id}\`. `
     : '';
-  const whole =
-    forge.kind === 'local'
-      ? `take the line "Part of #${issue.id}" out of its parts`
-      : `take off its label ${split.isFiled ? PLANNED : FILING}`;
+  const whole = !forge.tracksIssues
+    ? `take the line "Part of #${issue.id}" out of its parts`
+    : `take off its label ${split.isFiled ? PLANNED : FILING}`;
   throw new Refusal(
     `Issue ${issue.id} is not run itself. ${describeSplit(split)}`,
     `${usual}To run it whole, ${whole}.`,
@@ -93,7 +92,7 @@ export async function refuseParent(project: Project, forge: Forge, issue: IssueS
 }
 
 /** For a part that has just been closed. Gives the parents that this completed, the nearest first. */
-export async function closeParentsOf(forge: HostedForge, part: IssueSummary): Promise<string[]> {
+export async function closeParentsOf(forge: Forge, part: IssueSummary): Promise<string[]> {
   if (!parentOf(part)) return [];
   // The list may lag behind the closing.
   const others = (await forge.openIssues()).filter(({ id }) => id !== part.id);
@@ -109,7 +108,7 @@ export async function closeParentsOf(forge: HostedForge, part: IssueSummary): Pr
 }
 
 /** Without its label, a parent that somebody reopens is an ordinary issue. */
-export async function closeParent(forge: HostedForge, { id }: IssueSummary): Promise<void> {
+export async function closeParent(forge: Forge, { id }: IssueSummary): Promise<void> {
   await forge.closeIssue(id);
   await forge.relabel(id, [], [PLANNED]);
 }

@@ -3,7 +3,6 @@
 import type { Issue } from '../../forge/forge.ts';
 import { paragraphs, quoted } from '../../support/markdown.ts';
 import { digest } from '../../support/text.ts';
-import { isHostedIssue } from '../pull/pull.ts';
 import type { Run } from '../run.ts';
 import type { AskedQuestion, RunState } from '../state.ts';
 
@@ -22,11 +21,12 @@ export function awaitsAnswer({ question, remarks }: RunState, issue: Issue): boo
 
 export async function postQuestion(run: Run, { role, text }: AskedQuestion): Promise<void> {
   const { forge, issue } = run;
-  if (forge.kind === 'local' || !isHostedIssue(run)) return;
+  const number = forge.numberOf(issue.id);
+  if (!number) return;
   const body = paragraphs(
     `The ${role} working on this issue has a question:`,
     quoted(text),
     'Answer in a comment here, or edit the issue. The next run of autoresearch goes on from the work so far.',
   );
-  await forge.comment(Number(issue.id), `question-${digest(text).slice(0, 16)}`, body);
+  await forge.comment(number, `question-${digest(text).slice(0, 16)}`, body);
 }

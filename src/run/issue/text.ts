@@ -89,3 +89,12 @@ function visibleProse(block: string): string {
   }
   return text + withoutInvisibles(block.slice(copiedTo));
 }
+
+/** What people asked for, as agents read it. */
+export function askingWordsOf(
+  { title, body, comments }: Pick<Issue, 'title' | 'body' | 'comments'>,
+  remarks: { body: string }[] = [],
+): string[] {
+  const byPeople = comments.filter(({ isOurs }) => !isOurs);
+  return [withoutInvisibles(title), ...[{ body }, ...byPeople, ...remarks].map((text) => visibleText(text.body))];
+}

@@ -6,7 +6,6 @@ import type { HeardRemark } from '../events.ts';
 import { partsOf } from '../reply.ts';
 import type { Run } from '../run.ts';
 import type { Round } from '../state.ts';
-import { isHostedIssue } from './pull.ts';
 
 /** Tells the maintainers, in one comment, what the last round did about their remarks. */
 export async function answerRemarks(run: Run, pull: Pull | undefined): Promise<void> {
@@ -16,9 +15,8 @@ export async function answerRemarks(run: Run, pull: Pull | undefined): Promise<v
   if (!round || due.length === 0) return;
   const ids = uniq(due.map(({ id }) => id));
   const written = state.remarks.filter(({ id, place }) => ids.includes(id) && place !== 'say');
-  const number =
-    written.every(({ place }) => place === 'issue') && isHostedIssue(run) ? Number(run.issue.id) : pull?.number;
-  if (forge.kind !== 'local' && number && written.length > 0) {
+  const number = (written.every(({ place }) => place === 'issue') && forge.numberOf(run.issue.id)) || pull?.number;
+  if (number && written.length > 0) {
     const wasImplemented = due.some(({ afterRound }) => afterRound < round.number);
     const key = `answer-${digest(JSON.stringify([round.commit, written.map((remark) => remark.digest)])).slice(0, 16)}`;
     await forge.comment(number, key, describeAnswer(round, wasImplemented, written));

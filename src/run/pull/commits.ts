@@ -11,8 +11,8 @@ import type { Round } from '../state.ts';
 const LONGEST_TITLE = 240;
 /** The setting's default, which leaves the title to the implementer. */
 const ANY_TITLE = '{title}';
-/** A round's commit, a kept experiment, and a campaign's submission as earlier versions worded it. */
-const OURS = /^(?:Implemented by .+\.|Experiment \d+, by .+\.|Round 1: the changes of \S+)$/m;
+/** A round's commit, and a kept experiment. */
+const OURS = /^(?:Implemented by .+\.|Experiment \d+, by .+\.)$/m;
 
 export interface Person {
   name: string;

@@ -7,14 +7,13 @@ import { clip, oneLine } from '../../support/text.ts';
 const MOST_SUBJECTS = 15;
 const LONGEST_SUBJECT = 150;
 const LONGEST_TEMPLATE = 4000;
-const FOLDERS = ['.github/', '.gitea/', '.', 'docs/'];
-const TEMPLATE = /(?:^|\/)pull_request_template(?:\.md|\.txt)?$/i;
+const TEMPLATE = /^(?:(?:\.github|\.gitea|docs)\/)?pull_request_template(?:\.md|\.txt)?$/i;
 
 /** Each is a code block for a prompt, or empty. */
 export async function houseStyle(store: Store, base: string): Promise<{ subjects: string; pullTemplate: string }> {
   const [subjects, files] = await Promise.all([
     store.git.list(['log', '-z', '--no-merges', `--max-count=${MOST_SUBJECTS}`, '--format=%s', base]),
-    store.git.list(['ls-tree', '-z', '--name-only', base, '--', ...FOLDERS]),
+    store.files(base),
   ]);
   const file = files.find((name) => TEMPLATE.test(name));
   // The forge adds a pull request's number, which an agent would otherwise make up.

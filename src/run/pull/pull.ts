@@ -3,9 +3,9 @@
 import { uniq } from 'es-toolkit';
 import type { CommitMessage, Pull } from '../../forge/forge.ts';
 import { describeSpending } from '../../journal/spending.ts';
+import { formatScore } from '../../judge/score.ts';
 import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../../support/markdown.ts';
 import { clip, oneLine } from '../../support/text.ts';
-import { formatScore } from '../../judge/score.ts';
 import { visibleText } from '../issue/text.ts';
 import { measurementOf } from '../measurement.ts';
 import { partsOf } from '../reply.ts';
@@ -15,14 +15,14 @@ import { notesOf } from '../state.ts';
 import { roundDetails, scoreTable } from '../views/log.ts';
 import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
-import { holdsOldReport, NO_TEXT, type PullText, readPullText, writePullText } from './text.ts';
+import { NO_TEXT, readPullText, writePullText } from './text.ts';
 
 /** With `waitsBecause` it is a draft, for a person to finish. One that a person made a draft stays one. */
 export async function savePull(run: Run, round: Round, waitsBecause?: string): Promise<Pull> {
   const { state, forge, branch, repository } = run;
-  const latest = forge.kind === 'local' ? undefined : await forge.findPull(branch, repository.baseBranch);
+  const latest = await forge.findPull(branch, repository.baseBranch);
   const open = latest?.state === 'open' ? latest : undefined;
-  const found = open ? textOf(run, open) : NO_TEXT;
+  const found = open ? readPullText(open) : NO_TEXT;
   const isHeld = open !== undefined && isPersonsDraft(state, open);
   const waits = waitsBecause !== undefined;
 
@@ -47,9 +47,9 @@ function isPersonsDraft(state: RunState, pull: Pull): boolean {
 }
 
 /** The pull request's title and description as they are now: a person may have edited them during the checks. */
-export async function mergeMessage(run: Run, round: Round, saved: Pull): Promise<CommitMessage> {
+export async function mergeMessage(run: Run, saved: Pull): Promise<CommitMessage> {
   const { forge, workspace } = run;
-  const pull = (forge.kind !== 'local' && (await forge.pull(saved.number))) || saved;
+  const pull = (await forge.pull(saved.number)) ?? saved;
   const { description } = readPullText(pull);
   const { base, work: commit } = positionOf(run);
   const people = await peopleIn(workspace.store, { base, commit });
@@ -58,26 +58,13 @@ export async function mergeMessage(run: Run, round: Round, saved: Pull): Promise
     ...(await signOffsIn(workspace.store, { base, commit })),
   ];
   const body = paragraphs(
-    clip(defuse(visibleText(holdsOldReport(description) ? descriptionOf(run, round) : description)), 20_000).trim(),
+    clip(defuse(visibleText(description)), 20_000).trim(),
     defuse(measurementOf(run).join('\n')),
     issueLine(run, false),
     trailers.map((line) => oneLine(readable(line))).join('\n'),
   );
   const title = readable(pull.title);
   return { title: pull.number > 0 ? `${title} (#${pull.number})` : title, body: body.trim() };
-}
-
-/** Whether the forge knows the issue by this number. A local number must not close a hosted issue once it is pushed. */
-export function isHostedIssue({ forge, issue }: Run): boolean {
-  return forge.kind !== 'local' && /^\d+$/.test(issue.id);
-}
-
-function textOf(run: Run, pull: Pull): PullText {
-  const { settings, issue, state } = run;
-  const undefused = settings.pullTitle
-    .replaceAll('{issue}', issue.id)
-    .replaceAll('{title}', () => oneLine(issue.title));
-  return readPullText(pull, [undefused, titleOf(run), ...state.rounds.map(({ title }) => titleOf(run, title))]);
 }
 
 function roundsUpTo({ rounds }: RunState, round: Round): Round[] {
@@ -92,7 +79,7 @@ function descriptionOf({ state, options }: Run, round: Round): string {
 }
 
 function issueLine(run: Run, isUnfinished: boolean): string {
-  if (!isHostedIssue(run)) return `For issue ${inline(run.issue.id)}.`;
+  if (!run.forge.numberOf(run.issue.id)) return `For issue ${inline(run.issue.id)}.`;
   return `${isUnfinished ? 'Part of' : 'Closes'} #${run.issue.id}`;
 }
 

@@ -1,15 +1,26 @@
 // Whether the repository asks for a Signed-off-by line. Without one, its check would fail after the work is paid for.
+
 import type { Repository } from '../../forge/forge.ts';
 import type { Store } from '../../git/store.ts';
+import type { Run } from '../run.ts';
 
 const DCO_FILES = ['.github/dco.yml', 'DCO', 'DCO.md', 'DCO.txt'];
-const GUIDES = [':(glob,icase)contributing*', ':(glob,icase).github/contributing*', ':(glob,icase)docs/contributing*'];
-const WORKFLOWS = [':(glob).git*/workflows/*', ':(glob).forgejo/workflows/*'];
+const GUIDE_OR_WORKFLOW = /^(?:(?:\.github\/|docs\/)?contributing[^/]*|\.(?:git[^/]*|forgejo)\/workflows\/[^/]+)$/i;
 const DCO = /(?<![a-z])dco(?![a-z])/i;
 const ASKS = /Signed-off-by|Certificate of Origin|\bDCO\b|git commit (?:-s\b|--signoff)/;
 const WAIVES = /(?:\bno|\bnot|n't|no longer) (?:need|requir|use|necessary)|optional/i;
 const RECENT_COMMITS = 20;
 const FEWEST_TO_TELL = 3;
+
+export async function signOffIfAsked(
+  { workspace: { store }, settings, repository, note }: Run,
+  base: string,
+): Promise<void> {
+  const reason = settings.signOff === 'auto' && !store.signsOff && (await whySignOff(store, base, repository));
+  if (!reason) return;
+  store.signsOff = true;
+  await note(`Commits get a Signed-off-by line, because ${reason}. The setting signOff: false turns that off.`);
+}
 
 /** The sign that it does, as words to follow "because". */
 export async function whySignOff(store: Store, base: string, repository: Repository): Promise<string | undefined> {
@@ -17,9 +28,10 @@ export async function whySignOff(store: Store, base: string, repository: Reposit
   const check = repository.requiredChecks.find((name) => DCO.test(name));
   if (check) return `the check ${check} is required`;
   const words = 'dco|signed-off-by|certificate of origin|git commit -';
+  const files = (await store.files(base)).filter((file) => GUIDE_OR_WORKFLOW.test(file));
   const [[marker], mentions = '', log] = await Promise.all([
     store.files(base, DCO_FILES),
-    store.git.textIfAny(['grep', '-IiEz', words, base, '--', ...GUIDES, ...WORKFLOWS]),
+    files.length > 0 ? store.git.textIfAny(['grep', '-IiEz', words, base, '--', ...files]) : '',
     store.git.list([
       'log',
       '-z',

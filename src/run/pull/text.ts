@@ -4,23 +4,11 @@
 import type { PullContent } from '../../forge/forge.ts';
 import { PREFIX } from '../../forge/markers.ts';
 import { paragraphs } from '../../support/markdown.ts';
-import { digest, short, withoutInvisibles } from '../../support/text.ts';
+import { digest, short } from '../../support/text.ts';
 
 const END = `${PREFIX}end -->`;
 const MARKED =
   /^([\s\S]*?)<!-- autoresearch:evidence title=(\w+) description=(\w+) evidence=(\w+) draft=(\w+) -->([\s\S]*?)(?:<!-- autoresearch:end -->([\s\S]*))?$/;
-
-/** Earlier versions left no marker. Their text is known by its form, once its code blocks are emptied. */
-const OLD_STANDING = String.raw`(?:Score [\d.]+|Not scored) \(threshold [\d.]+\) after \d+ rounds? of autoresearch\.`;
-const OLD_BODY = new RegExp(
-  [
-    String.raw`^(?:Closes #\d+|For issue \S+\.)\n\n${OLD_STANDING}`,
-    String.raw`(?:\n\n\*\*(?:Measurements|Why it waits for a person)\*\*\n\nCODE)*`,
-    String.raw`\n(?:\n\|.*\|)+\n\n### Round \d+(?:\n\n\*\*Review\.\*\* .*)?(?:\n(?:\n- .*)+)?`,
-    String.raw`(?:\n\n\*\*Open findings\*\*\n(?:\n- .*)+)?(?:\n\n\*\*Why it did not pass\*\*\n\nCODE)?`,
-    String.raw`(?:\n(?:\n- .*)*\n- .+: \d+ s, .*(?:\d|reported))?$`,
-  ].join(''),
-);
 
 export interface Wording {
   title: string;
@@ -45,20 +33,12 @@ export const NO_TEXT: PullText = {
   leftAsDraft: false,
 };
 
-/** Where there is no marker, a title is ours if it is one of `ourTitles`. */
-export function readPullText({ title, body }: Pick<PullContent, 'title' | 'body'>, ourTitles: string[] = []): PullText {
+/** With no marker, the words are all somebody else's. */
+export function readPullText({ title, body }: Pick<PullContent, 'title' | 'body'>): PullText {
   const text = body.replace(/\r\n?/g, '\n').trim();
   const marked = MARKED.exec(text);
-  if (!marked) {
-    const isOurs = text === '' || OLD_BODY.test(text.replace(/^(`{3,})\n[\s\S]*?\n\1$/gm, 'CODE'));
-    return {
-      ...NO_TEXT,
-      title,
-      description: isOurs ? '' : text,
-      edited: { title: !ourTitles.includes(withoutInvisibles(title)), description: !isOurs, evidence: false },
-      leftAsDraft: holdsOldReport(text) && text.includes('**Why it waits for a person**'),
-    };
-  }
+  if (!marked)
+    return { ...NO_TEXT, title, description: text, edited: { title: true, description: text !== '', evidence: false } };
   const [, description = '', ofTitle, ofDescription, ofEvidence, draft, evidence = '', postscript = ''] = marked;
   return {
     title,
@@ -87,10 +67,6 @@ export function writePullText(wording: Wording, found: PullText, draft: boolean)
     title: shown('title'),
     body: paragraphs(shown('description'), marker, shown('evidence'), END, found.postscript),
   };
-}
-
-export function holdsOldReport(text: string): boolean {
-  return new RegExp(`^${OLD_STANDING}$`, 'm').test(text);
 }
 
 /** Servers and browsers change white space. */

@@ -3,9 +3,9 @@
 import type { Pull } from '../../forge/forge.ts';
 import type { Origin } from '../../git/origin.ts';
 import type { Store } from '../../git/store.ts';
+import { violationsIn } from '../../judge/verifiers/guards.ts';
 import { Refusal } from '../../support/errors.ts';
 import { short } from '../../support/text.ts';
-import { violationsIn } from '../../judge/verifiers/guards.ts';
 import { describeConflicts } from '../branch.ts';
 import type { Feedback } from '../events.ts';
 import { commitMessage, peopleIn } from '../pull/commits.ts';
@@ -18,9 +18,9 @@ export type Adoption =
 
 /** Looks at the pushed branch, and then at the one in the user's clone. */
 export async function adoptBranch(run: Run, pull: Pull | undefined): Promise<Adoption> {
-  const { origin, home } = run.workspace;
-  const pushed = await adoptFrom(run, origin, pull);
-  if (run.forge.kind === 'local' || run.options.restart || pushed.state === 'refused') return pushed;
+  const [, home] = await run.workspace.places();
+  const pushed = await adoptFrom(run, run.workspace.origin, pull);
+  if (!home || run.options.restart || pushed.state === 'refused') return pushed;
   const local = await adoptFrom(run, home, pull);
   return local.state === 'none' ? pushed : local;
 }
@@ -95,7 +95,8 @@ async function adoptFrom(run: Run, place: Origin, pull: Pull | undefined): Promi
   ];
   const feedback: Feedback = { ...carriedOver, cause: 'earlier_run', text: lines.join('\n').trim() };
   const parents = [head, ...(isOnOurs ? [old.base] : old.parents)];
-  await run.record({ type: 'adopted', head, position: { ...old, work: commit, parents }, feedback });
+  const acceptances = run.options.offer?.acceptances;
+  await run.record({ type: 'adopted', head, position: { ...old, work: commit, parents }, feedback, acceptances });
   return {
     state: conflicts.length > 0 ? 'unfinished' : isByHand ? 'by_hand' : hasPassed ? 'passed_elsewhere' : 'unfinished',
   };

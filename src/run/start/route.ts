@@ -1,5 +1,5 @@
 // Which branch a run's work is on, and which it is headed for. Work that is under way keeps both.
-import { uniq } from 'es-toolkit';
+import { uniq, uniqBy } from 'es-toolkit';
 import type { Project } from '../../config/project.ts';
 import { type Forge, NoSuchBase, type Repository } from '../../forge/forge.ts';
 import { branchesOn } from '../../git/origin.ts';
@@ -22,7 +22,7 @@ export async function chooseBranch(
 ): Promise<string> {
   const list = async (remote: Awaited<ReturnType<Forge['remote']>>): Promise<string[]> =>
     branchesOn(user.git, remote, ['autoresearch*'], project.settings.retry, signal);
-  const places = [await forge.remote(), ...(forge.kind === 'local' ? [] : [{ url: project.root }])];
+  const places = uniqBy([await forge.remote(), { url: project.root }], ({ url }) => url);
   const taken = (await Promise.all(places.map(list))).flat();
   const names = uniq([...(earlier ? [earlier] : []), ...branchNamesOf(issueId)]);
   const obstacleTo = (name: string): string | undefined =>
@@ -57,7 +57,7 @@ export async function settleBase(
   if (baseBranch === branch)
     throw new Refusal(`${branch} is this issue's own branch, and cannot be its base.`, 'Name another with --base.');
   if (options.restart || mergeCommit) return presumed;
-  const pull = forge.kind === 'local' ? undefined : await forge.findPull(branch, baseBranch);
+  const pull = await forge.findPull(branch, baseBranch);
   const resumed = isResumed(options, journal);
   const isOurs = pull?.state === 'open' && (!resumed || pull.number === saved?.number);
   const headedFor = isOurs ? pull.baseBranch : resumed ? opened?.baseBranch : undefined;

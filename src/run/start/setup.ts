@@ -6,16 +6,16 @@ import type { Forge } from '../../forge/forge.ts';
 import { LocalForge } from '../../forge/local/local.ts';
 import { UserGit } from '../../git/user-git.ts';
 import { openSession, readSurroundings, startAfresh } from '../../session/session.ts';
-import { Fault } from '../../support/errors.ts';
+import { Fault, Refusal } from '../../support/errors.ts';
 import { withoutInvisibles } from '../../support/text.ts';
 import { refuseParent } from '../issue/parts.ts';
 import { issueDigestOf } from '../issue/question.ts';
 import { issueText } from '../issue/text.ts';
 import { RUN_JOURNAL, type RunJournal } from '../journal.ts';
-import { checkIssue, mergeObstacles } from './preflight.ts';
-import { chooseBranch, presumedBase, settleBase } from './route.ts';
 import type { Run, RunOptions } from '../run.ts';
 import type { RunState } from '../state.ts';
+import { checkIssue } from './issue-checks.ts';
+import { chooseBranch, presumedBase, settleBase } from './route.ts';
 
 export async function setUp(options: RunOptions, journal: RunJournal): Promise<Run> {
   const { project, target, restart } = options;
@@ -28,7 +28,11 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   const branch = await chooseBranch(options, { forge, user }, target.id, journal.state.opened?.branch);
   await checkIssue(issue, { forge, branch, baseBranch: presumed.baseBranch }, options, journal);
   const repository = await settleBase(options, journal, { forge, branch, presumed });
-  const obstacles = mergeObstacles(project.settings, forge, repository);
+  if (options.accept && !journal.state.opened)
+    throw new Refusal(
+      `Issue ${issue.id} has not been run here, so there is nothing to accept.`,
+      'Run it without --accept. On another machine, approve the pull request instead.',
+    );
   if (!journal.state.mergeCommit) await refuseParent(project, forge, issue);
 
   const { replaceable } = journal.state;
@@ -52,7 +56,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     });
 
   const brief = issueText(issue);
-  for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...obstacles, ...brief.caveats])
+  for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...brief.caveats])
     await journal.record({ type: 'noted', text });
   const session = await openSession(options, surroundings, journal, () => forge.remote());
   session.workspace.store.baseBranch = repository.baseBranch;

@@ -2,7 +2,6 @@ import { explain } from '../../support/errors.ts';
 import { short } from '../../support/text.ts';
 import type { Ending } from '../events.ts';
 import { closeParentsOf } from '../issue/parts.ts';
-import { isHostedIssue } from '../pull/pull.ts';
 import type { Run } from '../run.ts';
 
 /** After the merge. Every step is safe to repeat. */
@@ -10,25 +9,25 @@ export async function closeUp(run: Run): Promise<Ending> {
   const { state, forge, branch, workspace } = run;
   const mayClose = run.repository.fork?.mayMerge !== false;
   // A forge closes the issue by itself only after a merge into its default branch.
-  if (mayClose && isHostedIssue(run)) await forge.closeIssue(run.issue.id);
+  if (mayClose && forge.numberOf(run.issue.id)) await forge.closeIssue(run.issue.id);
   if (mayClose) await closeParents(run);
   // A hand-off leaves the branch in the user's repository too.
-  for (const place of forge.kind === 'local' ? [workspace.origin] : [workspace.origin, workspace.home]) {
+  for (const place of await workspace.places()) {
     const head = await place.head(branch);
     if (!head || (state.replaceable.includes(head) && (await place.push(branch, undefined, head)).ok)) continue;
     await run.note(`${branch} was not deleted: it is protected, checked out or has someone else's commits.`);
   }
-  const where = forge.kind !== 'local' && state.pull ? `, ${state.pull.url}` : '';
+  const where = state.pull?.number ? `, ${state.pull.url}` : '';
   const note = `${short(state.mergeCommit as string)} on ${run.repository.baseBranch}${where}`;
   // An open issue whose run has ended as merged would be taken for a reopened one, and run again.
-  if (!mayClose && forge.kind !== 'local' && (await forge.stateOf(run.issue.id)) === 'open')
+  if (!mayClose && (await forge.stateOf(run.issue.id)) === 'open')
     return { outcome: 'needs_human', note: `It was merged as ${note}, but only a maintainer can close the issue.` };
   return { outcome: 'merged', note };
 }
 
 /** The change has merged whatever comes of this. */
 async function closeParents({ forge, issue, workspace, note }: Run): Promise<void> {
-  if (forge.kind === 'local') return;
+  if (!forge.tracksIssues) return;
   try {
     for (const id of await closeParentsOf(forge, issue)) await note(`Closed #${id}: all of its parts are done.`);
   } catch (error) {

@@ -1,13 +1,14 @@
 import { maxBy } from 'es-toolkit';
-import type { StepResult } from '../../session/ending.ts';
 import { violationsIn } from '../../judge/verifiers/guards.ts';
+import type { StepResult } from '../../session/ending.ts';
 import { push } from '../branch.ts';
 import type { Ending } from '../events.ts';
 import { postQuestion } from '../issue/question.ts';
 import { listen } from '../listen.ts';
 import { rankOf } from '../next.ts';
+import { describeOffer, isAcceptable, offerOf } from '../offer.ts';
 import { answerRemarks } from '../pull/answer.ts';
-import { isHostedIssue, savePull } from '../pull/pull.ts';
+import { savePull } from '../pull/pull.ts';
 import type { Run } from '../run.ts';
 import { positionOf } from '../run.ts';
 import type { AskedQuestion, RunState } from '../state.ts';
@@ -31,9 +32,13 @@ export async function leaveForPerson(run: Run, why: string): Promise<StepResult<
   }
   const pushed = await push(run, commit);
   if (!pushed.ok) return handOffWith(run, commit, `${reason}\n${pushed.reason}`);
-  const pull = best && (await savePull(run, best, reason));
+  const offer = best?.commit === commit ? offerOf(run, best, hearing.approvals) : undefined;
+  if (offer) await run.record({ type: 'offered', offer });
+  const doubts = offer ? describeOffer(run, offer) : [];
+  const pull = best && (await savePull(run, best, [reason, ...doubts].join('\n')));
   await answerRemarks(run, pull);
-  return handOffWith(run, commit, pull ? `${reason}\nRound ${best.number} is the best so far: ${pull.url}` : reason);
+  const where = pull ? [`Round ${best.number} is the best so far: ${pull.url}`] : [];
+  return handOffWith(run, commit, [reason, ...where, ...doubts].join('\n'));
 }
 
 /** A refused round is in no pull request, and only a person can lift a guard. */
@@ -68,10 +73,13 @@ export async function unfinishedWork(run: Run): Promise<string | undefined> {
 function nextStepFor(run: Run): string {
   const command = commandFor(run.options.target);
   if (run.state.isAsking) {
-    const onIssue = isHostedIssue(run) ? 'comment on the issue or edit it' : 'edit the issue';
+    const onIssue = run.forge.numberOf(run.issue.id) ? 'comment on the issue or edit it' : 'edit the issue';
     return `To answer, run \`${command} --say "your answer"\`, or ${onIssue} and run \`${command}\`.`;
   }
   if (run.state.approved)
     return `The change has passed its review. Merge it yourself, or deal with the above and run \`${command}\`.`;
-  return `Run \`${command}\` to go on. To steer, add \`--say "what to do"\`. To take over, commit to ${run.branch} first.`;
+  const accept = isAcceptable(run.state.offer)
+    ? `To merge it with these doubts, run \`${command} --accept\`. Otherwise run`
+    : 'Run';
+  return `${accept} \`${command}\` to go on. To steer, add \`--say "what to do"\`. To take over, commit to ${run.branch} first.`;
 }

@@ -6,11 +6,12 @@ import { type TurnResult, takeTurn } from '../../agents/turn.ts';
 import { instructionsFor } from '../../config/rules.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
 import { roundDir } from '../../journal/layout.ts';
+import { hideSecrets } from '../../judge/verifiers/secrets.ts';
+import { setUpCheckout } from '../../project/installation.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
-import { hideSecrets } from '../../judge/verifiers/secrets.ts';
 import { push } from '../branch.ts';
-import { briefingFor, openPoints } from '../briefing.ts';
+import { briefingFor, pointsForImplementer } from '../briefing.ts';
 import { endLoan, implementersCheckout, lendCheckout, takeCheckoutBack } from '../cut-off.ts';
 import type { Ending } from '../events.ts';
 import { listen } from '../listen.ts';
@@ -73,7 +74,7 @@ async function askImplementer(run: Run, round: number): Promise<TurnResult<strin
       renderPrompt('implementer', {
         ...values,
         ...instructionsFor(run.rules, agent),
-        toFix: openPoints(state, state.rounds.at(-1)),
+        toFix: pointsForImplementer(state),
       }),
     read: (message) => ({ value: message.trim() }),
   });
@@ -85,7 +86,7 @@ async function prepareCheckout(run: Run, agent: string, logDir: string): Promise
   const { base, work } = positionOf(run);
   const checkout = implementersCheckout(run);
   // If earlier work broke setup, mending that is this turn's job.
-  await run.workspace.prepare(checkout, { commit: work, base }, logDir);
+  await setUpCheckout(run.workspace, checkout, { commit: work, base }, logDir);
   const given = await withoutPlantedSettings(run);
   if (given !== work) await run.workspace.reset(checkout, { base, commit: given });
   checkout.remove(settingsFromSetup(run));

@@ -2,29 +2,27 @@
 
 import path from 'node:path';
 import { roundDir } from '../../journal/layout.ts';
+import { resultsOf } from '../../judge/dossier.ts';
+import { judge } from '../../judge/judge.ts';
+import { FOR_A_RETEST } from '../../judge/policy.ts';
+import { doubtsIn, gatesIn } from '../../judge/result.ts';
+import { describeGates } from '../../project/gate-result.ts';
 import type { StepResult } from '../../session/ending.ts';
 import { GO_ON } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { listSome, short } from '../../support/text.ts';
-import { acceptsTestChanges } from '../../judge/verifiers/existing-tests.ts';
-import { gates } from '../../judge/verifiers/gates.ts';
-import { lostTests } from '../../judge/verifiers/lost-tests.ts';
-import { exceptionsIn, gatesIn, openDoubts, refusalIn } from '../../judge/result.ts';
-import { verify } from '../../judge/verifier.ts';
-import { describeGates } from '../../workspace/gate-result.ts';
 import { bringIn, push } from '../branch.ts';
 import { awaitChecks, waitsForChecks } from '../ci/checks.ts';
 import type { Ending } from '../events.ts';
 import type { Holds } from '../listen.ts';
 import { IS_DRAFT, listen } from '../listen.ts';
 import { measureReadyChange } from '../measurement.ts';
-import { MergeTurn } from './merge-turn.ts';
 import { answerRemarks } from '../pull/answer.ts';
 import { mergeMessage, savePull } from '../pull/pull.ts';
 import { currentRound, positionOf, type Run } from '../run.ts';
-import { resultsOf } from '../state.ts';
 import { commandFor } from '../views/command.ts';
 import { handOffWith } from './hand-off.ts';
+import { MergeTurn } from './merge-turn.ts';
 
 const MOST_BASE_MOVES = 3;
 
@@ -98,7 +96,7 @@ async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   if (!mayMerge(run)) return stop(run, `Only a maintainer of ${repository.fork?.upstream} can merge it.\n${pull.url}`);
   // A forge guards the head of a merge, but not its base.
   if ((await workspace.origin.upstream.head(repository.baseBranch)) !== base) return 'look_again';
-  const merge = await forge.merge(pull, commit, await mergeMessage(run, round, pull));
+  const merge = await forge.merge(pull, commit, await mergeMessage(run, pull));
   if (merge.state === 'behind') return 'look_again';
   if (merge.state === 'blocked') return stop(run, `${merge.reason}\n${pull.url}`);
   await run.record({ type: 'merged', commit: merge.commit });
@@ -112,12 +110,12 @@ async function reservedForPerson(run: Run): Promise<string[]> {
   const { base, work: commit } = positionOf(run);
   const change = await run.workspace.store.change({ base, commit });
   const paths = change.map((file) => file.path).filter(matcher(needsPerson.paths, { nocase: true }));
-  const exceptions = exceptionsIn(resultsOf(round), round.verdicts.at(-1));
+  const exceptions = doubtsIn(resultsOf(round)).filter(({ accepted }) => accepted?.by === 'reviewer');
   const reasons = [
     paths.length > 0 && `The change touches ${listSome(paths, 5)}, and needsPerson.paths`,
     needsPerson.exceptions && exceptions.length > 0 && 'The reviewer made an exception, and needsPerson.exceptions',
     tests.acceptedChanges === 'person' &&
-      acceptsTestChanges(resultsOf(round)) &&
+      exceptions.some(({ kind }) => kind === 'test') &&
       'The change alters existing tests, and tests.acceptedChanges',
   ];
   return reasons.flatMap((reason) => (reason ? `${reason} leaves that to a person, who may merge or approve it.` : []));
@@ -140,15 +138,13 @@ async function retestOn(run: Run, base: string): Promise<void> {
   if (wasMergedByHand) return run.record({ type: 'merged', commit: base });
   const logDir = path.join(roundDir(run.journal.dir, currentRound(run).number), `base-${short(base)}`);
   const candidate = { ...revision, label: `the change on the moved base ${short(base)}`, change, logDir };
-  const results = await verify(run, candidate, [gates, lostTests]);
-  const objections = [
-    ...(refusalIn(results)?.reasons ?? []),
-    ...openDoubts(results, currentRound(run).verdicts.at(-1)).map(({ text }) => text),
-  ];
-  if (objections.length > 0) {
-    const text = `The base moved, and with it brought in the change no longer passes.\n${objections.join('\n')}`;
+  const { dossier, decision } = await judge(run, candidate, FOR_A_RETEST, {
+    acceptances: currentRound(run).acceptances,
+  });
+  if (decision.outcome !== 'passed') {
+    const text = `The base moved, and with it brought in the change no longer passes.\n${decision.reasons.join('\n')}`;
     return run.record({ type: 'sent_back', position, feedback: { cause: 'base', text } });
   }
-  await run.note(`Tested again on the moved base ${short(base)}: ${describeGates(gatesIn(results))}.`);
+  await run.note(`Tested again on the moved base ${short(base)}: ${describeGates(gatesIn(dossier.screening))}.`);
   await run.record({ type: 'based', position: { ...position, parents: [position.work] } });
 }

@@ -3,10 +3,10 @@
 import { markdownTable } from 'markdown-table';
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
-import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
 import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
 import { summaryAsMarkdown } from '../../judge/summary.ts';
 import { DIMENSIONS } from '../../judge/verdict.ts';
+import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
 import type { Recorded } from '../events.ts';
 import type { Round, RunState } from '../state.ts';
 import { notesOf } from '../state.ts';

@@ -1,10 +1,9 @@
-// One round in full, as plain text.
-import { section, short } from '../../support/text.ts';
-import { gatesIn, type Result } from '../../judge/result.ts';
+import { gatesIn } from '../../judge/result.ts';
 import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
 import { type SummaryGroup, summarize, summaryAsText } from '../../judge/summary.ts';
-import { describeGates } from '../../workspace/gate-result.ts';
-import { isPushable, type Round, resultsOf } from '../state.ts';
+import { describeGates } from '../../project/gate-result.ts';
+import { section, short } from '../../support/text.ts';
+import { isPushable, type Round } from '../state.ts';
 
 export function tellRound(round: Round): string {
   const { number, implementer, reviewer, commit, reply, screening, verdicts, decision } = round;
@@ -28,11 +27,5 @@ export function tellRound(round: Round): string {
 
 /** A round that the guards stopped has nothing to show but their reasons. */
 export function summaryOf(round: Round): SummaryGroup[] {
-  const verdict = round.verdicts.at(-1);
-  // Format 1 kept the reason for a waiver only in the verdict.
-  const withWaiver = (result: Result): Result =>
-    result.facts.proof === 'waived'
-      ? { ...result, exceptions: [`Reason for the waiver: ${verdict?.proofWaived}`] }
-      : result;
-  return isPushable(round) ? summarize(resultsOf(round).map(withWaiver), verdict) : [];
+  return isPushable(round) ? summarize(round) : [];
 }

@@ -1,9 +1,11 @@
 // What a reader wants to know of the rounds, and the loop never needs to.
-import { firstLine } from '../../support/text.ts';
+
+import { resultsOf } from '../../judge/dossier.ts';
 import { openDoubts } from '../../judge/result.ts';
 import { describeFinding, findingsOf } from '../../judge/score.ts';
+import { firstLine } from '../../support/text.ts';
 import type { Feedback, Recorded } from '../events.ts';
-import { lastReviewed, type Round, type RunState, resultsOf } from '../state.ts';
+import { lastReviewed, type Round, type RunState } from '../state.ts';
 
 const SENDERS: Partial<Record<Feedback['cause'], string>> = {
   check: 'CI',
@@ -50,6 +52,6 @@ export function openPointsOf(round: Round): string[] {
   if (!decision || decision.outcome === 'passed') return [];
   const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
   const reasons = decision.outcome === 'below_threshold' && findings.length > 0 ? [] : decision.reasons;
-  const doubts = openDoubts(resultsOf(round), verdict).map(({ text }) => text);
+  const doubts = openDoubts(resultsOf(round)).map(({ text }) => text);
   return [...new Set([...reasons, ...doubts, ...findings].map((text) => firstLine(text, 400)))];
 }

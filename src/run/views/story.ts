@@ -1,10 +1,12 @@
 import { describeEnding, narrateTurn } from '../../journal/story.ts';
-import { count, firstLine, oneLine, short } from '../../support/text.ts';
 import type { Result } from '../../judge/result.ts';
-import { headline } from '../../judge/result.ts';
+import { doubtsIn, headline } from '../../judge/result.ts';
 import { findingsOf, formatScore } from '../../judge/score.ts';
-import { describeGates } from '../../workspace/gate-result.ts';
+import { describeGates } from '../../project/gate-result.ts';
+import { count, firstLine, oneLine, short } from '../../support/text.ts';
 import type { RunEvent } from '../events.ts';
+
+const MOST_DOUBTS = 3;
 
 /** One event in a sentence, for the terminal, log.md and `logs`. */
 export function narrate(event: RunEvent): string {
@@ -45,6 +47,10 @@ export function narrate(event: RunEvent): string {
       const why = reasons[0] ? ` ${oneLine(reasons[0].split('\n')[0] ?? '', 200)}` : '';
       return `Round ${event.round}: ${outcome}${score === undefined ? '' : `, score ${formatScore(score)}`}.${why}`;
     }
+    case 'offered':
+      return `Left ${short(event.offer.commit)} for a maintainer, with ${count(event.offer.doubts.length, 'open doubt')}`;
+    case 'accepted':
+      return `Round ${event.round}: ${oneLine(event.name)} accepted ${count(event.offer.doubts.length, 'doubt')} of ${short(event.offer.commit)}`;
     case 'sent_back':
       return `Sent back: ${firstLine(event.feedback.text, 200)}`;
     case 'cleared':
@@ -63,16 +69,16 @@ export function narrate(event: RunEvent): string {
   }
 }
 
-/** Of the verifiers that are content, only those with more to tell are worth a word. */
 function describeScreening(results: Result[]): string {
   const told = results.filter(({ gates, outcome }) => gates || outcome !== 'passed').map(({ summary }) => summary);
-  const more = results.filter(
-    ({ gates, summary, doubts, details }) => !gates && summary && doubts.length + details.length > 0,
+  const more = results
+    .filter(({ gates, summary, outcome }) => !gates && summary && outcome === 'passed')
+    .map((result) => `${headline(result)} ${firstLine(result.details[0] ?? '', 250)}`.trim());
+  const doubts = doubtsIn(results).map(({ id, text }) => `Doubt ${id}: ${oneLine(text, 250)}`);
+  const rest = doubts.length > MOST_DOUBTS ? [`${doubts.length - MOST_DOUBTS} more doubts.`] : [];
+  return [`${told.join('; ')}${more.length > 0 ? '.' : ''}`, ...more, ...doubts.slice(0, MOST_DOUBTS), ...rest].join(
+    ' ',
   );
-  return [
-    told.join('; '),
-    ...more.map((result) => `${headline(result)} ${firstLine(result.doubts[0]?.text ?? result.details[0] ?? '', 250)}`),
-  ].join('. ');
 }
 
 function describeHearing({ remarks, gone }: Extract<RunEvent, { type: 'heard' }>): string {

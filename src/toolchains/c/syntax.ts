@@ -1,5 +1,3 @@
-import { parentMatches, select } from '../syntax/selectors.ts';
-import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -13,6 +11,8 @@ import {
   skipStatement,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { parentMatches, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const LOGGING =
   /^(?:(?:perror|syslog|printk|(?:\w+_)?log_(?:trace|debug|info|warn|warning|error)|(?:\w+_)?(?:LOG|DEBUG|TRACE)(?:_\w+|[A-Z])?)\s*\(|v?fprintf\s*\(\s*stderr\b|fputs\s*\(.*\bstderr\s*\)$)/s;
@@ -41,8 +41,9 @@ function printsInDebugBuilds(call: SyntaxNode): boolean {
   return /^#\s*if(?:def)?\s+(?:defined\W+)?(?:\w*_)?DEBUG\b(?!\s*(?:==|<))/.test(branch?.text ?? '');
 }
 
-export const c: Language = {
+export const cSyntax: Language = {
   grammar: 'c',
+  loadGrammar: () => import('@ast-grep/lang-c'),
   functions: { function_definition: 'declarator' },
   bindings: {},
   scopes: { linkage_specification: 'name' },

@@ -1,7 +1,7 @@
 // The shim hands `go test` to config/runners/go-test.cjs.
 import type { Runner } from '../results/runner.ts';
 
-export const go: Runner = {
+export const goTest: Runner = {
   name: 'go test',
   shims: ['go'],
   // A subtest runs with its parent. A name in brackets stands for a failure outside any test.

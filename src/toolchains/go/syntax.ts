@@ -1,5 +1,3 @@
-import { parentMatches, select } from '../syntax/selectors.ts';
-import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -15,6 +13,8 @@ import {
   replacing,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { parentMatches, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const FUNCTIONS = ['function_declaration', 'method_declaration', 'func_literal'];
 const LOGGING =
@@ -90,8 +90,9 @@ const isCapacity = (argument: SyntaxNode): boolean => {
 const isDroppable = (statement: SyntaxNode): boolean => !statement.text.startsWith('panic(') || isGuarded(statement);
 const skip = ({ text }: SyntaxNode): string => `if false { ${text} }`;
 
-export const go: Language = {
+export const goSyntax: Language = {
   grammar: 'go',
+  loadGrammar: () => import('@ast-grep/lang-go'),
   functions: { function_declaration: 'name', method_declaration: 'name', func_literal: 'name' },
   bindings: { var_spec: 'name' },
   scopes: {},

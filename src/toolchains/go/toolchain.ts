@@ -1,10 +1,22 @@
 import { LINES } from '../formats.ts';
 import { configHome, type Toolchain } from '../toolchain.ts';
 import { go } from './kind.ts';
+import { goTest } from './runner.ts';
+import { goSyntax } from './syntax.ts';
 
 export const goToolchain: Toolchain = {
   kinds: [go],
   manifests: /(?:^|\/)go\.mod$/,
+  runners: [goTest],
+  languages: [{ name: 'Go', marks: '.go', syntax: goSyntax }],
+  files: {
+    tests: ['**/*_test.go'],
+    lintSettings: ['**/{.golangci.*,staticcheck.conf,revive.toml}'],
+    setupInputs: ['**/go.{mod,work}'],
+    lockfiles: ['**/{go.sum,go.work.sum}'],
+    generated: ['**/{*.pb.go,zz_generated*}'],
+  },
+  staleLockfiles: [[/missing go\.sum entry|updates to go\.mod needed/, 'go mod tidy']],
   variables:
     'GO{ROOT,PATH,BIN,FLAGS,PROXY,PRIVATE,NOPROXY,NOSUMDB,SUMDB,INSECURE,CACHE,MODCACHE,TOOLCHAIN,EXPERIMENT} CGO_*',
   pathVariables: 'GOROOT',

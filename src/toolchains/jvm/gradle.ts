@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { globSync } from 'tinyglobby';
-import { jvmReports } from './reports.ts';
 import type { Runner } from '../results/runner.ts';
+import { jvmReports } from './reports.ts';
 
 const NAME = 'Gradle';
 
-export const gradle: Runner = {
+export const gradleTest: Runner = {
   name: NAME,
   // Results from the build cache are those of an earlier run. The flag would override the property.
   environment: () => ({ GRADLE_OPTS: '-Dorg.gradle.caching=false -Dorg.gradle.continue=true ' }),

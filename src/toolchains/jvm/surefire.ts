@@ -1,5 +1,5 @@
-import { jvmReports } from './reports.ts';
 import type { Runner } from '../results/runner.ts';
+import { jvmReports } from './reports.ts';
 
 const NAME = 'Surefire';
 

@@ -1,5 +1,3 @@
-import { parentMatches, select } from '../syntax/selectors.ts';
-import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -16,6 +14,8 @@ import {
   skipStatement,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { parentMatches, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const LOGGING = new RegExp(
   `^(?:(?:this\\.)?(?:log|\\w*logger)\\.(?:${LOG_LEVELS}|fatal|severe|fine\\w*|at\\w+|[dviwe])|System\\.err\\.print\\w*|\\w+\\.printStackTrace)\\(`,
@@ -41,8 +41,9 @@ const statementOf =
     consistsOf(...kinds)(statement) && statement.parent?.kind !== 'switch_rule';
 const skip = skipStatement('false');
 
-export const java: Language = {
+export const javaSyntax: Language = {
   grammar: 'java',
+  loadGrammar: () => import('@ast-grep/lang-java'),
   functions: { method_declaration: 'name', constructor_declaration: 'name', compact_constructor_declaration: 'name' },
   bindings: {},
   scopes: {

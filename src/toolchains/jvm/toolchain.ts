@@ -1,6 +1,10 @@
 import { type Format, joinPieces, LINES, type Piece } from '../formats.ts';
 import type { Toolchain } from '../toolchain.ts';
+import { gradleTest } from './gradle.ts';
+import { javac } from './javac.ts';
 import { gradle, maven } from './kind.ts';
+import { failsafe, surefire } from './surefire.ts';
+import { javaSyntax } from './syntax.ts';
 
 /** The elements of Maven's settings that we drop or read. `value` is that of a header. */
 const ELEMENT =
@@ -19,6 +23,20 @@ const MAVEN_SETTINGS: Format = {
 export const jvmToolchain: Toolchain = {
   kinds: [maven, gradle],
   manifests: /(?:^|\/)(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
+  runners: [surefire, failsafe, gradleTest, javac],
+  languages: [
+    { name: 'Java', marks: '.java', syntax: javaSyntax },
+    { name: 'Groovy', marks: '.groovy' },
+    { name: 'Kotlin', marks: '.kt' },
+    { name: 'Scala', marks: '.scala' },
+  ],
+  files: {
+    tests: ['**/src/{integrationTest,androidTest,testFixtures}/**'],
+    runnerSettings: ['**/{.mvn,mvnw,gradlew}'],
+    lintSettings: ['**/{checkstyle*.xml,spotbugs*.xml,pmd*.xml,detekt.yml}'],
+    buildFiles: ['**/{pom.xml,build.gradle,build.gradle.kts}'],
+    setupInputs: ['**/{pom.xml,*.gradle,*.gradle.kts,*.versions.toml}'],
+  },
   variables: 'JAVA_* JDK_* MAVEN_* M2_HOME GRADLE_* ANDROID_{HOME,SDK_ROOT} SDKMAN_*',
   pathVariables: '{JAVA,JDK,MAVEN,M2,GRADLE,ANDROID}_HOME JAVA_HOME_* ANDROID_SDK_ROOT',
   installations: (env) => [env.SDKMAN_DIR || '~/.sdkman', '~/.m2/toolchains.xml'],

@@ -1,5 +1,3 @@
-import { parentMatches, type Selector, select } from '../syntax/selectors.ts';
-import type { Grammar, SyntaxNode } from '../syntax/tree.ts';
 import type { Language, Rewrite } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -14,6 +12,8 @@ import {
   skipStatement,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { parentMatches, type Selector, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const LOGGING = new RegExp(
   `^(?:console\\.\\w+|(?:[\\w$]+\\??\\.)*[#_]?(?:log|logger|\\w+Logger)\\??\\.(?:${LOG_LEVELS}|fatal)|debug(?:log)?|process\\.stderr\\.write)(?:\\?\\.)?\\(`,
@@ -109,7 +109,7 @@ function rewrites(cast: string): Rewrite[] {
   ];
 }
 
-function dialect(grammar: Grammar, cast: string): Language {
+function dialect(grammar: string, cast: string): Language {
   return {
     grammar,
     functions: {

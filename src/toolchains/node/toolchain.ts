@@ -2,7 +2,10 @@ import path from 'node:path';
 import which from 'which';
 import { INI, TOML, YAML } from '../formats.ts';
 import { type ConfigFile, configHome, dataHome, type Toolchain } from '../toolchain.ts';
+import { NODE_FILES, PACKAGE_SECTIONS } from './files.ts';
 import { node } from './kind.ts';
+import { jest, mocha, nodeTest, vitest } from './runners.ts';
+import { javascript, tsx, typescript } from './syntax.ts';
 
 const PUBLIC_REGISTRY = /registry\.(?:npmjs\.org|yarnpkg\.com)/;
 const PUBLIC_SCOPE = /^@[^:]+:registry\s*=.*registry\.npmjs\.org/m;
@@ -10,6 +13,20 @@ const PUBLIC_SCOPE = /^@[^:]+:registry\s*=.*registry\.npmjs\.org/m;
 export const nodeToolchain: Toolchain = {
   kinds: [node],
   manifests: /(?:^|\/)package\.json$/,
+  runners: [nodeTest, mocha, jest, vitest],
+  languages: [
+    { name: 'JavaScript', marks: '.js .mjs .cjs .jsx node', syntax: javascript },
+    { name: 'TypeScript', marks: '.ts .mts .cts tsx', syntax: typescript },
+    { name: 'TypeScript', marks: '.tsx', syntax: tsx },
+  ],
+  files: NODE_FILES,
+  staleLockfiles: [
+    [/package-lock\.json.* are in sync/, 'npm install'],
+    [/ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)/, 'pnpm install --no-frozen-lockfile'],
+    [/lockfile needs to be updated, but yarn|YN0028/, 'yarn install'],
+    [/lockfile had changes, but lockfile is frozen/, 'bun install'],
+  ],
+  manifestSections: { 'package.json': PACKAGE_SECTIONS },
   variables: `NODE_{OPTIONS,EXTRA_CA_CERTS} NVM_* FNM_* VOLTA_HOME PNPM_HOME BUN_INSTALL COREPACK_* YARN_* PLAYWRIGHT_BROWSERS_PATH
     {npm_config,NPM_CONFIG}_{registry,REGISTRY,cache,CACHE,offline,OFFLINE,userconfig,USERCONFIG}`,
   pathVariables: 'NODE_EXTRA_CA_CERTS PLAYWRIGHT_BROWSERS_PATH',

@@ -1,5 +1,3 @@
-import { type Selector, select } from '../syntax/selectors.ts';
-import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -12,6 +10,8 @@ import {
   otherNumbers,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { type Selector, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const LOGGING = new RegExp(
   `^(?:(?:\\w+\\.)*(?:\\w*_)?(?:log|logger|logging)\\.(?:${LOG_LEVELS}|getLogger|basicConfig)\\(|sys\\.stderr\\.write\\(|print\\(.*file=sys\\.stderr)`,
@@ -25,8 +25,9 @@ const isComputed = (node: SyntaxNode): boolean =>
 const computed = (...paths: string[]): Selector[] => paths.map((path) => [path, isComputed]);
 const otherThan = ({ kind }: SyntaxNode): string => (kind === 'none' ? 'True' : 'None');
 
-export const python: Language = {
+export const pythonSyntax: Language = {
   grammar: 'python',
+  loadGrammar: () => import('@ast-grep/lang-python'),
   functions: { function_definition: 'name', lambda: 'name' },
   bindings: { assignment: 'left' },
   scopes: { class_definition: 'name' },

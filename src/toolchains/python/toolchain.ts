@@ -1,12 +1,45 @@
+import { parse, stringify } from 'smol-toml';
 import { LINES, TOML } from '../formats.ts';
-import { configHome, dataHome, type Toolchain } from '../toolchain.ts';
+import { configHome, dataHome, swapKeys, type Toolchain } from '../toolchain.ts';
+import { pythonSlots } from './inline-tests.ts';
 import { python } from './kind.ts';
+import { pytest } from './pytest.ts';
+import { pythonSyntax } from './syntax.ts';
 
 export const pythonToolchain: Toolchain = {
   kinds: [python],
   manifests:
     /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:pytest|tox)\.ini|[^/]*requirements[^/]*\.txt|test_[^/]*\.py)$/,
   // Not those that would point uv at the user's checkout.
+  runners: [pytest],
+  languages: [{ name: 'Python', marks: '.py python', syntax: { ...pythonSyntax, inlineTests: pythonSlots } }],
+  files: {
+    tests: ['**/{test_*,*_test,tests}.py'],
+    runnerSettings: [
+      '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,tox.ini,noxfile.py,.coveragerc,sitecustomize.py}',
+      '{pytest,unittest}{,.py}',
+    ],
+    lintSettings: [
+      '**/{ruff.toml,.ruff.toml,.flake8,mypy.ini,.mypy.ini,pyrightconfig.json,ty.toml,pylintrc,.pylintrc,.isort.cfg}',
+    ],
+    buildFiles: ['**/setup.cfg'],
+    setupInputs: ['**/{pyproject.toml,setup.py,setup.cfg,Pipfile,*requirements*.txt}', '**/*requirements*/**/*.txt'],
+    generated: ['**/*_pb2.py'],
+    notCode: ['{setup,noxfile}.py', '{doc,docs}/{,source/}conf.py'],
+  },
+  staleLockfiles: [
+    [/`uv\.lock` needs to be updated/, 'uv lock'],
+    [/changed significantly since poetry\.lock/, 'poetry lock'],
+  ],
+  manifestSections: {
+    'pyproject.toml': {
+      parse,
+      stringify,
+      runner: ['pytest', 'coverage'],
+      lint: ['ruff', 'mypy', 'pyright', 'basedpyright', 'ty', 'black', 'isort', 'pylint', 'flake8'],
+      swap: (into, from, sections) => ({ ...into, tool: swapKeys(Object(into.tool), Object(from.tool), sections) }),
+    },
+  },
   variables: `PYENV_* PIP_* UV_!(PROJECT*|WORKING*) POETRY_!(HTTP_BASIC*) CONDA_{PREFIX,EXE,DEFAULT_ENV}
     PYTHON{UNBUFFERED,DONTWRITEBYTECODE,UTF8,_KEYRING_BACKEND}`,
   pathVariables: 'PIP_{CERT,FIND_LINKS,CONSTRAINT} UV_{FIND_LINKS,CONSTRAINT} CONDA_PREFIX',

@@ -8,6 +8,14 @@ const LOGIN = /^BUNDLE_(?!(?:MIRROR|BUILD|LOCAL|GEM)__).*__/;
 export const rubyToolchain: Toolchain = {
   kinds: [ruby],
   manifests: /(?:^|\/)(?:Gemfile|gems\.rb|[^/]+\.gemspec)$/,
+  languages: [{ name: 'Ruby', marks: '.rb ruby' }],
+  files: {
+    tests: ['**/{test,test_*,*_test,*_spec}.rb'],
+    runnerSettings: ['**/{.rspec,Rakefile}'],
+    lintSettings: ['**/.rubocop*.yml'],
+    setupInputs: ['**/Gemfile'],
+  },
+  staleLockfiles: [[/lockfile can't be updated because frozen/, 'bundle install']],
   variables:
     'GEM_{HOME,PATH,SPEC_CACHE} RBENV_* rvm_* BUNDLE_{JOBS,RETRY,WITH,WITHOUT,SSL_CA_CERT,USER_*,MIRROR__*,BUILD__*}',
   pathVariables: 'BUNDLE_SSL_CA_CERT',

@@ -1,5 +1,3 @@
-import { parentMatches, select } from '../syntax/selectors.ts';
-import type { SyntaxNode } from '../syntax/tree.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -15,6 +13,8 @@ import {
   replacing,
   swapOperators,
 } from '../syntax/rewrites.ts';
+import { parentMatches, select } from '../syntax/selectors.ts';
+import type { SyntaxNode } from '../syntax/tree.ts';
 
 const TEST_ATTRIBUTE =
   /^#\[\s*(?:cfg\(\s*(?:all\(\s*(?:[^()]*,\s*)?)?(?:doc)?test\s*[,)]|(?:\w+::)*(?:test|rstest|test_case|bench)\s*[\](])/;
@@ -102,8 +102,9 @@ const droppable =
 const skip = ({ text }: SyntaxNode): string => `if false { ${text} }`;
 const results = select('block>*', 'match_arm.value', 'return_expression>*');
 
-export const rust: Language = {
+export const rustSyntax: Language = {
   grammar: 'rust',
+  loadGrammar: () => import('@ast-grep/lang-rust'),
   functions: { function_item: 'name', macro_definition: 'name' },
   bindings: {},
   scopes: { impl_item: 'type', trait_item: 'name', mod_item: 'name' },

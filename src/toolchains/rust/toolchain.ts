@@ -1,10 +1,23 @@
 import { TOML } from '../formats.ts';
 import type { Toolchain } from '../toolchain.ts';
+import { cargo } from './cargo.ts';
+import { rustSlots } from './inline-tests.ts';
 import { rust } from './kind.ts';
+import { rustc } from './rustc.ts';
+import { rustSyntax } from './syntax.ts';
 
 export const rustToolchain: Toolchain = {
   kinds: [rust],
   manifests: /(?:^|\/)Cargo\.toml$/,
+  runners: [cargo, rustc],
+  languages: [{ name: 'Rust', marks: '.rs', syntax: { ...rustSyntax, inlineTests: rustSlots } }],
+  files: {
+    runnerSettings: ['**/{.cargo/config,.cargo/config.toml,.config/nextest.toml}'],
+    lintSettings: ['**/{clippy.toml,.clippy.toml,rustfmt.toml,.rustfmt.toml}'],
+    buildFiles: ['**/Cargo.toml'],
+    setupInputs: ['**/Cargo.toml'],
+  },
+  staleLockfiles: [[/Cargo\.lock needs to be updated/, 'cargo update --workspace']],
   variables: 'CARGO_!(TARGET_DIR) RUSTUP_* RUST{FLAGS,_BACKTRACE}',
   pathVariables: 'CARGO_HTTP_CAINFO',
   installations: (env) => [env.RUSTUP_HOME || '~/.rustup'],

@@ -1,5 +1,6 @@
 import type { NodeTest } from './selectors.ts';
-import type { Grammar, SyntaxNode } from './tree.ts';
+import type { Slots } from './slots.ts';
+import type { SyntaxNode } from './tree.ts';
 
 /** Most telling first. */
 export const MUTANT_KINDS = [
@@ -34,7 +35,11 @@ export interface Rewrite {
 
 /** All that the generator knows about one language. */
 export interface Language {
-  grammar: Grammar;
+  grammar: string;
+  /** Absent for a grammar that is built into the parser. */
+  loadGrammar?(): Promise<{ default: unknown }>;
+  /** Where tests may share a file with the code. */
+  inlineTests?(root: SyntaxNode, file: string): Slots;
   /** Kinds of function, each with the field that holds its name. One with no name needs a binding to be a unit. */
   functions: Record<string, string>;
   /** Kinds that give a name to an anonymous function, each with the field that holds the name. */

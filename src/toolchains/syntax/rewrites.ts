@@ -1,7 +1,8 @@
 // The rewrites that several languages share. A language says where they apply.
+
+import type { Rewrite } from './language.ts';
 import { type NodeTest, type Selector, select } from './selectors.ts';
 import type { SyntaxNode } from './tree.ts';
-import type { Rewrite } from './language.ts';
 
 const bothWays = (...pairs: [string, string][]): [string, string][] =>
   pairs.flatMap(([a, b]) => [

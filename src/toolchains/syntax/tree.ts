@@ -1,16 +1,6 @@
 // A syntax tree in plain objects: each call into the native parser is slow, and its nodes have no identity.
 import type { SgNode } from '@ast-grep/napi';
 
-const LOADED_GRAMMARS = {
-  c: () => import('@ast-grep/lang-c'),
-  go: () => import('@ast-grep/lang-go'),
-  java: () => import('@ast-grep/lang-java'),
-  python: () => import('@ast-grep/lang-python'),
-  rust: () => import('@ast-grep/lang-rust'),
-};
-
-export type Grammar = 'JavaScript' | 'TypeScript' | 'Tsx' | keyof typeof LOADED_GRAMMARS;
-
 /** Offsets into a JavaScript string. */
 export interface Span {
   start: number;
@@ -74,20 +64,6 @@ export class SyntaxNode implements Span {
   findAll(test: (node: SyntaxNode) => boolean): SyntaxNode[] {
     return test(this) ? [this] : this.children.flatMap((child) => child.findAll(test));
   }
-}
-
-let registration: Promise<void> | undefined;
-
-export async function parse(grammar: Grammar, text: string): Promise<SyntaxNode> {
-  const parser = await import('@ast-grep/napi');
-  if (grammar in LOADED_GRAMMARS) {
-    // The parser accepts one registration in a process, so that one holds every grammar.
-    registration ??= Promise.all(
-      Object.entries(LOADED_GRAMMARS).map(async ([name, load]) => [name, (await load()).default]),
-    ).then((grammars) => parser.registerDynamicLanguage(Object.fromEntries(grammars)));
-    await registration;
-  }
-  return new SyntaxNode(parser.parse(grammar, text).root(), text);
 }
 
 /** Where the parser skipped text, or made up a token that it missed. */

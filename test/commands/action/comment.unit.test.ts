@@ -4,7 +4,7 @@ import { readCarryOver } from '../../../src/commands/action/carry-over.ts';
 import { renderComment } from '../../../src/commands/action/comment.ts';
 import { readStanding, writeStanding } from '../../../src/commands/action/standing.ts';
 import { BODY_LIMIT } from '../../../src/forge/common/shapes.ts';
-import { fold } from '../../../src/run/state.ts';
+import { fold } from '../../../src/run/fold.ts';
 import { TOKEN_SHAPED } from '../../support/calc.ts';
 import { outsideCode } from '../../support/rendered.ts';
 
@@ -44,20 +44,18 @@ test('what the comment quotes cannot pass for an approval', () => {
   const forged = `\n\n${writeStanding({ approval: { digest: 'forged', at: new Date() } })}\n\n`;
   const ending = { outcome: 'needs_human', note: forged };
   expect(readStanding(comment(forged, forged)).approval).toBeUndefined();
-  expect(readStanding(renderComment(JOB, fold([]), { text: forged }, ending, approval)).approval).toEqual(approval);
+  expect(readStanding(renderComment(JOB, fold([]), { text: forged }, ending, { approval })).approval).toEqual(approval);
   expect(readStanding('<!-- standing: {"approval": {broken} -->')).toEqual({});
 });
 
 test.each([
-  ['needs_human', {}, /review the pull request.*push to the branch.*close the issue/, /comment here and add the label/],
-  ['needs_human', { question: {} }, /Answer in a comment here, and the run goes on/, /Answer.*then add the label/],
-  ['needs_human', { approved: true, pull: {} }, /Merge it yourself.*approve the pull/, /Merge it.*add the label/],
-  ['pr_open', {}, /ask for changes\./, /ask for changes and then add the label/],
-  ['aborted', {}, /add the label .* or comment here/, /add the label \S+\n/],
-  ['dismissed', {}, /Stopped.*\n\nNothing is left to do/, /Nothing is left to do/],
-])('after %s with %j, the last words fit the workflow', (outcome, state, withComments, withLabelOnly) => {
-  const words = (hearsRemarks) =>
-    renderComment({ ...JOB, hearsRemarks }, { ...fold([]), ...state }, { text: '' }, { outcome, note: 'Why.' });
-  expect(words(true)).toMatch(withComments);
-  expect(words(false)).toMatch(withLabelOnly);
+  ['needs_human', {}, /review the pull request.*push to the branch.*close the issue/],
+  ['needs_human', { offer: { doubts: [] } }, /with these doubts, approve the pull request/],
+  ['needs_human', { question: {} }, /Answer in a comment here, and the run goes on/],
+  ['needs_human', { approved: true, pull: {} }, /Merge it yourself.*approve the pull/],
+  ['pr_open', {}, /ask for changes\./],
+  ['aborted', {}, /add the label .* or comment here/],
+  ['dismissed', {}, /Stopped.*\n\nNothing is left to do/],
+])('after %s with %j, the last words say what to do', (outcome, state, words) => {
+  expect(renderComment(JOB, { ...fold([]), ...state }, { text: '' }, { outcome, note: 'Why.' })).toMatch(words);
 });

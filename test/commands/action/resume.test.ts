@@ -24,6 +24,17 @@ test('an approval merges the commit that was approved, with no turn of an implem
   expect(world.github.issues[0].labels).toEqual([]);
 });
 
+test('an approval accepts the doubts that a job on another machine handed off, and no agent is paid', async () => {
+  const world = await createWorld({ github: {}, config: { maxRounds: 1 } });
+  const untested = { implementer: [fix({ 'test/half.test.js': null })], reviewer: [approve()] };
+  expect((await job(world, label(world), untested)).outcome).toBe('needs_human');
+  expect(statusIn(world).body).toMatch(/No test fails without[\s\S]*with these doubts, approve the pull request/);
+
+  expect((await job(world, review(world, 'APPROVED', 'False alarm, merge it.'))).outcome).toBe('merged');
+  expect(world.calls).toHaveLength(2);
+  expect(world.github.pulls[0].body).toContain('Accepted by maintainer: False alarm, merge it.');
+});
+
 test("an answer resumes a stranger's issue, as it was when it was labelled", async () => {
   const world = await createWorld({ github: {} });
   const [issue] = world.github.issues;

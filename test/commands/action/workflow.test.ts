@@ -13,7 +13,6 @@ import { createWorld, scratchDir, writeFiles } from '../../support/world.ts';
 import { comment, freshMachine, label, review } from './runner.ts';
 
 const ADDRESS = 'acme/autoresearch@v1';
-const OLD_WORKFLOW = 'test/fixtures/workflow-v1.yml';
 const read = (file) => fs.readFileSync(file, 'utf8');
 const composite = (run, inputs) =>
   stringify({ name: 'stand-in', inputs, runs: { using: 'composite', steps: [{ shell: 'bash', run }] } });
@@ -96,43 +95,40 @@ async function createProject(config) {
   return world;
 }
 
-testWith('act', 'bwrap')(
-  'a label under the old workflow ends in a hand-off, and a review merges from a new machine',
-  async () => {
-    const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; node check.js`;
-    const world = await createProject({ maxRounds: 1, gates: { test: gate } });
-    const { github } = world;
-    github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
-    const finish = { write: { 'README.md': '# calc, with half\n' } };
-    world.script({ implementer: [fixNumber(1), finish], reviewer: [object(), approve()] });
+testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a new machine', async () => {
+  const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; node check.js`;
+  const world = await createProject({ maxRounds: 1, gates: { test: gate } });
+  const { github } = world;
+  github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
+  const finish = { write: { 'README.md': '# calc, with half\n' } };
+  world.script({ implementer: [fixNumber(1), finish], reviewer: [object(), approve()] });
 
-    const first = await act(world, label(world), {}, read(OLD_WORKFLOW).replace('OWNER/REPOSITORY@COMMIT', ADDRESS));
-    expect(first.all).toContain('outcome is needs_human');
-    expect(first.exitCode).not.toBe(0);
-    expect(first.all).not.toContain('Run Main actions/setup-node');
-    expect(read(`${first.artifact}/issue-21/log.md`)).toContain('Needs a person');
-    expect(read(`${first.artifact}/report.html`)).toContain('a minor correctness problem');
-    expect(read(`${first.artifact}/issue-21/round-1/test.log`)).toContain('sandboxed=yes');
+  const first = await act(world, label(world));
+  expect(first.all).toContain('outcome is needs_human');
+  expect(first.exitCode).not.toBe(0);
+  expect(first.all).not.toContain('Run Main actions/setup-node');
+  expect(read(`${first.artifact}/issue-21/log.md`)).toContain('Needs a person');
+  expect(read(`${first.artifact}/report.html`)).toContain('a minor correctness problem');
+  expect(read(`${first.artifact}/issue-21/round-1/test.log`)).toContain('sandboxed=yes');
 
-    // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
-    const node = `[ "$1" = --version ] && echo v18.0.0 || exec "${process.execPath}" "$@"`;
-    const second = await act(world, review(world, 'COMMENTED'), { node });
-    expect(second.all).toContain('ref is trunk');
-    expect(second.all).toContain('outcome is merged');
-    expect(second.exitCode).toBe(0);
-    expect(second.all).toContain('Run Main actions/setup-node');
-    expect(read(`${second.artifact}/issue-21/round-1/test.log`)).toContain('v18.0.0');
-    expect(github).toMatchObject({
-      pulls: [{ merged: true }],
-      comments: [{}],
-      issues: [{ state: 'closed', labels: [] }],
-    });
-    expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
-    const { prompt, env } = world.scriptedCalls('implementer')[1];
-    expect(prompt).toContain('a minor correctness problem');
-    expect(JSON.stringify(env)).not.toContain(github.env.GITHUB_TOKEN);
-  },
-);
+  // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
+  const node = `[ "$1" = --version ] && echo v18.0.0 || exec "${process.execPath}" "$@"`;
+  const second = await act(world, review(world, 'COMMENTED'), { node });
+  expect(second.all).toContain('ref is trunk');
+  expect(second.all).toContain('outcome is merged');
+  expect(second.exitCode).toBe(0);
+  expect(second.all).toContain('Run Main actions/setup-node');
+  expect(read(`${second.artifact}/issue-21/round-1/test.log`)).toContain('v18.0.0');
+  expect(github).toMatchObject({
+    pulls: [{ merged: true }],
+    comments: [{}],
+    issues: [{ state: 'closed', labels: [] }],
+  });
+  expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
+  const { prompt, env } = world.scriptedCalls('implementer')[1];
+  expect(prompt).toContain('a minor correctness problem');
+  expect(JSON.stringify(env)).not.toContain(github.env.GITHUB_TOKEN);
+});
 
 testWith('act')("no agent starts for an outsider's label, a removed label or a missing sandbox", async () => {
   const world = await createProject();

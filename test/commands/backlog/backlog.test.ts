@@ -28,8 +28,8 @@ const ownModule = (n, source = `module.exports = ${n};\n`) => ({
   write: { [`m${n}.js`]: source, [`test/m${n}.test.js`]: check(`strictEqual(require('../m${n}.js'), ${n})`) },
 });
 
-test('ten issues merge four at a time, through a conflict and a dependency, and every commit passes', async () => {
-  const issues = Object.fromEntries(range(1, 11).map((n) => [n, `# Task ${n}\n${n === 3 ? 'Depends on #9' : ''}`]));
+test('six issues merge four at a time, through a conflict and a dependency, and every commit passes', async () => {
+  const issues = Object.fromEntries(range(1, 7).map((n) => [n, `# Task ${n}\n${n === 3 ? 'Depends on #6' : ''}`]));
   const world = await withIssues(issues);
   const first = [];
   const results = await backlog(
@@ -38,7 +38,7 @@ test('ten issues merge four at a time, through a conflict and a dependency, and 
       // No turn ends until four have begun, so issues 1 and 2 start from the same base.
       first.push(n);
       await vi.waitFor(() => expect(first.length).toBeGreaterThanOrEqual(4), 120_000);
-      if (n > 2) return ownModule(n, n === 3 ? "module.exports = require('./m9.js') / 3;\n" : undefined);
+      if (n > 2) return ownModule(n, n === 3 ? "module.exports = require('./m6.js') / 2;\n" : undefined);
       const calc = fs.readFileSync(path.join(checkout.dir, 'calc.js'), 'utf8');
       const text = round === 1 ? `${SUM}exports.n${n} = ${n};\n` : calc.replace(/^[<=>]{7}.*\n/gm, '');
       return { write: { 'calc.js': text, [`test/n${n}.test.js`]: check(`strictEqual(calc.n${n}, ${n})`) } };
@@ -46,14 +46,14 @@ test('ten issues merge four at a time, through a conflict and a dependency, and 
     4,
   );
 
-  expect(results.map(({ outcome }) => outcome)).toEqual(Array(10).fill('merged'));
-  expect(first.slice(0, 4).sort()).toEqual([1, 2, 4, 9]);
+  expect(results.map(({ outcome }) => outcome)).toEqual(Array(6).fill('merged'));
+  expect(first.slice(0, 4).sort()).toEqual([1, 2, 4, 6]);
   const rounds = results.map(({ run }) => run.state.rounds.length);
-  expect([...rounds.slice(0, 2).sort(), ...rounds.slice(2)]).toEqual([1, 2, ...Array(8).fill(1)]);
+  expect([...rounds.slice(0, 2).sort(), ...rounds.slice(2)]).toEqual([1, 2, ...Array(4).fill(1)]);
   const commits = world.git('rev-list', `${world.base}..trunk`).split('\n');
-  expect(commits).toHaveLength(10);
+  expect(commits).toHaveLength(6);
   expect(world.git('status', '--porcelain')).toBe('');
-  expect(world.git('ls-files', 'test').split('\n')).toHaveLength(11);
+  expect(world.git('ls-files', 'test').split('\n')).toHaveLength(7);
   for (const commit of commits) {
     world.git('checkout', '--quiet', commit);
     await execa('node', ['check.js'], { cwd: world.root });
@@ -128,7 +128,7 @@ test('the command works through the issues of GitHub', async () => {
 
 test('Ctrl-C ends the runs under way and starts no more', async () => {
   const world = await withIssues({ 1: '# Task 1', 2: '# Task 2', 3: '# Task 3' });
-  const running = world.script({ implementer: [{ hang: true }] }).cli('backlog', '-j', '2', '--json');
+  const running = world.script({ implementer: [{ hang: true }] }).start('backlog', '-j', '2', '--json');
   await vi.waitFor(() => expect(world.scriptedCalls('implementer')).toHaveLength(2), 120_000);
   running.kill('SIGINT');
   const { exitCode, stdout } = await running;

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { orderBacklog } from '../../../src/commands/backlog/order.ts';
+import { fold } from '../../../src/run/fold.ts';
 import { FILING, hostedSplits, PLANNED } from '../../../src/run/issue/parts.ts';
 import { prerequisitesOf } from '../../../src/run/issue/prerequisites.ts';
 import { issueDigestOf } from '../../../src/run/issue/question.ts';
-import { fold } from '../../../src/run/state.ts';
 
 /** Issues are numbered from 1. Number 90 is closed, and 91 is an open pull request. */
 function plan(issues, { pulls = [], label = undefined, runs = {} } = {}) {
@@ -12,6 +12,7 @@ function plan(issues, { pulls = [], label = undefined, runs = {} } = {}) {
   const all = issues.map((issue, index) => ({ ...defaults(String(index + 1)), comments: [], ...issue }));
   const source = {
     kind: 'github',
+    fileOf: () => undefined,
     issues: all,
     splits: hostedSplits(all),
     issue: async (id) => all[id - 1],

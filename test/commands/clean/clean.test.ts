@@ -104,7 +104,7 @@ test('a campaign is stopped, kept, and given up when named', async () => {
   const world = await createCampaign();
   let stopping = null;
   const stop = async ({ workspace }) => {
-    stopping = world.cli('stop', 't');
+    stopping = world.start('stop', 't');
     await new Promise((resolve) => workspace.signal.addEventListener('abort', resolve));
     throw workspace.signal.reason;
   };

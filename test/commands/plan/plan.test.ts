@@ -4,11 +4,11 @@ import { expect, test } from 'vitest';
 import { orderBacklog } from '../../../src/commands/backlog/order.ts';
 import { workThrough } from '../../../src/commands/backlog/schedule.ts';
 import { readSource } from '../../../src/commands/backlog/source.ts';
+import { filePlan, makePlan } from '../../../src/commands/plan/planning.ts';
 import { FILING, PLANNED } from '../../../src/run/issue/parts.ts';
 import { parseTarget } from '../../../src/run/target.ts';
-import { filePlan, makePlan } from '../../../src/commands/plan/planning.ts';
 import { approve, check, fix } from '../../support/calc.ts';
-import { startGitea } from '../../support/gitea.ts';
+import { sharedGitea } from '../../support/gitea.ts';
 import { testWith } from '../../support/needs.ts';
 import { createWorld } from '../../support/world.ts';
 
@@ -100,7 +100,7 @@ test('on GitHub, filing goes on after a fault, and the backlog closes a parent w
 
 testWith('gitea')('on Gitea, a plan goes through the backlog to a closed parent', async () => {
   const world = await createWorld({ files: { '.autoresearch/issues/21-half.md': null } });
-  await using gitea = await startGitea();
+  const gitea = await sharedGitea();
   const repository = await gitea.createRepository({ from: world.root });
   await repository.addIssue({ title: 'Add two things' });
   world.git('remote', 'add', 'origin', repository.cloneUrl);

@@ -1,6 +1,8 @@
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { execa, execaSync } from 'execa';
+import { gunzipSync } from 'node:zlib';
+import { attempt } from 'es-toolkit';
 import { mayWrite } from './accounts.ts';
 import { failure } from './replies.ts';
 
@@ -25,50 +27,50 @@ done
 
 export function cloneBare(from, root, repository) {
   const bareDir = path.join(root, `${repository}.git`);
-  const options = { env: ENVIRONMENT, extendEnv: false };
-  execaSync('git', ['clone', '--quiet', '--bare', '--template=', from, bareDir], options);
+  const options = { env: ENVIRONMENT, encoding: 'utf8' };
+  execFileSync('git', ['clone', '--quiet', '--bare', '--template=', from, bareDir], options);
+  fs.appendFileSync(
+    path.join(bareDir, 'config'),
+    '[uploadpack]\nallowAnySHA1InWant = true\n[receive]\nautogc = false\n',
+  );
   fs.mkdirSync(path.join(bareDir, 'hooks'));
   fs.writeFileSync(path.join(bareDir, 'hooks/pre-receive'), WORKFLOW_HOOK, { mode: 0o755 });
 
   /** Runs git in the bare repository. Gives its output, or nothing if it failed. */
   function git(...args) {
-    const { failed, stdout } = execaSync('git', ['--git-dir', bareDir, ...args], { ...options, reject: false });
-    return failed ? undefined : stdout;
+    const { status, stdout } = spawnSync('git', ['--git-dir', bareDir, ...args], options);
+    return status === 0 ? stdout.replace(/\n$/, '') : undefined;
   }
-  const tip = (branch) => git('rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
-  return { bareDir, git, tip, defaultBranch: git('symbolic-ref', '--short', 'HEAD') };
+  // Nearly every request asks, and a process for each would take much of a test's time.
+  const read = (file) => attempt(() => fs.readFileSync(path.join(bareDir, file), 'utf8').trim())[1];
+  const tip = (branch) =>
+    read(`refs/heads/${branch}`) ??
+    read('packed-refs')
+      ?.split('\n')
+      .find((line) => line.endsWith(` refs/heads/${branch}`))
+      ?.split(' ')[0];
+  return { bareDir, git, tip, defaultBranch: read('HEAD').replace('ref: refs/heads/', '') };
 }
 
+/** Speaks the first version of git's protocol, which takes half as many requests. Gitea speaks the second. */
 export async function serveGit(github, { operation, method, path: url, query, headers, login }, payload) {
   if (!login) return { ...failure(401, 'Bad credentials'), headers: { 'www-authenticate': 'Basic realm="GitHub"' } };
   if (operation === 'git/push' && !mayWrite(github, login) && !url.startsWith(`/${github.fork}.git/`))
     return failure(403, `Permission denied to ${login}.`);
-  const env = {
-    ...ENVIRONMENT,
-    GIT_PROJECT_ROOT: path.resolve(github.bareDir, '../..'),
-    GIT_HTTP_EXPORT_ALL: '1',
-    GIT_PROTOCOL: headers['git-protocol'],
-    REMOTE_USER: login,
-    REQUEST_METHOD: method,
-    PATH_INFO: url,
-    QUERY_STRING: String(new URLSearchParams(query)),
-    CONTENT_TYPE: headers['content-type'],
-    HTTP_CONTENT_ENCODING: headers['content-encoding'],
-    REFUSE_WORKFLOWS: github.workflowPushes ? '' : '1',
-  };
-  const options = {
-    env,
-    extendEnv: false,
-    input: payload,
-    encoding: 'buffer',
-    stripFinalNewline: false,
-    reject: false,
-  };
-  const output = Buffer.from((await execa('git', ['http-backend'], options)).stdout);
-  const end = output.indexOf('\r\n\r\n');
-  const lines = output.subarray(0, end).toString().split('\r\n');
-  const { status = '200', ...rest } = Object.fromEntries(lines.map((line) => line.toLowerCase().split(': ')));
-  return { status: Number.parseInt(status, 10), headers: rest, body: output.subarray(end + 4) };
+  const service = operation === 'git/push' ? 'receive-pack' : 'upload-pack';
+  const dir = path.join(github.bareDir, '../..', url.replace(/(?<=\.git)\/.*/, ''));
+  const isListing = method === 'GET';
+  if (!fs.existsSync(dir) || (isListing && !query.service) || url.includes('/info/lfs'))
+    return failure(404, 'Not Found');
+  const { stdout } = spawnSync('git', [service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), dir], {
+    env: { ...ENVIRONMENT, REFUSE_WORKFLOWS: github.workflowPushes ? '' : '1' },
+    input: headers['content-encoding'] ? gunzipSync(payload) : payload,
+    maxBuffer: Infinity,
+  });
+  const banner = `# service=git-${service}\n`;
+  const opening = isListing ? `${(banner.length + 4).toString(16).padStart(4, '0')}${banner}0000` : '';
+  const type = `application/x-git-${service}-${isListing ? 'advertisement' : 'result'}`;
+  return { status: 200, headers: { 'content-type': type }, body: Buffer.concat([Buffer.from(opening), stdout]) };
 }
 
 export function contains(github, commit, ancestor) {

@@ -3,15 +3,17 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { compact, difference, isEqual, pickBy } from 'es-toolkit';
-import { isLockfile, type Revision } from '../git/change.ts';
+import type { Revision } from '../git/change.ts';
 import type { Checkout, Installation } from '../git/checkout.ts';
 import { copySubmodules } from '../git/submodules.ts';
-import type { Suite } from '../project/suites.ts';
 import { dropLayer, reserveLayer } from '../sandbox/caches.ts';
 import { digest } from '../support/text.ts';
+import { isLockfile } from '../toolchains/file-kinds.ts';
+import type { Suite } from '../workspace/suite.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import { dependenciesOf } from './dependencies.ts';
 import type { GateResult } from './gate-result.ts';
-import type { Workspace } from './workspace.ts';
+import { runGate } from './run-gate.ts';
 
 /** Without `fresh`, setup runs again only when a manifest or a lockfile differs. */
 export interface Freshness {
@@ -37,19 +39,19 @@ interface SetupWork {
   due: { suite: Suite; tree: string }[];
 }
 
-export async function install(
+/** Resets the checkout, and runs each setup that is out of date. Gives the results of those that ran. */
+export async function setUpCheckout(
   workspace: Workspace,
   checkout: Checkout,
   revision: Revision,
   logDir: string,
-  freshness: Freshness,
+  freshness: Freshness = {},
 ): Promise<GateResult[]> {
-  const [work] = await Promise.all([
-    workFor(workspace, checkout, revision, freshness),
-    workspace.reset(checkout, revision),
-  ]);
-  const { fingerprint, submodules, isFromScratch, due } = work;
-  if (isFromScratch) await clear(checkout);
+  const { fingerprint, submodules, isFromScratch, due } = await workFor(workspace, checkout, revision, freshness);
+  // The reset then takes away what setup made.
+  if (isFromScratch) checkout.installation = undefined;
+  await workspace.reset(checkout, revision);
+  if (isFromScratch) dropLayer(checkout.dir);
   // What one change left in the caches must not decide about the next.
   if (workspace.isSandboxed && (freshness.fresh || freshness.variationOf) && !workspace.holdsOnlyBase(checkout))
     reserveLayer(checkout.dir, await workspace.store.treeOf(freshness.variationOf ?? revision.commit));
@@ -63,9 +65,11 @@ export async function install(
 
   const shares: Shares = pickBy(earlier, (_, name) => !isDue(String(name))) as Shares;
   const results: GateResult[] = [];
-  let made = await checkout.untracked();
+  const isBare = isFromScratch && submodules.length + workspace.project.settings.copy.length === 0;
+  let made = isBare ? [] : await checkout.untracked();
   for (const { suite, tree } of due) {
-    const result = await workspace.runGate(
+    const result = await runGate(
+      workspace,
       checkout,
       suite,
       'setup',
@@ -104,7 +108,7 @@ async function workFor(
   { base, commit }: Revision,
   { fresh = false, spared = [] }: Freshness,
 ): Promise<SetupWork> {
-  const { entries, submodules } = await dependenciesOf(store.git, commit);
+  const { entries, submodules } = await dependenciesOf(store, commit);
   const withSetup = suites.filter(({ commands }) => commands.setup);
   const copies = project.settings.copy.map((file) => [file, fs.statSync(path.join(project.root, file)).mtimeMs]);
   const fingerprint = digest(
@@ -117,8 +121,7 @@ async function workFor(
   );
   const isFromScratch = installation?.fingerprint !== fingerprint;
   // Detection saw only the base's manifests, and a change may add an install script.
-  const keepsManifests = async (): Promise<boolean> =>
-    isEqual(entries, (await dependenciesOf(store.git, base)).entries);
+  const keepsManifests = async (): Promise<boolean> => isEqual(entries, (await dependenciesOf(store, base)).entries);
 
   const due: SetupWork['due'] = [];
   for (const suite of withSetup) {
@@ -128,12 +131,6 @@ async function workFor(
     if (madeFrom === FAILED || isStale) due.push({ suite, tree });
   }
   return { fingerprint, submodules, isFromScratch, due };
-}
-
-async function clear(checkout: Checkout): Promise<void> {
-  checkout.installation = undefined;
-  checkout.remove(await checkout.untracked());
-  dropLayer(checkout.dir);
 }
 
 async function furnish(

@@ -1,0 +1,45 @@
+// What a hand-off leaves for a maintainer to accept.
+import { pick } from 'es-toolkit';
+import { approves } from '../judge/decision.ts';
+import { resultsOf } from '../judge/dossier.ts';
+import { openDoubts, refusalIn } from '../judge/result.ts';
+import { firstLine } from '../support/text.ts';
+import type { Offer } from './events.ts';
+import type { Run } from './run.ts';
+import type { Round } from './state.ts';
+
+const MOST_LISTED = 30;
+
+export function offerOf(run: Run, round: Round, approvals: string[]): Offer {
+  return {
+    ...pick(round, ['base', 'commit', 'implementer', 'reviewer', 'reply', 'title', 'acceptances']),
+    verdicts: round.isOutdated ? [] : round.verdicts,
+    doubts: openDoubts(resultsOf(round)).map(({ text, covers }) => ({ text, covers })),
+    obstacle: obstacleIn(run, round),
+    earlierApprovals: approvals,
+  };
+}
+
+function obstacleIn({ settings }: Run, round: Round): string | undefined {
+  const results = resultsOf(round);
+  const refusal = refusalIn(results);
+  if (refusal) return firstLine(refusal.reasons[0] ?? refusal.summary);
+  if (!round.decision) return 'Its review is not finished.';
+  if (!approves(round.verdicts.at(-1), settings)) return "The reviewer's findings are against it.";
+  return openDoubts(results).length === 0 ? 'It has no open doubts.' : undefined;
+}
+
+export function isAcceptable(offer: Offer | undefined): offer is Offer {
+  return offer !== undefined && offer.obstacle === undefined;
+}
+
+export function describeOffer({ forge }: Run, { doubts, obstacle }: Offer): string[] {
+  if (doubts.length === 0) return [];
+  const more = doubts.length - MOST_LISTED;
+  const approval = forge.hasPulls ? ' An approving review of this commit accepts them, and it then merges.' : '';
+  return [
+    obstacle ? 'It has these open doubts too:' : `The reviewer approves, and only these doubts are open.${approval}`,
+    ...doubts.slice(0, MOST_LISTED).map(({ text }) => `- ${text}`),
+    ...(more > 0 ? [`- ${more} more, which \`autoresearch logs\` lists.`] : []),
+  ];
+}
