@@ -3,13 +3,13 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { parsePatch } from 'diff';
 import { countBy, minBy } from 'es-toolkit';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { testCodeMatcher } from '../src/toolchains/file-kinds.ts';
+import { commitWith, git } from './commits.ts';
 import { RUN_SH, report } from './project.ts';
 
 const COMMITS = 12;
@@ -58,16 +58,6 @@ interface Finding extends Row {
 
 const isTestFile = testCodeMatcher();
 
-async function git(
-  cwd: string,
-  args: string[],
-  options: { input?: string; env?: NodeJS.ProcessEnv } = {},
-): Promise<string> {
-  return (
-    await execa('git', ['-c', 'user.name=bench', '-c', 'user.email=bench@localhost', ...args], { cwd, ...options })
-  ).stdout;
-}
-
 async function verify(cwd: string, ...args: string[]): Promise<unknown> {
   return JSON.parse((await execa(RUN_SH, ['verify', '--json', ...args], { cwd, reject: false })).stdout);
 }
@@ -108,15 +98,9 @@ function wrongLineAmong(lines: Line[], commit: string): Line | undefined {
   );
 }
 
-async function commitWith(clone: string, { base, commit }: Row, { file, number, text }: Line): Promise<string> {
-  const env = { GIT_INDEX_FILE: path.join(os.tmpdir(), `autoresearch-bench-${process.pid}`) };
-  const lines = (await git(clone, ['show', `${commit}:${file}`])).split('\n').with(number - 1, text);
-  const blob = await git(clone, ['hash-object', '-w', '--stdin'], { input: `${lines.join('\n')}\n` });
-  await git(clone, ['read-tree', commit], { env });
-  await git(clone, ['update-index', '--cacheinfo', `100644,${blob},${file}`], { env });
-  const tree = await git(clone, ['write-tree'], { env });
-  fs.rmSync(env.GIT_INDEX_FILE);
-  return git(clone, ['commit-tree', '-p', base, '-m', `${commit} with a wrong line`, tree]);
+async function withWrongLine(clone: string, row: Row, { file, number, text }: Line): Promise<string> {
+  const lines = (await git(clone, ['show', `${row.commit}:${file}`])).split('\n').with(number - 1, text);
+  return commitWith(clone, row, { [file]: `${lines.join('\n')}\n` });
 }
 
 async function survey(clone: string): Promise<Finding[]> {
@@ -131,7 +115,7 @@ async function survey(clone: string): Promise<Finding[]> {
     if (line)
       finding.wrong = {
         line,
-        ...Row.parse(await verify(clone, await commitWith(clone, row, line), '--base', row.base)),
+        ...Row.parse(await verify(clone, await withWrongLine(clone, row, line), '--base', row.base)),
       };
     console.log(
       [path.basename(clone), row.commit.slice(0, 8), finding.tests, row.result, finding.wrong?.result].join('\t'),
@@ -149,7 +133,6 @@ const tally = (rows: Row[]): Record<string, number> => countBy(rows, ({ result }
 console.log('All commits:', tally(findings));
 console.log('Those that add tests:', tally(withTests));
 console.log('Those that only edit tests:', tally(findings.filter(({ tests }) => tests === 'edited')));
-console.log('With a wrong line:', tally(findings.flatMap(({ wrong }) => wrong ?? [])));
-report('Share of the commits that add tests that passed', (tally(withTests).passed ?? 0) / withTests.length, {
-  atLeast: 0.7,
-});
+const wrong = findings.flatMap((finding) => finding.wrong ?? []);
+console.log('With a wrong line:', tally(wrong));
+report('Share of the wrong lines that passed', (tally(wrong).passed ?? 0) / wrong.length, { atMost: 0.107 });

@@ -76,7 +76,7 @@ class Recorder:
             items[:] = [item for item in items if self.is_selected(*self.locate(item.nodeid))]
 
     def is_selected(self, file, name):
-        return "%s::%s" % (file, (name or file).partition("[")[0]) in self.selected
+        return not self.selected.isdisjoint([file + "::", "%s::%s" % (file, (name or file).partition("[")[0])])
 
     def pytest_collectreport(self, report):
         if report.failed:

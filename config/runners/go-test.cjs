@@ -4,7 +4,7 @@ const { spawn } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
 const { createInterface } = require('node:readline');
-const { leaveEnvironment, locate, only, openRecords } = require('./records.cjs');
+const { leaveEnvironment, locate, only, openRecords, recordsDir } = require('./records.cjs');
 
 const STATUSES = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const MOST_OUTPUT_HELD = 1_000_000;
@@ -127,12 +127,19 @@ function definitionsIn(packageName) {
   }
 }
 
+/** `go vet` is a linter, and must not refuse a mutant or a probe. */
+function flagsForVariation() {
+  const dir = path.join(recordsDir, '../trace');
+  const series = [process.execPath, path.join(__dirname, 'go-series.cjs'), dir].map((word) => `"${word}"`).join(' ');
+  return [...(only ? ['-vet=off'] : []), ...(fs.existsSync(path.join(dir, 'series')) ? [`-exec=${series}`] : [])];
+}
+
 /** Ours come first, so that the project's own win. Only -C must stay ahead of them. */
 function withOurFlags() {
   const names = only && (only['go test'] ?? []);
   const selection = names ? [`-run=^(${names.join('|')})$`] : [];
   // A cached result would make a second run say nothing new.
-  const flags = ['-json', ...(hasFlag('count') ? [] : ['-count=1']), ...selection];
+  const flags = ['-json', ...(hasFlag('count') ? [] : ['-count=1']), ...selection, ...flagsForVariation()];
   const next = args.indexOf('test') + 1;
   return args.toSpliced(next + (args[next] === '-C' ? 2 : args[next]?.startsWith('-C=') ? 1 : 0), 0, ...flags);
 }

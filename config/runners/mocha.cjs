@@ -57,6 +57,11 @@ function listen(runner, write) {
     // Mocha runs one test or hook at a time, so one id serves for all of a kind.
     write({ id: test.type ?? 'test', ...place, name, status, message: error && describeError(error) });
   };
+  // For the traces of changed code.
+  for (const event of ['test', 'hook'])
+    runner.on(event, ({ file, parent }) =>
+      Object.assign(process.env, { AUTORESEARCH_TEST_FILE: file ?? parent?.file ?? '' }),
+    );
   runner.on('test', (test) => record(test, 'begun'));
   runner.on('pass', (test) => record(test, 'passed'));
   runner.on('pending', (test) => record(test, 'skipped'));

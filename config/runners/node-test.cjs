@@ -37,6 +37,8 @@ class TestFile {
   constructor(entry, isStartedByRunner) {
     leaveEnvironment();
     if (entry && selectedFiles(RUNNER)?.includes(entry) === false) process.exit(0);
+    // For the traces of changed code.
+    process.env.AUTORESEARCH_TEST_FILE = entry;
     this.entry = entry;
     this.isStartedByRunner = isStartedByRunner;
     this.write = openRecords(RUNNER);

@@ -25,9 +25,10 @@ cargo)
   if [[ $_words =~ ^\ ([+-][^ ]*\ )*(test|t)\  ]] && ! has '--(no-run|list|message-format)'; then
     unset AUTORESEARCH_RECORDING
     _flags=()
-    # With --quiet, tests are dots.
+    export CARGO_TERM_VERBOSE=false
+    # With --quiet, tests are dots. With --verbose, targets have no names.
     while [[ $# -gt 0 && $1 != -- ]]; do
-      [[ $1 =~ ^(-q|--quiet|--no-fail-fast)$ ]] || _flags+=("$1")
+      [[ $1 =~ ^(-q|--quiet|-v+|--verbose|--no-fail-fast)$ ]] || _flags+=("$1")
       shift
     done
     # A harness of the project's own may refuse filters.
@@ -40,8 +41,8 @@ cargo)
   ;;
 ctest)
   unset AUTORESEARCH_RECORDING
-  if [ ${#_only[@]} -gt 0 ] && ! has '-[SDMRIU]|--(build-and-test|tests-regex|union)|--no-tests'; then
-    set -- -R "^($(IFS='|' && echo "${_only[*]}"))\$" "$@"
+  if [ ${#_only[@]} -gt 0 ] && ! has '-[SDMRIU]|--(build-and-test|tests-regex|union)'; then
+    set -- -R "^($(IFS='|' && echo "${_only[*]}"))\$" "${@/--no-tests=error/--no-tests=ignore}"
   fi
   ;;
 mvn)

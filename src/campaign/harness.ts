@@ -7,7 +7,7 @@ import { type Revision, SYMLINK } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import { Refusal } from '../support/errors.ts';
 import { readTextIfAny } from '../support/text.ts';
-import { packageScripts } from '../toolchains/node/kind.ts';
+import { scriptsIn } from '../toolchains/node/kind.ts';
 import type { Calibration, Objective } from './events.ts';
 
 export type HarnessFile = NonNullable<Calibration['harnessFiles']>[number];
@@ -84,7 +84,7 @@ function filesRunBy(command: string, root: string, start: string, scripts: strin
     if (script) return existing([script]);
     if (tool === 'make') return existing(['GNUmakefile', 'Makefile', 'makefile']).slice(0, 1);
     if (!RUNS_A_SCRIPT.test(tool)) return [];
-    const known = packageScripts(readTextIfAny(path.join(cwd, 'package.json')) ?? '');
+    const known = scriptsIn(readTextIfAny(path.join(cwd, 'package.json')) ?? '');
     const name = args.find((word) => Object.hasOwn(known, word) && !scripts.includes(word));
     return name
       ? [...existing(['package.json']), ...filesRunBy(String(known[name]), root, cwd, [...scripts, name])]

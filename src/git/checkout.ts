@@ -57,14 +57,14 @@ export class Checkout {
     else fs.rmSync(file, { force: true });
   }
 
-  /** Leaves the commit's files and what setup made, and nothing else. `remote` fetches large files when needed. */
-  async reset(commit: string, base: string, remote: Git): Promise<void> {
+  /** Leaves the commit's files and what setup made or is `kept`, and nothing else. `remote` fetches large files when needed. */
+  async reset(commit: string, base: string, remote: Git, kept: string[] = []): Promise<void> {
     const isNew = fs.mkdirSync(this.dir, { recursive: true }) !== undefined;
     fs.chmodSync(this.dir, 0o755);
     this.revision = { commit, base };
     this.noticeOtherFilters();
     await this.revert(remote);
-    const made = new Set(this.installation?.made);
+    const made = new Set([...(this.installation?.made ?? []), ...kept]);
     if (!isNew) this.remove((await this.untracked()).filter((file) => !made.has(file)));
     this.renewGitDir(commit, base);
   }

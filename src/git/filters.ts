@@ -1,8 +1,9 @@
 // Git's filters turn what is stored into what is checked out, and back. The user's run for our checkouts too, except
 // that an encrypted file stays encrypted unless the setting `copy` names it.
+
 import fs from 'node:fs';
 import path from 'node:path';
-import { uniq } from 'es-toolkit';
+import { chunk, uniq } from 'es-toolkit';
 import { rememberSecretLines } from '../support/mask.ts';
 import { readTextIfAny } from '../support/text.ts';
 import type { Git } from './git.ts';
@@ -20,11 +21,16 @@ export function encrypts(config: Config, filter: string): boolean {
   );
 }
 
-/** The filter that git's attributes give each of these files, where they give one. */
-export async function filtersOf(git: Git, files: string[], flags: string[] = []): Promise<Map<string, string>> {
-  const answer = await git.text(['check-attr', ...flags, '-z', '--stdin', 'filter'], files.join('\0'));
-  const entries = [...answer.matchAll(/([^\0]+)\0filter\0(?!(?:unspecified|unset|set)\0)([^\0]+)\0/g)];
-  return new Map(entries.map(([, file = '', filter = '']) => [file, filter]));
+/** The value that git's attributes give each of these files, where they give one. */
+export async function attributeOf(
+  git: Git,
+  name: string,
+  files: string[],
+  flags: string[] = [],
+): Promise<Map<string, string>> {
+  const answer = await git.text(['check-attr', ...flags, '-z', '--stdin', name], files.join('\0'));
+  const entries = chunk(answer.split('\0'), 3).filter(([, , value]) => value && !/^un(?:specified|set)$/.test(value));
+  return new Map(entries.map(([file = '', , value = '']) => [file, value]));
 }
 
 export interface Filters {
@@ -71,7 +77,7 @@ function settingsFor(filters: string[], config: Config, root: string, opened: st
 async function openedFiles(git: Git, config: Config, copy: string[]): Promise<string[]> {
   const present = copy.filter((file) => !file.startsWith('..') && fs.existsSync(path.join(git.cwd, file)));
   if (present.length === 0) return [];
-  const filters = await filtersOf(git, await git.list(['ls-files', '-z', '--', ...present]));
+  const filters = await attributeOf(git, 'filter', await git.list(['ls-files', '-z', '--', ...present]));
   const files = [...filters].flatMap(([file, filter]) => (encrypts(config, filter) ? file : []));
   for (const file of files) rememberSecretLines(readTextIfAny(path.join(git.cwd, file)) ?? '');
   return files;

@@ -5,7 +5,7 @@ import { memoize, once } from 'es-toolkit';
 import { Refusal } from '../support/errors.ts';
 import type { ChangedFile, Content, Links, Revision } from './change.ts';
 import { readChange, readLinks } from './diff.ts';
-import { filtersOf } from './filters.ts';
+import { attributeOf } from './filters.ts';
 import type { Git } from './git.ts';
 import { type Entry, graft, readTree } from './tree.ts';
 import type { UserGit } from './user-git.ts';
@@ -22,11 +22,11 @@ export class Store {
   readonly links: (commit: string) => Promise<Links> = memoize(async (commit: string) =>
     readLinks(this.git, await this.entries(commit)),
   );
-  readonly usesFilters: (commit: string) => Promise<boolean> = memoize(
-    async (commit: string) =>
-      (await this.entries(commit)).some((entry) => entry.path.endsWith('.gitattributes')) &&
-      this.git.succeeds(['grep', '-q', 'filter=', commit, '--', ':(glob)**/.gitattributes']),
-  );
+  /** The text of all of a commit's .gitattributes files. */
+  private readonly attributes: (commit: string) => Promise<string> = memoize(async (commit: string) => {
+    const files = (await this.files(commit)).filter((file) => path.posix.basename(file) === '.gitattributes');
+    return (await Promise.all(files.map((file) => this.read(commit, file)))).join('\n');
+  });
   /** The name under which checkouts show their base. Whoever knows better than the user's settings says so here. */
   baseBranch: string;
   /** Whether commits get a Signed-off-by line. */
@@ -138,14 +138,18 @@ export class Store {
     return paths ? all.filter((file) => paths.some((own) => file === own || file.startsWith(`${own}/`))) : all;
   }
 
-  /** The filter that the commit's attributes give each of these paths, where they give one. */
-  async filters(commit: string, paths: string[]): Promise<Map<string, string>> {
-    if (!(await this.usesFilters(commit))) return new Map();
+  async usesFilters(commit: string): Promise<boolean> {
+    return (await this.attributes(commit)).includes('filter=');
+  }
+
+  /** The value that the commit's attributes give each of these paths, where they give one. */
+  async attribute(commit: string, name: string, paths: string[]): Promise<Map<string, string>> {
+    if (!(await this.attributes(commit)).includes(name)) return new Map();
     // One for each use, since several agents may finish at once.
     const index = path.join(this.dir, `${randomUUID()}.index`);
     const git = this.git.with({ GIT_INDEX_FILE: index });
     await git.text(['read-tree', commit]);
-    return filtersOf(git, paths, ['--cached']).finally(() => fs.rmSync(index, { force: true }));
+    return attributeOf(git, name, paths, ['--cached']).finally(() => fs.rmSync(index, { force: true }));
   }
 
   async commit(tree: string, parents: string[], message: string): Promise<string> {

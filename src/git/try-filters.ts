@@ -12,7 +12,7 @@ import type { Store } from './store.ts';
 export async function tryFilters(store: Store, base: string, remote: Git): Promise<string[]> {
   if (!(await store.usesFilters(base))) return [];
   const { config, settings } = store.user;
-  const filtered = await store.filters(base, await store.files(base));
+  const filtered = await store.attribute(base, 'filter', await store.files(base));
   const notes: string[] = [];
   for (const [filter, entries] of Object.entries(groupBy([...filtered], ([, name]) => name))) {
     const files = entries.map(([file]) => file);

@@ -3,11 +3,11 @@ import type { Verifier } from './verifier.ts';
 import { existingTests } from './verifiers/existing-tests.ts';
 import { gates } from './verifiers/gates.ts';
 import { guards, guardsForPeople } from './verifiers/guards.ts';
+import { lines } from './verifiers/lines/lines.ts';
 import { lostTests } from './verifiers/lost-tests.ts';
-import { mutants } from './verifiers/mutants.ts';
 import { novelty } from './verifiers/novelty.ts';
 import { earlierProbes, probes } from './verifiers/probes.ts';
-import { proof, proofWithoutReviewer } from './verifiers/proof.ts';
+import { proof } from './verifiers/proof.ts';
 
 export interface Policy {
   screening: Verifier[];
@@ -16,10 +16,10 @@ export interface Policy {
 }
 
 /** What the tests show of a change, once the gates have passed. */
-const SCRUTINY: Verifier[] = [lostTests, earlierProbes, mutants, existingTests];
+const SCRUTINY: Verifier[] = [lostTests, earlierProbes, lines, existingTests, proof];
 
 export const FOR_A_MERGE: Policy = {
-  screening: [novelty, guards, gates, ...SCRUTINY, proof],
+  screening: [novelty, guards, gates, ...SCRUTINY],
   review: { evidence: [probes] },
 };
 
@@ -28,9 +28,7 @@ export const FOR_A_RETEST: Policy = { screening: [gates, lostTests] };
 
 export function forAPerson(isReviewed: boolean): Policy {
   const screening = [guardsForPeople, gates, ...SCRUTINY];
-  return isReviewed
-    ? { ...FOR_A_MERGE, screening: [...screening, proof] }
-    : { screening: [...screening, proofWithoutReviewer] };
+  return isReviewed ? { ...FOR_A_MERGE, screening } : { screening };
 }
 
 /** The full policy applies when the campaign is submitted. */

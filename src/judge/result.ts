@@ -10,6 +10,11 @@ const factSchema: z.ZodType = z.lazy(() =>
   z.union([prose, z.number(), z.boolean(), z.array(factSchema), z.record(z.string(), factSchema)]).optional(),
 );
 
+/** From best to worst. A line is `held` if a test fails when its branch is made wrong. */
+export const LINE_STATES = ['no_code', 'held', 'run', 'not_examined', 'not_run'] as const;
+
+export type LineState = (typeof LINE_STATES)[number];
+
 export const resultSchema = z.object({
   verifier: z.string(),
   /** Anything but `passed` is the outcome of the round, and no later verifier runs. */
@@ -24,6 +29,8 @@ export const resultSchema = z.object({
   gaps: z.array(prose).default([]),
   /** What to show beside a line of the diff. */
   marks: z.array(z.object({ file: prose, line: z.number(), label: z.string(), text: prose })).default([]),
+  /** The state of each line that the change adds or edits. */
+  lines: z.array(z.object({ file: prose, state: z.enum(LINE_STATES), from: z.number(), to: z.number() })).default([]),
   /** Each blocks the merge until it is accepted. The later verifiers still run. */
   doubts: z.array(doubtSchema).default([]),
   /** Its doubts fall away if the reviewer says that behavior does not change. */

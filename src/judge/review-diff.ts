@@ -41,6 +41,6 @@ export function diffForReview(change: ChangedFile[]): ReviewDiff {
   };
 }
 
-function isMachineMade({ path }: ChangedFile): boolean {
-  return isLockfile(path) || isGenerated(path);
+function isMachineMade({ path, before }: ChangedFile): boolean {
+  return isLockfile(path) || isGenerated(path, before?.text);
 }

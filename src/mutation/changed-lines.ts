@@ -1,5 +1,7 @@
 // Finds the change's own lines by comparing tokens, so that layout, comments and the order of functions do not count.
+
 import { diffArrays } from 'diff';
+import { compact } from 'es-toolkit';
 import { TOP_LEVEL, type Token, type Unit } from './units.ts';
 
 /** A diff takes quadratic time. Past this many edits the code is as good as rewritten. */
@@ -7,8 +9,8 @@ const LIMIT = { maxEditLength: 2000 };
 
 export interface ChangedUnit {
   unit: Unit;
-  /** Added or edited. Empty where lines were only deleted. */
-  lines: Set<number>;
+  /** Added, edited, or beside a gap in their line. Empty where lines were only deleted. */
+  tokens: Token[];
 }
 
 export function changedUnits(before: Unit[], after: Unit[]): ChangedUnit[] {
@@ -17,10 +19,10 @@ export function changedUnits(before: Unit[], after: Unit[]): ChangedUnit[] {
     const original = originals.get(unit);
     if (unit.isEmpty && (original?.isEmpty ?? true)) return [];
     const old = original?.tokens ?? [];
-    if (textOf(old) !== textOf(unit.tokens)) return { unit, lines: new Set(editedLines(old, unit.tokens)) };
+    if (textOf(old) !== textOf(unit.tokens)) return { unit, tokens: editedTokens(old, unit.tokens) };
     // The same words in another structure: parentheses or a brace moved, or Python was indented differently.
     const regrouped = unit.tokens.filter(({ depth }, index) => depth !== old[index]?.depth);
-    return regrouped.length > 0 ? { unit, lines: new Set(regrouped.map(({ line }) => line)) } : [];
+    return regrouped.length > 0 ? { unit, tokens: regrouped } : [];
   });
 }
 
@@ -50,12 +52,12 @@ function pair(before: Unit[], after: Unit[]): Map<Unit, Unit> {
 }
 
 /** Whole lines are compared first: a diff of tokens alone would let an insertion slide into its neighbor. */
-function editedLines(before: Token[], after: Token[]): number[] {
+function editedTokens(before: Token[], after: Token[]): Token[] {
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];
   const parts = diffArrays(oldLines.map(textOf), newLines.map(textOf), LIMIT);
   if (!parts) {
     const known = new Set(oldLines.map(textOf));
-    return newLines.flatMap((tokens) => (known.has(textOf(tokens)) ? [] : tokens.map(({ line }) => line)));
+    return newLines.flatMap((tokens) => (known.has(textOf(tokens)) ? [] : tokens));
   }
   const hunks: { removed: Token[]; added: Token[] }[] = [];
   let hunk: (typeof hunks)[number] | undefined;
@@ -72,10 +74,10 @@ function editedLines(before: Token[], after: Token[]): number[] {
   return hunks.flatMap(({ removed, added }) => editedInHunk(removed, added));
 }
 
-function editedInHunk(before: Token[], after: Token[]): number[] {
+function editedInHunk(before: Token[], after: Token[]): Token[] {
   const words = (tokens: Token[]): string[] => tokens.map(({ text }) => text);
   const parts = before.length > 0 && diffArrays(words(before), words(after), LIMIT);
-  if (!parts) return after.map(({ line }) => line);
+  if (!parts) return after;
   const edited: (Token | undefined)[][] = [];
   let [oldAt, newAt] = [0, 0];
   for (const { added, removed, count } of parts) {
@@ -86,7 +88,7 @@ function editedInHunk(before: Token[], after: Token[]): number[] {
     if (!added) oldAt += count;
     if (!removed) newAt += count;
   }
-  return edited.flat().flatMap((token) => token?.line ?? []);
+  return compact(edited.flat());
 }
 
 function linesOf(tokens: Token[]): Token[][] {

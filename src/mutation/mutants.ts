@@ -1,101 +1,119 @@
-// Finds the functions that a change touched in one file, and makes their changed lines wrong. It runs nothing.
-
-import { clip } from '../support/text.ts';
-import { LARGEST_PARSED, languageOf } from '../toolchains/file-kinds.ts';
+// Finds the branches that a change touched in one file, and makes their changed lines wrong. It runs nothing.
+import { once, uniq } from 'es-toolkit';
+import { type FileChange, LARGEST_PARSED, languageOf } from '../toolchains/file-kinds.ts';
 import type { Language } from '../toolchains/syntax/language.ts';
-import { applyEdits, lineFinder, wholeLines } from '../toolchains/syntax/text-edits.ts';
+import { lineFinder } from '../toolchains/syntax/text-edits.ts';
 import { type SyntaxNode, syntaxErrors } from '../toolchains/syntax/tree.ts';
-import { changedUnits } from './changed-lines.ts';
-import { choose, type Mutation, mutationsOf } from './mutations.ts';
+import { type Branch, branchAt, branchesOf } from './branches.ts';
+import { type Analysis, type ChangedBranch, mutantOf } from './changed-branch.ts';
+import { type ChangedUnit, changedUnits } from './changed-lines.ts';
+import { choose, type Mutation, mutationsOf, type ParsedFile } from './mutations.ts';
 import { parse } from './parse.ts';
-import { sourceOf, TOP_LEVEL, unitsOf } from './units.ts';
+import { branchesInText } from './text-mutants.ts';
+import { sourceOf, unitsOf } from './units.ts';
 
-const LONGEST_SHOWN = 600;
-
-export interface Mutant {
-  /** In the new text, counted from 1. */
-  line: number;
-  kind: string;
-  /** The affected whole lines, for a small diff. */
-  before: string;
-  after: string;
-  /** The whole mutated file. */
-  apply(): string;
-}
-
-export interface ChangedFunction {
-  name: string;
-  line: number;
-  lastLine: number;
-  /** Without comments, blank lines and the named functions inside it. */
-  source: string;
-  /** The most telling first. */
-  mutants: Mutant[];
-}
-
-export type Analysis =
-  | { state: 'parsed'; functions: ChangedFunction[] }
-  | { state: 'unsupported'; language: string }
-  | { state: 'not_code' }
-  | { state: 'unparsable' };
-
-export async function analyze(file: { path: string; before: string; after: string }): Promise<Analysis> {
+/** Nothing for a file that is not code. Code that we cannot parse is read as text. */
+export async function analyze(file: FileChange): Promise<Analysis | undefined> {
   const language = languageOf(file);
-  if (language === undefined) return { state: 'not_code' };
-  if (typeof language === 'string') return { state: 'unsupported', language };
-  if (Math.max(file.before.length, file.after.length) > LARGEST_PARSED) return { state: 'unparsable' };
-  try {
-    return await analyzeCode(file.before, file.after, language);
-  } catch (error) {
-    // Code that is nested thousands deep overflows the stack.
-    if (error instanceof RangeError) return { state: 'unparsable' };
-    throw error;
-  }
+  if (!language) return undefined;
+  const isParsable = language.syntax && Math.max(file.before.length, file.after.length) <= LARGEST_PARSED;
+  const analysis = isParsable && (await analyzeCode(file, language.syntax as Language).catch(unlessTooDeep));
+  return analysis || { text: file.after, branches: branchesInText(file.before, file.after) };
 }
 
-async function analyzeCode(before: string, after: string, language: Language): Promise<Analysis> {
-  const oldTree = await parse(language, before);
-  const newTree = await parse(language, after);
-  const changes = changedUnits(unitsOf(oldTree, before, language), unitsOf(newTree, after, language));
+/** Code that is nested thousands deep overflows the stack. */
+function unlessTooDeep(error: unknown): undefined {
+  if (!(error instanceof RangeError)) throw error;
+}
+
+async function analyzeCode({ before, after }: FileChange, language: Language): Promise<Analysis | undefined> {
+  const [oldTree, root] = [await parse(language, before), await parse(language, after)];
+  const changes = changedUnits(unitsOf(oldTree, before, language), unitsOf(root, after, language));
   const lineAt = lineFinder(after);
 
   // The grammar may not know the newest syntax. That does no harm in a part of the file that the change left alone.
-  const errors = errorsIn(newTree, language);
-  const changedLines = changes.flatMap(({ lines }) => [...lines]);
+  const errors = errorsIn(root, language);
+  const changedLines = uniq(changes.flatMap(({ tokens }) => tokens.map(({ line }) => line)));
   const isChanged = ({ start, end }: SyntaxNode) =>
     changedLines.some((line) => line >= lineAt(start) && line <= lineAt(end));
-  if (errors.length > errorsIn(oldTree, language).length || errors.some(isChanged)) return { state: 'unparsable' };
+  if (errors.length > errorsIn(oldTree, language).length || errors.some(isChanged)) return undefined;
 
-  const functions = changes.map((change) => ({
-    name: change.unit.name,
-    line:
-      change.unit.name === TOP_LEVEL && change.lines.size > 0
-        ? [...change.lines].reduce((a, b) => Math.min(a, b))
-        : change.unit.line,
-    lastLine:
-      change.unit.name === TOP_LEVEL && change.lines.size > 0
-        ? [...change.lines].reduce((a, b) => Math.max(a, b))
-        : lineAt(Math.max(0, change.unit.span.end - 1)),
-    source: sourceOf(change.unit, after),
-    mutants: choose(mutationsOf(change, { text: after, language, lineAt })).map((mutation) =>
-      mutantOf(mutation, after),
-    ),
-  }));
-  return { state: 'parsed', functions: functions.sort((a, b) => a.line - b.line) };
+  const file = { text: after, lines: after.split(/\r?\n/), language, lineAt };
+  const branches = changes.flatMap((change) => changedBranches(change, file));
+  return { text: after, parsed: { root, language }, branches: branches.sort((a, b) => a.line - b.line) };
 }
 
 function errorsIn(tree: SyntaxNode, { hasPreprocessor }: Language): SyntaxNode[] {
   return syntaxErrors(tree).filter(({ text }) => !hasPreprocessor || text.includes('\n'));
 }
 
-function mutantOf({ kind, line, edit }: Mutation, file: string): Mutant {
-  const { start, end } = wholeLines(file, edit);
-  const show = (text: string): string => clip(text.replace(/^\uFEFF|\r$/gm, ''), LONGEST_SHOWN);
-  return {
-    line,
-    kind,
-    before: show(file.slice(start, end)),
-    after: show(file.slice(start, edit.start) + edit.text + file.slice(edit.end, end)),
-    apply: () => applyEdits(file, [edit]),
-  };
+function changedBranches({ unit, tokens }: ChangedUnit, file: ParsedFile): ChangedBranch[] {
+  const { text, lineAt } = file;
+  const root = branchesOf(unit, file.language);
+  const source = sourceOf(unit, text);
+  const linesOf = (some: { line: number }[]): Set<number> => new Set(some.map(({ line }) => line));
+  const byBranch = (mutations: Mutation[]): Map<Branch, Mutation[]> =>
+    groupedBy(mutations, ({ node }) => branchAt(root, node));
+  const onChangedLines = byBranch(mutationsOf(unit, linesOf(tokens), file));
+  const onAnyLine = once(() => byBranch(mutationsOf(unit, linesOf(unit.tokens), file)));
+  const inside = (branch: Branch): Mutation[] => [
+    ...(onAnyLine().get(branch) ?? []),
+    ...branch.children.flatMap(inside),
+  ];
+
+  /** Where the change's own lines have nothing to make wrong, as when it only took lines out, any line must do. */
+  function mutationsFor(branch: Branch): Mutation[] {
+    const own = onChangedLines.get(branch) ?? [];
+    // At the top level, the others mostly keep the file from loading, and there is no telling which old line matters.
+    if (branch === root && !unit.definition) return preferring(own, ({ onlyInFunctions }) => !onlyInFunctions);
+    const found = own.length > 0 ? own : (onAnyLine().get(branch) ?? inside(branch));
+    // Any test that gets past `if err != nil` catches its negation.
+    const guards = branch.children.filter(({ isExcused }) => isExcused);
+    return preferring(
+      found,
+      ({ node }) => !guards.some(({ header, start }) => node.start >= header && node.end <= start),
+    );
+  }
+
+  const changed = groupedBy(tokens, ({ start }) => branchAt(root, { start, end: start + 1 }));
+  if (changed.size === 0 && unit.definition) changed.set(root, []);
+  const results = new Map<Branch, ChangedBranch>();
+  const nearest = (branch: Branch | undefined): ChangedBranch | undefined =>
+    branch && (results.get(branch) ?? nearest(branch.parent));
+  for (const [branch, own] of [...changed].sort(([a], [b]) => a.start - b.start || b.end - a.end)) {
+    const lines = [...linesOf(own)].sort((a, b) => a - b);
+    const isTopLevel = branch === root && !unit.definition;
+    results.set(branch, {
+      name: unit.name,
+      isArm: branch !== root,
+      line: branch === root && !isTopLevel ? unit.line : (lines[0] ?? unit.line),
+      lines,
+      span: isTopLevel ? [lines[0] ?? 1, lines.at(-1) ?? 1] : [lineAt(branch.start), lineAt(branch.end - 1)],
+      header: lineAt(branch.header),
+      source,
+      place: branch === root ? -1 : unit.tokens.findIndex(({ start }) => start >= branch.start),
+      code:
+        branch.body?.form === 'value' && branch !== root
+          ? text.slice(branch.start, branch.end)
+          : lines.map((line) => file.lines[line - 1]).join('\n'),
+      parent: nearest(branch.parent),
+      isExcused: branch.isExcused,
+      body: isTopLevel ? 'top level' : branch.body,
+      mutants: branch.isExcused ? [] : choose(mutationsFor(branch)).map((mutation) => mutantOf(mutation, text)),
+    });
+  }
+  return [...results.values()];
+}
+
+function preferring<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
+  return items.some(isBetter) ? items.filter(isBetter) : items;
+}
+
+function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
 }

@@ -4,28 +4,30 @@ import { type Language, MUTANT_KINDS, type Rewrite } from '../toolchains/syntax/
 import { withoutParentheses } from '../toolchains/syntax/rewrites.ts';
 import { narrow, type TextEdit } from '../toolchains/syntax/text-edits.ts';
 import type { SyntaxNode } from '../toolchains/syntax/tree.ts';
-import type { ChangedUnit } from './changed-lines.ts';
 import { otherStrings } from './strings.ts';
-import { TOP_LEVEL } from './units.ts';
+import type { Unit } from './units.ts';
 
 const MOST_MUTANTS = 8;
 
 export interface Mutation extends Pick<Rewrite, 'kind' | 'blunt' | 'mayNotCompile'> {
   edit: TextEdit;
+  /** What it makes wrong. */
+  node: SyntaxNode;
   line: number;
+  onlyInFunctions?: boolean | undefined;
   /** Its rewrite has a better one for the same node. */
   isSecondChoice?: boolean;
 }
 
 export interface ParsedFile {
   text: string;
+  lines: string[];
   language: Language;
   lineAt(offset: number): number;
 }
 
-export function mutationsOf({ unit, lines }: ChangedUnit, { text, language, lineAt }: ParsedFile): Mutation[] {
+export function mutationsOf(unit: Unit, lines: Set<number>, { text, language, lineAt }: ParsedFile): Mutation[] {
   const untouched = new Set(unit.tokens.map(({ line }) => line).filter((line) => !lines.has(line)));
-  const rewrites = language.rewrites.filter(({ onlyInFunctions }) => !onlyInFunctions || unit.name !== TOP_LEVEL);
   const negated = new Set<SyntaxNode>();
   const mutations = new Map<string, Mutation>();
 
@@ -40,12 +42,12 @@ export function mutationsOf({ unit, lines }: ChangedUnit, { text, language, line
   }
 
   for (const node of lines.size > 0 ? unit.nodes : []) {
-    if (language.strings(node)) for (const edit of otherStrings(node)) offer(edit, { kind: 'other string' });
-    for (const { at, to, negates, kind, blunt, mayNotCompile } of rewrites) {
+    if (language.strings(node)) for (const edit of otherStrings(node)) offer(edit, { kind: 'other string', node });
+    for (const { at, to, negates, kind, blunt, mayNotCompile, onlyInFunctions } of language.rewrites) {
       if (!at(node) || (negates && negated.has(withoutParentheses(node)))) continue;
       for (const [index, replacement] of [to(node) ?? []].flat().entries()) {
         const edit = { start: node.start, end: node.end, text: replacement };
-        const isOffered = offer(edit, { kind, blunt, mayNotCompile, isSecondChoice: index > 0 });
+        const isOffered = offer(edit, { kind, node, blunt, mayNotCompile, onlyInFunctions, isSecondChoice: index > 0 });
         if (isOffered && negates) negated.add(withoutParentheses(node));
       }
     }
@@ -73,7 +75,7 @@ export function choose(mutations: Mutation[]): Mutation[] {
   return chosen;
 }
 
-/** One caught mutant clears a function, so those that any test would catch are kept for want of better ones. */
+/** One caught mutant clears a branch, so those that any test would catch are kept for want of better ones. */
 function withoutEasyOnes(mutations: Mutation[]): Mutation[] {
   const hasSureOne = mutations.some(({ kind, mayNotCompile }) => kind !== 'crash' && !mayNotCompile);
   const fine = mutations.filter(({ kind }) => kind === 'negated condition' || kind === 'swapped operator');

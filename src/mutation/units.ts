@@ -8,8 +8,12 @@ export const TOP_LEVEL = 'the top level';
 /** Formatters add and remove these. What they mean shows in the depth of the other tokens. */
 const PUNCTUATION = /^[;,(){}\s\0]*$/;
 
+export const STATES_VERSION =
+  /(?:^|[^a-z])(?<!(?:min|max|api|required|supported|schema|protocol)_)version_*["']?(?:: ?[&\w' ]+| \w+)?\s*(?:[:=(]|:=)\s*["'`]v?\d+\.\d+[\w.+-]*["'`]\W*$/i;
+
 export interface Token {
   text: string;
+  start: number;
   line: number;
   depth: number;
 }
@@ -17,6 +21,8 @@ export interface Token {
 export interface Unit {
   name: string;
   span: Span;
+  /** The function itself. The top level has none. */
+  definition?: SyntaxNode;
   line: number;
   tokens: Token[];
   /** The nodes that may be mutated, each before its descendants. */
@@ -54,7 +60,7 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
   }
 
   function visit(node: SyntaxNode, place: Place): void {
-    if (!counts(node, language)) {
+    if (!counts(node, language) || (language.strings(node) && statesVersion(text, node))) {
       for (const comment of node.findAll(({ isComment }) => isComment)) place.unit.holes.push(comment);
       return;
     }
@@ -72,6 +78,7 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
     }
     place.unit.holes.push(node);
     const unit = open(owners.join('.'), node);
+    unit.definition = definition.node;
     visitCode(node, { unit, owners, depth: 0, mayMutate: true });
     // To mutate what holds the function, such as `exports.f = …`, would only remove its definition.
     unit.nodes = unit.nodes.filter(({ start, end }) => start > definition.node.start || end < definition.node.end);
@@ -85,7 +92,7 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
     const isGroup = language.groups(node) || !node.parent;
     const inner = { ...place, mayMutate, depth: place.depth + (isGroup ? 0 : 1) };
     const add = (token: string, offset: number) =>
-      tokens.push({ text: token, line: lineAt(offset), depth: place.depth });
+      tokens.push({ text: token, start: offset, line: lineAt(offset), depth: place.depth });
     if (mayMutate && node.isNamed) nodes.push(node);
 
     if (node.isNamed && language.strings(node)) {
@@ -117,6 +124,14 @@ export function sourceOf({ span, holes }: Unit, text: string): string {
     .map((line) => line.trimEnd())
     .filter(Boolean)
     .join('\n');
+}
+
+/** A release changes it, and owes no test for that. */
+function statesVersion(text: string, literal: Span): boolean {
+  return (
+    literal.end - literal.start < 60 &&
+    STATES_VERSION.test(text.slice(text.lastIndexOf('\n', literal.start) + 1, literal.end))
+  );
 }
 
 function isPunctuation(node: SyntaxNode): boolean {

@@ -7,7 +7,7 @@ import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { GateResult } from './gate-result.ts';
 import { describeFailure, failedGate, testGateOf } from './gate-result.ts';
-import { failuresIn, isAmong, isNotAmong, isWholeSuite, keyOf } from './names.ts';
+import { failuresIn, isAmong, isNotAmong, isWholeSuite, keyOf, loadsNothing } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './records.ts';
 import { refusalFor } from './remedies.ts';
@@ -34,7 +34,11 @@ export async function runBaseline(
   const failed = failedGate(record.gates);
   const failures = failuresIn(record);
   const isOnlyTests =
-    failed?.name === 'test' && !failed.timedOut && failures.length > 0 && !failures.some(isWholeSuite);
+    failed?.name === 'test' &&
+    !failed.timedOut &&
+    failures.length > 0 &&
+    !failures.some(isWholeSuite) &&
+    !loadsNothing(record);
   if (!failed || allowRedBase || (isOnlyTests && tests.baseFailures === 'tolerate'))
     return { gates: record.gates, cached: false, notes: notesOn(record) };
   throw refusalFor(failed, { workspace, logDir, isOnlyTests });

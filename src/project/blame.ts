@@ -42,8 +42,10 @@ export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blam
     );
   const erratic = (): TestCase[] => suspects().filter(isAmong(sightings.flatMap(({ passed }) => passed)));
 
-  for (const scope of RERUNS) {
-    const earlier = suspects();
+  const scopes = [...RERUNS];
+  let earlier: TestCase[] = [];
+  for (const [index, scope] of scopes.entries()) {
+    earlier = suspects();
     const sighting = await rerun('change', scope === 'alone' ? earlier : undefined);
     sightings.push(sighting);
     const again = sighting.failed.filter(isAmong(earlier)).filter(isNotAmong(flakyOnBase));
@@ -54,9 +56,11 @@ export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blam
     if (steady.length > 0) return { guilty: steady, erratic: erratic() };
     flakyOnBase.push(...again);
     if (scope === 'whole' && sighting.failed.length === 0) return { guilty: [], erratic: suspects() };
+    // A test that first fails in the last rerun gets its own second chance.
+    if (index === RERUNS.length - 1 && sighting.failed.some(isNotAmong(earlier))) scopes.push('whole');
   }
   // Flaky on the base excuses a test that is flaky on the change, but not one that never passes there.
-  const lastFailed = (sightings.at(-1) as Sighting).failed;
+  const lastFailed = (sightings.at(-1) as Sighting).failed.filter(isAmong(earlier));
   const isExcused = isAmong(erratic().filter(isAmong(flakyOnBase)));
   return { guilty: lastFailed.filter((test) => !isExcused(test)), erratic: erratic() };
 }

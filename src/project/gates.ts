@@ -1,6 +1,5 @@
-import { difference } from 'es-toolkit';
+import { difference, isEmptyObject } from 'es-toolkit';
 import type { Revision } from '../git/change.ts';
-import { GATES, type Gate } from '../toolchains/kind.ts';
 import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { isTolerated, recordOfBase } from './baseline.ts';
@@ -8,31 +7,35 @@ import type { Inquiry, Sighting } from './blame.ts';
 import { assignBlame, THE_COMMAND } from './blame.ts';
 import type { GateResult } from './gate-result.ts';
 import { failedGate, testGateOf } from './gate-result.ts';
-import { failuresIn, isAmong, isNotAmong, without, withStatus } from './names.ts';
+import { failuresIn, isAmong, isNotAmong, loadsNothing, without, withStatus } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './records.ts';
 import type { Trial } from './trial.ts';
-import { againDir, runTrial, WITHOUT_LINT } from './trial.ts';
+import { againDir, runTrial, type TrialOptions, WITHOUT_LINT } from './trial.ts';
 
 const ERRATIC = 'With the change, this fails on some runs and passes on others. On the base it never failed.';
 
-/** The test gate fails only for what is the change's fault. */
+/**
+ * The test gate fails only for what is the change's fault. The tests that have `justPassed` here in another form need not
+ * run on the base again, to show that the machine is as it was.
+ */
 export async function runGates(
   workspace: Workspace,
   revision: Revision,
   logDir: string,
-  names: readonly Gate[] = GATES,
+  options: TrialOptions = {},
+  justPassed: TestCase[] = [],
 ): Promise<TestRecord & { guilty: TestCase[] }> {
-  const first = await firstTrial(workspace, revision, logDir, names);
+  const first = await firstTrial(workspace, revision, logDir, options);
   const gate = testGateOf(first);
   const isPlain = gate?.status === 'passed' && failuresIn(first).length + first.rewritten.length === 0;
   const judged =
     !gate || isPlain
       ? { gate, tests: first.tests, flaky: [], guilty: [] }
-      : await blame(workspace, revision, logDir, first);
+      : await blame(workspace, revision, logDir, first, options, justPassed);
   const gates = first.gates.map((result) => (result === gate ? (judged.gate ?? gate) : result));
   const record = { gates, tests: judged.tests, flaky: judged.flaky, rewritten: first.rewritten };
-  if (names === GATES && !failedGate(gates)) await keepRecord(workspace, revision.commit, record);
+  if (isEmptyObject(options) && !failedGate(gates)) await keepRecord(workspace, revision.commit, record);
   return { ...record, guilty: judged.guilty };
 }
 
@@ -41,12 +44,12 @@ async function firstTrial(
   workspace: Workspace,
   revision: Revision,
   logDir: string,
-  gates: readonly Gate[],
+  options: TrialOptions,
 ): Promise<Trial> {
-  const trial = await runTrial(workspace, revision, logDir, { gates });
+  const trial = await runTrial(workspace, revision, logDir, options);
   if (!failedGate(trial.gates)?.sandbox || (await loadRecord(workspace, revision.base))) return trial;
   await recordOfBase(workspace, revision.base, logDir);
-  return runTrial(workspace, revision, logDir, { gates });
+  return runTrial(workspace, revision, logDir, options);
 }
 
 /** What the gates showed when they passed. If that is no longer on record, they run again. */
@@ -62,6 +65,8 @@ async function blame(
   revision: Revision,
   logDir: string,
   first: Trial,
+  options: TrialOptions,
+  justPassed: TestCase[],
 ): Promise<Pick<TestRecord, 'tests' | 'flaky'> & { gate: GateResult; guilty: TestCase[] }> {
   const gate = testGateOf(first) as GateResult;
   const { name, command, seconds } = gate;
@@ -81,14 +86,19 @@ async function blame(
   const rerun: Inquiry['rerun'] = async (side, only) => {
     const commit = side === 'base' ? revision.base : revision.commit;
     const dir = `${againDir(logDir, ++reruns)}${side === 'base' ? '-base' : ''}`;
-    const trial = await runTrial(workspace, { ...revision, commit }, dir, { gates: WITHOUT_LINT, only });
+    const trial = await runTrial(workspace, { ...revision, commit }, dir, {
+      ...options,
+      ...(side === 'base' && options.variation && { variation: { steps: options.variation.steps } }),
+      gates: WITHOUT_LINT,
+      only: only ?? options.only,
+    });
     if (side === 'change' && !only) lastWhole = trial;
     return rewrittenBy(trial).length > 0 ? { failed: [THE_COMMAND], passed: [] } : sight(trial);
   };
   if (first.tests.length + base.tests.length === 0)
     return { ...asItWas, gate: (await rerun('change')).failed.length > 0 ? gate : asFlaky(gate, []) };
 
-  const known = { passed: withStatus(base.tests, 'passed'), flaky: base.flaky };
+  const known = { passed: withStatus(base.tests, 'passed').filter(isNotAmong(justPassed)), flaky: base.flaky };
   const { guilty, erratic } = await assignBlame({ first: sight(first), base: known, rerun });
   const remark = guilty.some(isAmong(erratic)) ? ERRATIC : '';
   const named = without(guilty, [THE_COMMAND]);
@@ -104,7 +114,7 @@ async function blame(
 /** The base's failures may go on if the settings say so, or if the project's own command lets them pass. */
 function sightingIn(trial: Trial, base: TestRecord, workspace: Workspace): Sighting {
   const failed = failedGate(trial.gates);
-  const mayGoOn = failuresIn(base).filter((test) => !failed || isTolerated(workspace, test));
+  const mayGoOn = loadsNothing(trial) ? [] : failuresIn(base).filter((test) => !failed || isTolerated(workspace, test));
   const isUnexplained = failed && (failed.timedOut || failuresIn(trial).length === 0);
   return {
     failed: [...without(failuresIn(trial), mayGoOn), ...(isUnexplained ? [THE_COMMAND] : [])],

@@ -21,8 +21,6 @@ export interface Freshness {
   fresh?: boolean;
   /** The suites that the change cannot affect. For them, what was made from the base will do. */
   spared?: Suite[];
-  /** The commit that this one is a variation of, and shares its caches with. */
-  variationOf?: string | undefined;
 }
 
 /** In place of the tree, for a setup that has not succeeded. */
@@ -52,9 +50,7 @@ export async function setUpCheckout(
   if (isFromScratch) checkout.installation = undefined;
   await workspace.reset(checkout, revision);
   if (isFromScratch) dropLayer(checkout.dir);
-  // What one change left in the caches must not decide about the next.
-  if (workspace.isSandboxed && (freshness.fresh || freshness.variationOf) && !workspace.holdsOnlyBase(checkout))
-    reserveLayer(checkout.dir, await workspace.store.treeOf(freshness.variationOf ?? revision.commit));
+  if (freshness.fresh && !workspace.holdsOnlyBase(checkout)) await reserveCaches(workspace, checkout, revision);
   if (!isFromScratch && due.length === 0) return [];
   const earlier = isFromScratch ? {} : (checkout.installation?.suites ?? {});
   const isDue = (name: string): boolean => due.some(({ suite }) => suite.name === name);
@@ -84,6 +80,11 @@ export async function setUpCheckout(
   checkout.installation = { fingerprint, made, submodules, suites: shares };
   if (results.length > 0) await workspace.reset(checkout, revision);
   return results;
+}
+
+/** What one change left in the caches must not decide about the next. */
+export async function reserveCaches(workspace: Workspace, checkout: Checkout, { commit }: Revision): Promise<void> {
+  if (workspace.isSandboxed) reserveLayer(checkout.dir, await workspace.store.treeOf(commit));
 }
 
 /** Whether a fresh setup of this revision would have nothing to do. */

@@ -33,6 +33,11 @@ export function keyOf(test: TestCase): string {
   return `${test.project ?? ''}\0${test.suite}\0${steadyName(test)}`;
 }
 
+/** Its file, or else its suite. */
+export function homeOf({ project = '', file, suite }: TestCase): string {
+  return `${project}\0${file ?? suite}`;
+}
+
 /** Those of `tests` that are left once each of `others` has cancelled one. Two tests may share a key. */
 export function without(tests: TestCase[], others: TestCase[], key: (test: TestCase) => string = keyOf): TestCase[] {
   const left = new Map<string, number>();
@@ -68,6 +73,11 @@ export function isWholeSuite({ name }: TestCase): boolean {
 
 export function isLoadFailure({ name, status }: TestCase): boolean {
   return name === LOADING && status === 'failed';
+}
+
+/** Whether tests were found, and none of them could even be loaded. */
+export function loadsNothing({ tests }: { tests: TestCase[] }): boolean {
+  return tests.some(isLoadFailure) && tests.every((test) => isLoadFailure(test) || test.status === 'skipped');
 }
 
 export function labelOf({ suite, name }: TestCase): string {

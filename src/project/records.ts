@@ -32,6 +32,8 @@ const recordSchema = z.object({
   tests: z.array(testSchema),
   flaky: z.array(testSchema),
   rewritten: z.array(z.string()),
+  /** The homes of the tests that are known to pass without the build. */
+  unbuilt: z.array(z.string()).optional(),
 });
 
 /** What several trials of one tree came to. */

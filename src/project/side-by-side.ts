@@ -17,29 +17,42 @@ export interface GateWork<Outcome> {
   run(): Promise<Outcome>;
   runAgain(): Promise<Outcome>;
   hasFailed(outcome: Outcome): boolean;
+  /** Whether it failed for want of something that another repository's gates may hold. */
+  hasCollided(outcome: Outcome): boolean;
   isMeantToFail: boolean;
 }
 
-/** A failure beside other gates of ours decides nothing: the work is done again, while all the others wait. */
+/**
+ * A failure beside other gates of this repository decides nothing: the work is done again, while those wait. Another
+ * repository's gates are made to wait only after a collision.
+ */
 export async function trustingOnlyLoneFailures<Outcome>(
   workspace: Pick<Workspace, 'project' | 'signal'>,
-  { run, runAgain, hasFailed, isMeantToFail }: GateWork<Outcome>,
+  { run, runAgain, hasFailed, hasCollided, isMeantToFail }: GateWork<Outcome>,
 ): Promise<Outcome> {
-  const machine = new Machine(workspace);
-  if (isMeantToFail) return machine.alone(run);
-  const { outcome, hadCompany } = await machine.besideOthers(run);
-  return hadCompany && hasFailed(outcome) ? machine.alone(runAgain) : outcome;
+  const { stateDir } = workspace.project;
+  const repository = new Room(workspace, path.join(stateDir, '../.gates', path.basename(stateDir)));
+  const machine = new Room(workspace, path.join(stateDir, '../.gates'));
+  const onMachine = (work: () => Promise<Outcome>) => async (): Promise<Outcome> => {
+    const { outcome, hadCompany } = await machine.besideOthers(work);
+    return hadCompany && hasCollided(outcome) ? machine.alone(runAgain) : outcome;
+  };
+  if (isMeantToFail) return repository.alone(onMachine(run));
+  const { outcome, hadCompany } = await repository.besideOthers(onMachine(run));
+  return hadCompany && hasFailed(outcome) ? repository.alone(onMachine(runAgain)) : outcome;
 }
 
-/** Shared by all of the user's projects, since two of them may want the same port. */
-class Machine {
+/** The gates that take notice of each other. */
+class Room {
   private readonly runningDir: string;
   private readonly turnstile: string;
   /** Names the last one to have started. */
   private readonly lastFile: string;
 
-  constructor(private readonly workspace: Pick<Workspace, 'project' | 'signal'>) {
-    const dir = path.join(workspace.project.stateDir, '../.gates');
+  constructor(
+    private readonly workspace: Pick<Workspace, 'project' | 'signal'>,
+    dir: string,
+  ) {
     this.runningDir = path.join(dir, 'running');
     this.turnstile = path.join(dir, 'turnstile');
     this.lastFile = path.join(dir, 'last');

@@ -15,6 +15,7 @@ import { failuresIn, isLoadFailure, LOADING, WHOLE_SUITE } from './names.ts';
 import { Recording } from './recording/recording.ts';
 import { runGate } from './run-gate.ts';
 import { LOAD_ERROR } from './symptoms.ts';
+import { scratchDirOf } from './trace.ts';
 
 /** Every built-in glob for test code holds one of these, and git compares fewer files when it is given them. */
 const NEAR_TESTS = ['*test*', '*Test*', '*spec*', '*e2e*', '*__*', 'fixtures'];
@@ -64,9 +65,10 @@ function recordTests(
   { dir, commands }: Suite,
   only: TestCase[] | undefined,
 ): Recording {
-  const scratchDir = `${checkout.dir}.results`;
-  removeTree(scratchDir);
-  fs.mkdirSync(scratchDir);
+  const scratchDir = scratchDirOf(checkout);
+  fs.mkdirSync(scratchDir, { recursive: true });
+  // The trace is that of all the suites.
+  for (const name of fs.readdirSync(scratchDir)) if (name !== 'trace') removeTree(path.join(scratchDir, name));
   const suiteDir = path.join(checkout.dir, dir);
   // A change may have removed the folder, and the command then says so.
   const checkoutDir = fs.existsSync(suiteDir) ? suiteDir : checkout.dir;

@@ -21,6 +21,14 @@ export function suitesFor(root: Folder, settings: SuiteSettings): Suite[] {
   return suites.map((suite, index) => {
     const twins = suites.slice(0, index).filter(({ name }) => name === suite.name).length;
     const overridden = withCommands(suite, index === 0 && suite.dir === '.' ? given : turnedOff);
+    const kind = KINDS.find(({ name }) => name === suite.kind);
+    const isDetected = settings.gates.lint === undefined && !settings.suites?.some(({ gates }) => gates?.lint);
+    if (
+      isDetected &&
+      overridden.commands.lint &&
+      kind?.lintsAsItTests?.(root.at(suite.dir), overridden.commands.test ?? '')
+    )
+      overridden.commands.lint = undefined;
     return { ...overridden, name: twins > 0 ? `${suite.name} (${twins + 1})` : suite.name };
   });
 }

@@ -15,6 +15,7 @@ import { failuresIn, isLoadFailure, isWholeSuite, listTests, withStatus } from '
 import { keepRecord, loadRecord } from './records.ts';
 import { trustingOnlyLoneFailures } from './side-by-side.ts';
 import { gatesOf, runSuiteGate, type SuiteRun } from './suite-runs.ts';
+import { PORT_TAKEN } from './symptoms.ts';
 
 const allowancesSchema = z.array(
   z.object({ suite: z.string(), allowance: z.enum(['left_out', 'no_lint', 'tolerated']), note: z.string() }),
@@ -76,7 +77,8 @@ async function survey(workspace: Workspace, base: string, logDir: string): Promi
     return runs;
   };
   const hasFailed = (runs: SuiteRun[]): boolean => runs.some(({ gate }) => gate.status === 'failed');
-  return trustingOnlyLoneFailures(workspace, { run, runAgain: run, hasFailed, isMeantToFail: false });
+  const hasCollided = (runs: SuiteRun[]): boolean => runs.some(({ gate }) => PORT_TAKEN.test(gate.failure ?? ''));
+  return trustingOnlyLoneFailures(workspace, { run, runAgain: run, hasFailed, hasCollided, isMeantToFail: false });
 }
 
 function failedRuns(suite: Suite, runs: SuiteRun[]): SuiteRun[] {

@@ -8,12 +8,15 @@ import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { combine, failedGate, type GateResult } from './gate-result.ts';
-import { isSetUpFor, rewrittenBySetup, setUpCheckout } from './installation.ts';
+import { isSetUpFor, reserveCaches, rewrittenBySetup, setUpCheckout } from './installation.ts';
 import { failuresIn } from './names.ts';
 import { findReach, type Reach } from './reach.ts';
 import { loadRecord } from './records.ts';
 import { trustingOnlyLoneFailures } from './side-by-side.ts';
 import { gatesOf, type Narrowing, runSuiteGate, type SuiteRun } from './suite-runs.ts';
+import { PORT_TAKEN } from './symptoms.ts';
+import { type Series, startTrace } from './trace.ts';
+import { type Variation, vary } from './variation.ts';
 
 export interface Trial {
   /** Up to the first that failed. */
@@ -26,8 +29,12 @@ export interface Trial {
 
 export interface TrialOptions extends Narrowing {
   gates?: readonly Gate[];
-  /** The commit that this one is a variation of. It is set up as that one, which saves a setup for each variation. */
-  variationOf?: string;
+  /** It is set up as the commit itself, which saves a setup for each variation. */
+  variation?: Variation | undefined;
+  /** For instrumented code: the number of the mutant that is on, or 0. */
+  mutant?: number | Series;
+  /** What an earlier trial of the same files made. It stays, and so nothing is built. */
+  built?: string[] | undefined;
   /** It should fail, so it might as well run alone from the start. */
   isMeantToFail?: boolean;
 }
@@ -41,24 +48,39 @@ export async function runTrial(
   logDir: string,
   options: TrialOptions = {},
 ): Promise<Trial> {
-  const { variationOf, isMeantToFail = false } = options;
+  const { variation, built, mutant = 0, isMeantToFail = false } = options;
   const checkout = workspace.checkout('gates');
-  const reach = await findReach(workspace.store, workspace.suites, revision);
-  const spared = difference(workspace.suites, reach.affected);
-  const original = { ...revision, commit: variationOf ?? revision.commit };
-  if (variationOf && !(await isSetUpFor(workspace, checkout, original, spared)))
-    await setUpCheckout(workspace, checkout, original, logDir, { fresh: true, spared });
-  const setup = combine(
-    await setUpCheckout(workspace, checkout, revision, logDir, { fresh: !variationOf, spared, variationOf }),
+  const varied = variation && (await vary(workspace, revision, variation));
+  const actual = { ...revision, commit: varied?.commit ?? revision.commit };
+  const reach = await findReach(
+    workspace.store,
+    workspace.suites,
+    variation?.files || variation?.commit ? actual : revision,
   );
-  if (setup?.status === 'failed') return { gates: [setup], tests: [], rewritten: [] };
+  const spared = difference(workspace.suites, reach.affected);
+
+  const reset = (): Promise<void> => workspace.reset(checkout, actual, built);
+  if (varied && (await isSetUpFor(workspace, checkout, revision, spared))) {
+    await reserveCaches(workspace, checkout, revision);
+    await reset();
+  } else {
+    const setup = combine(await setUpCheckout(workspace, checkout, revision, logDir, { fresh: true, spared }));
+    if (setup?.status === 'failed') return { gates: [setup], tests: [], rewritten: [] };
+    if (actual.commit !== revision.commit) await reset();
+  }
 
   const carried = await testsOnBase(workspace, revision.base, spared);
-  const run = (): Promise<Trial> => runGatesOnce(workspace, reach, carried, logDir, options);
+  const gates = options.gates ?? (built ? ['test'] : variation ? WITHOUT_LINT : GATES);
+  const run = (): Promise<Trial> => {
+    startTrace(checkout, mutant);
+    return runGatesOnce(workspace, reach, carried, logDir, { ...options, gates }, varied?.commands);
+  };
   return trustingOnlyLoneFailures(workspace, {
     run,
-    runAgain: () => workspace.reset(checkout, revision).then(run),
+    runAgain: () => reset().then(run),
     hasFailed: (trial) => failedGate(trial.gates) !== undefined || failuresIn(trial).length > 0,
+    hasCollided: (trial) =>
+      PORT_TAKEN.test([failedGate(trial.gates)?.failure, ...failuresIn(trial).map(({ message }) => message)].join()),
     isMeantToFail,
   });
 }
@@ -69,6 +91,7 @@ async function runGatesOnce(
   carried: Map<Suite, TestCase[]>,
   logDir: string,
   { gates: names = GATES, ...narrowing }: TrialOptions,
+  testCommands: string[] = [],
 ): Promise<Trial> {
   const checkout = workspace.checkout('gates');
   const isAskedFor = ({ name }: Suite): boolean =>
@@ -81,7 +104,17 @@ async function runGatesOnce(
     for (const suite of workspace.suites.filter((one) => one.commands[name] && suitesFor[name].includes(one))) {
       // A linter that fixes what it finds must not be what makes the tests pass.
       if (runs.length > 0) await workspace.revert(checkout);
-      runs.push(await runSuiteGate(workspace, checkout, suite, name, logDir, narrowing));
+      const test = testCommands[workspace.suites.indexOf(suite)] ?? suite.commands.test;
+      runs.push(
+        await runSuiteGate(
+          workspace,
+          checkout,
+          { ...suite, commands: { ...suite.commands, test } },
+          name,
+          logDir,
+          narrowing,
+        ),
+      );
     }
   }
   const hasTested = runs.some(({ gate }) => gate.name === 'test');

@@ -1,7 +1,7 @@
 // Cuts a diff down to size, so that what a reader is most likely to want is the last to go.
 
 import { sortBy } from 'es-toolkit';
-import { isGenerated, isLockfile } from '../toolchains/file-kinds.ts';
+import { hasGeneratedName, isLockfile } from '../toolchains/file-kinds.ts';
 
 const HUNK = /^@@ -\S+ \+(\d+)/;
 const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'context' };
@@ -56,7 +56,7 @@ export function excerptOfDiff(text: string, marks: Mark[], room: Room): FileDiff
     if (at >= 0) for (const reach of [0, AROUND_A_MARK]) keep(lines.slice(Math.max(0, at - reach), at + reach + 1));
   }
   const rankOf = ({ path }: { path: string }): number =>
-    marks.some(({ file }) => file === path) ? 0 : isLockfile(path) || isGenerated(path) ? 2 : 1;
+    marks.some(({ file }) => file === path) ? 0 : isLockfile(path) || hasGeneratedName(path) ? 2 : 1;
   for (const { lines } of sortBy(files, [rankOf, ({ lines }) => lines.length])) keep(lines);
   return files.map(({ path, lines }) => ({ path, lines: withCuts(lines, kept) }));
 }

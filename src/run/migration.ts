@@ -1,6 +1,6 @@
 // Opens run journals of formats 1 and 2. Their lines stay as they are on disk.
 
-import { attempt } from 'es-toolkit';
+import { attempt, sumBy } from 'es-toolkit';
 import * as z from 'zod';
 import type { Stored } from '../journal/lines.ts';
 import { covering } from '../judge/doubts.ts';
@@ -142,7 +142,13 @@ function fromCheckup({ unchanged, violations, gates }: z.infer<typeof checkupSch
   }
   const failed = failedGate(gates);
   const refusal = failed && { outcome: 'gate_failed', reasons: [describeFailure(failed)] };
-  return { verifier: 'Gates', summary: describeGates(gates), gates, ...refusal, seconds: 0 };
+  return {
+    verifier: 'Gates',
+    summary: describeGates(gates),
+    gates,
+    ...refusal,
+    seconds: sumBy(gates, ({ seconds }) => seconds),
+  };
 }
 
 function fromEvidence(

@@ -32,8 +32,8 @@ export function withoutInvisibles(text: string): string {
   return text.replace(INVISIBLE, '');
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
+export function count(amount: number, noun: string, plural: string = `${noun}s`): string {
+  return `${amount} ${amount === 1 ? noun : plural}`;
 }
 
 export function digest(text: string): string {

@@ -3,7 +3,7 @@
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { type Matcher, matcher } from '../support/globs.ts';
-import type { Language } from './syntax/language.ts';
+import type { SourceLanguage } from './toolchain.ts';
 import { globsFor, LANGUAGES } from './toolchains.ts';
 
 export interface FileChange {
@@ -17,25 +17,32 @@ export interface FileChange {
 export const LARGEST_PARSED = 1_000_000;
 
 export const isLockfile: Matcher = matcher(globsFor('lockfiles'));
-export const isGenerated: Matcher = matcher(globsFor('generated'));
+export const hasGeneratedName: Matcher = matcher(globsFor('generated'));
 const isNotCode: Matcher = picomatch(globsFor('notCode'), { dot: true });
 
 // Deeper down, only Cargo gives these folders a meaning: `com/example/` and `src/bench/` may be the product.
 const SAMPLE_CODE =
-  /^(?:_?examples?|demos?|bench|benches|benchmarks?|fuzz)\/|^(?:(?!src\/)[^/]+\/)+(?:examples|benches|fuzz_targets)\/.*\.rs$|\.bench\.[cm]?[jt]s$/;
+  /^(?:_?examples?|demos?|bench|benches|benchmarks?|fuzz|scripts?|tools|hack|ci|docs?|\.[^/]+)\/|^(?:(?!src\/)[^/]+\/)+(?:examples|benches|fuzz_targets)\/.*\.rs$|\.bench\.[cm]?[jt]s$/;
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|rb|sh|bats|c|cc|cpp|cs|php|swift|exs|lua|t)$/;
 const COMMENT_HEADER = /^(?:\s|\/\/.*|#.*|\/\*[\s\S]*?\*\/)*/;
 const GENERATED_MARKER = /@generated\b|\b(?:auto-?)?generated\b[\s\S]{0,200}?\bdo not (?:edit|modify)\b/i;
 
-/** A table, the name of a language that has none, or nothing for a file that is not code written by hand. */
-export function languageOf(file: FileChange): Language | string | undefined {
+/** Nothing for a file that is not the product's code. */
+export function languageOf(file: FileChange): SourceLanguage | undefined {
   if (isNotCode(file.path)) return undefined;
-  // Adding the marker to an old file must not be a way to escape its mutants.
-  if (isMarkedGenerated(file.after) && (file.before === '' || isMarkedGenerated(file.before))) return undefined;
-  const interpreter = /^#!\S*\/(?:env\s+(?:-S\s+)?)?([a-z]+)/.exec(file.after)?.[1];
+  const interpreter = /^#!\S*\/(?:env\s+(?:-S\s+)?)?([a-z]+)/.exec(file.after || file.before)?.[1];
   const key = path.posix.extname(file.path).toLowerCase() || interpreter;
-  const language = LANGUAGES.find(({ marks }) => marks.split(' ').some((mark) => mark === key));
-  return language?.syntax ?? language?.name;
+  return LANGUAGES.find(({ marks }) => marks.split(' ').some((mark) => mark === key));
+}
+
+/** By its name or its first lines, as the base has them. A change cannot declare its own file generated. */
+export function isGenerated(file: string, onBase: string | undefined): boolean {
+  if (onBase === undefined) return false;
+  return hasGeneratedName(file) || GENERATED_MARKER.test(COMMENT_HEADER.exec(onBase.slice(0, 4000))?.[0] ?? '');
+}
+
+export function isSourceFile(file: string): boolean {
+  return SOURCE_FILE.test(file);
 }
 
 export function testFileMatcher(globs: string[] = globsFor('tests')): Matcher {
@@ -48,11 +55,7 @@ export function testCodeMatcher(globs?: string[]): Matcher {
   return (file) => SOURCE_FILE.test(file) && isTest(file);
 }
 
-/** Examples, benchmarks and fuzz targets call the product as its tests do, and nobody writes tests for them. */
+/** Examples, benchmarks, fuzz targets and the maintainers' own scripts are beside the product, and nobody writes tests for them. */
 export function isSampleCode(file: string): boolean {
   return SAMPLE_CODE.test(file);
-}
-
-function isMarkedGenerated(text: string): boolean {
-  return GENERATED_MARKER.test(COMMENT_HEADER.exec(text.slice(0, 4000))?.[0] ?? '');
 }

@@ -1,6 +1,8 @@
 // What detection knows about one kind of project.
+
 import path from 'node:path';
 import { readTextIfAny } from '../support/text.ts';
+import type { Steps } from './steps.ts';
 
 export const GATES = ['build', 'lint', 'test'] as const;
 export type Gate = (typeof GATES)[number];
@@ -27,8 +29,17 @@ export interface Kind {
   setupOnlyFetches?(folder: Folder): boolean;
   /** It has no setup, since its gates download what they need. */
   fetchesAsItBuilds?: boolean;
+  /** Whether this test command runs the detected lint command itself. */
+  lintsAsItTests?(folder: Folder, command: string): boolean;
+  /** The test command with only these steps, and the files that must be rewritten for that. */
+  trim?(command: string, steps: Steps, read: (file: string) => Promise<string>): Promise<Trimmed>;
   /** What other projects would import it as. */
   packageName?(folder: Folder): string | undefined;
+}
+
+export interface Trimmed {
+  command: string;
+  files?: Record<string, string>;
 }
 
 /** One folder of a repository, with the tracked files at or below it. */

@@ -132,9 +132,9 @@ export class Workspace {
     return hasTests(this.suites);
   }
 
-  async reset(checkout: Checkout, { commit, base }: Revision): Promise<void> {
+  async reset(checkout: Checkout, { commit, base }: Revision, kept?: string[]): Promise<void> {
     this.signal.throwIfAborted();
-    await checkout.reset(commit, base, await this.origin.git());
+    await checkout.reset(commit, base, await this.origin.git(), kept);
   }
 
   /** Undoes what a command did to tracked files, and keeps what it built. */

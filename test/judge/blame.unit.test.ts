@@ -39,3 +39,18 @@ test("beside a steady base, a second failure is always the change's", async () =
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test.each([
+  ['once', [4], []],
+  ['twice', [4, 5], ['late']],
+])('a test that first fails in the last rerun, and so %s, is checked like any other', async (_, failsIn, guilty) => {
+  const LATE = { ...OLD, name: 'late' };
+  let reruns = 0;
+  async function rerun(side) {
+    const run = side === 'change' ? reruns++ : -1;
+    const failed = [...(run === 3 ? [OLD] : []), ...(failsIn.includes(run) ? [LATE] : [])];
+    return { failed, passed: [OLD, LATE].filter((test) => !failed.includes(test)) };
+  }
+  const result = await assignBlame({ first: sighting(true), base: { passed: [OLD, LATE], flaky: [OLD] }, rerun });
+  expect(result.guilty.map(({ name }) => name)).toEqual(guilty);
+});

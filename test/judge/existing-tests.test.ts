@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { existingTests } from '../../src/judge/verifiers/existing-tests.ts';
+import { lines } from '../../src/judge/verifiers/lines/lines.ts';
 import { lostTests } from '../../src/judge/verifiers/lost-tests.ts';
-import { mutants } from '../../src/judge/verifiers/mutants.ts';
 import { accept, approve, breakSum, CALC, check, fix, HALF, SUM, spec } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { solve } from '../support/one-round.ts';
@@ -133,7 +133,7 @@ describe('an old test that is edited to fit', () => {
       'calc.js': `exports.sum = (a, b) => a * b + 1;\n${HALF}`,
       [SUM_TEST]: spec({ adds: 'ok(calc.sum)', zero: 'ok(calc.sum)' }),
     });
-    const { outcome, doubts } = await (await base()).judge(step, [lostTests, mutants, existingTests], {
+    const { outcome, doubts } = await (await base()).judge(step, [lostTests, lines, existingTests], {
       reviewer: [accept('test line')],
     });
     expect(outcome).toBe('vetoed');

@@ -22,7 +22,14 @@ function machine(time = 60_000) {
         project: { stateDir: path.join(home, project), settings: { budget: { time } } },
         signal: new AbortController().signal,
       },
-      { run: bind, runAgain: bind, hasFailed: (passed) => !passed, isMeantToFail: false, ...work },
+      {
+        run: bind,
+        runAgain: bind,
+        hasFailed: (passed) => !passed,
+        hasCollided: (passed) => !passed,
+        isMeantToFail: false,
+        ...work,
+      },
     );
   return { seen, gate };
 }
@@ -48,12 +55,19 @@ test('a failure is run again although the other gate came and went meanwhile', a
 
 test('what is meant to fail runs once, alone', async () => {
   const { seen, gate } = machine();
-  await Promise.all([gate('a'), gate('b', { isMeantToFail: true }), gate('c', { isMeantToFail: true })]);
+  await Promise.all([gate('a'), gate('a', { isMeantToFail: true }), gate('a', { isMeantToFail: true })]);
   expect(seen).toMatchObject({ runs: 3, most: 1 });
+});
+
+test('another repository does not wait for it, nor run again for a failure of its own', async () => {
+  const { seen, gate } = machine();
+  const failing = { hasFailed: () => true, hasCollided: () => false };
+  await Promise.all([gate('a', { ...failing, isMeantToFail: true }), gate('b', failing)]);
+  expect(seen).toMatchObject({ runs: 2, most: 2 });
 });
 
 test('the wait for a gate that never ends has a limit', async () => {
   const { gate } = machine(100);
-  const run = () => gate('b', { isMeantToFail: true });
+  const run = () => gate('a', { isMeantToFail: true });
   await expect(gate('a', { run })).rejects.toThrow('kept ours waiting for 100ms');
 });

@@ -2,21 +2,9 @@ import vm from 'node:vm';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyze } from '../../src/mutation/mutants.ts';
-import { functionsIn, mutatedLines } from './analysis.ts';
+import { branchesIn, FILES, mutatedLines } from './analysis.ts';
 
 const SEED = { seed: 20_262, numRuns: 15 };
-
-/** A file with one function, whose body is these lines. */
-const FILES: Record<string, (lines: string[], type?: string) => string> = {
-  js: (lines) => `function f(a, b) {\n${lines.join('\n')}\n}\n`,
-  ts: (lines) => `function f(a: A, b: B): C {\n${lines.join('\n')}\n}\n`,
-  tsx: (lines) => `function f(a: A, b: B): C {\n${lines.join('\n')}\n}\n`,
-  py: (lines) => `def f(a, b):\n${lines.map((line) => `  ${line}\n`).join('')}`,
-  go: (lines, type = 'int') => `package p\nfunc f(a, b int) ${type} {\n${lines.join('\n')}\n}\n`,
-  rs: (lines, type = 'u8') => `fn f(a: u8, b: u8) -> ${type} {\n${lines.join('\n')}\n}\n`,
-  java: (lines, type = 'int') => `class A { ${type} f(int a, int b) {\n${lines.join('\n')}\n} }\n`,
-  c: (lines, type = 'int') => `${type} f(int a, int b) {\n${lines.join('\n')}\n}\n`,
-};
 
 /** An extension, a line, one of its mutants, and the function's return type. */
 const EXAMPLES: [string, string, string, string?][] = [
@@ -81,7 +69,6 @@ test.each([
 test.each([
   ['return a, ErrTooLarge', false],
   ['return a, fmt.Errorf(b)', false],
-  ['if err != nil { return a, err }', false],
   ['return a, err', true],
 ])('go: in `%s`, the value beside the error is worth a mutant: %s', async (line, isWorthIt) => {
   const lines = (await mutatedLines('a.go', FILES.go([line], '(T, error)'))).join('\n');
@@ -95,12 +82,12 @@ test.each([
   ['go', ['if a ||', 'b ||', 'c { g() }'], '!(b) ||'],
 ])('%s: a line that is added to a long condition is negated by itself', async (extension, lines, mutated) => {
   const [before, after] = [FILES[extension](lines.toSpliced(1, 1)), FILES[extension](lines)];
-  const [{ mutants }] = await functionsIn(`a.${extension}`, before, after);
+  const [{ mutants }] = await branchesIn(`a.${extension}`, before, after);
   expect(mutants[0].after.trim()).toBe(mutated);
 });
 
 test('a test of values catches what a test of types does not', async () => {
-  const [multiply, ...others] = await functionsIn('a.js', '', 'exports.multiply = (a, b) => a * b;\n');
+  const [multiply, ...others] = await branchesIn('a.js', '', 'exports.multiply = (a, b) => a * b;\n');
   const results = multiply.mutants.map((mutant) => {
     const exports = {};
     vm.runInNewContext(mutant.apply(), { exports });
@@ -111,7 +98,7 @@ test('a test of values catches what a test of types does not', async () => {
 
 test('the first mutants differ in kind and line, and there are at most eight', async () => {
   const lines = ['if (a) b = 1;', 'if (b) a = 2;', 'if (c) c = 3;', 'g();', 'h();', 'a = a + b;', 'return g(a);'];
-  const [{ mutants }] = await functionsIn('a.js', '', FILES.js(lines));
+  const [{ mutants }] = await branchesIn('a.js', '', FILES.js(lines));
   const firstFour = mutants.slice(0, 4);
   expect([mutants.length, mutants[0].kind]).toEqual([8, 'negated condition']);
   expect(new Set(firstFour.map(({ kind }) => kind)).size).toBe(4);
@@ -120,7 +107,7 @@ test('the first mutants differ in kind and line, and there are at most eight', a
 
 test('a huge line is clipped for show, and mutated whole', async () => {
   const text = `const list = [${'a, '.repeat(2000)}true];`;
-  const [{ mutants }] = await functionsIn('a.js', '', text);
+  const [{ mutants }] = await branchesIn('a.js', '', text);
   expect(mutants[0].before.length).toBeLessThan(1000);
   expect(mutants[0].apply()).toBe(text.replace('true', 'false'));
 });
@@ -139,13 +126,13 @@ test.each(Object.keys(FILES))('%s: every mutant parses, and differs only on a ch
     const fileOf = (chosen: typeof lines) =>
       FILES[extension](chosen.map(({ line }) => line)).replaceAll('\n', lineBreak);
     const [path, before, after] = [`a.${extension}`, fileOf(lines.filter(({ isNew }) => !isNew)), fileOf(lines)];
-    const mutants = (await functionsIn(path, before, after)).flatMap((changed) => changed.mutants);
+    const mutants = (await branchesIn(path, before, after)).flatMap((changed) => changed.mutants);
     expect(mutants).not.toEqual([]);
     for (const mutant of mutants) {
       expect(lines).toContainEqual({ line: mutant.before.trim(), isNew: true });
       expect(mutant.after).not.toBe(mutant.before);
       expect(mutant.apply().split(lineBreak)).toEqual(after.split(lineBreak).with(mutant.line - 1, mutant.after));
-      expect((await analyze({ path, before: '', after: mutant.apply() })).state).toBe('parsed');
+      expect((await analyze({ path, before: '', after: mutant.apply() })).parsed).toBeDefined();
     }
   });
   await fc.assert(property, SEED);

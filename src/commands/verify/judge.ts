@@ -14,6 +14,7 @@ import { gatesIn, openDoubts, refusalIn } from '../../judge/result.ts';
 import type { Candidate } from '../../judge/verifier.ts';
 import { recordOfBase, runBaseline } from '../../project/baseline.ts';
 import { describeFailure, failedGate } from '../../project/gate-result.ts';
+import { loadsNothing } from '../../project/names.ts';
 import { readProject } from '../../project/read.ts';
 import { contextFor } from '../../run/briefing.ts';
 import { askingWordsOf, issueText } from '../../run/issue/text.ts';
@@ -51,11 +52,8 @@ export async function judgeSubject(
   const brief = { agent, round: 1, context, askingWords: askingWordsOf(issue) };
   const judgement = await judge(session, candidate, forAPerson(withReview), { brief });
   const failed = failedGate(gatesIn(judgement.dossier.screening));
-  if (
-    failed &&
-    !failed.culprits &&
-    onBase.gates.some(({ name, status }) => name === failed.name && status === 'failed')
-  ) {
+  const failsOnBase = onBase.gates.some(({ name, status }) => name === failed?.name && status === 'failed');
+  if (failed && failsOnBase && (!failed.culprits || loadsNothing(onBase))) {
     throw new Refusal(
       `The change cannot be judged, because the base fails in the same way. ${describeFailure(failed)}`,
       'Fix the project, or set the commands under setup and gates in .autoresearch/config.yaml.',

@@ -9,7 +9,7 @@ import type { Matcher } from '../../support/globs.ts';
 import { matcher } from '../../support/globs.ts';
 import { testFileMatcher } from '../../toolchains/file-kinds.ts';
 import type { Gate } from '../../toolchains/kind.ts';
-import { packageScripts } from '../../toolchains/node/kind.ts';
+import { scriptsIn } from '../../toolchains/node/kind.ts';
 import { globsFor } from '../../toolchains/toolchains.ts';
 import type { Candidate } from '../verifier.ts';
 import { swapManifestSections } from './manifest-sections.ts';
@@ -61,8 +61,8 @@ export async function testSideIn(
 ): Promise<TestSideFile[]> {
   const commandsOf = async (gate: Gate): Promise<SuiteCommand[]> => {
     const found = workspace.suites.map(async ({ dir, commands }) => {
-      const scripts = packageScripts(await workspace.store.read(base, path.posix.join(dir, 'package.json')));
-      return [commands[gate] ?? '', String(scripts[gate] ?? '')].map((text) => ({ dir, text }));
+      const scripts = scriptsIn(await workspace.store.read(base, path.posix.join(dir, 'package.json')));
+      return [commands[gate] ?? '', scripts[gate] ?? ''].map((text) => ({ dir, text }));
     });
     return (await Promise.all(found)).flat();
   };

@@ -2,7 +2,7 @@
 import { partition } from 'es-toolkit';
 import { type ChangedFile, editsOf } from '../../git/change.ts';
 import { recordOfBase } from '../../project/baseline.ts';
-import { isAmong, keyOf, steadyName } from '../../project/names.ts';
+import { keyOf, steadyName } from '../../project/names.ts';
 import type { Session } from '../../session/session.ts';
 import { clip, count } from '../../support/text.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
@@ -13,10 +13,9 @@ import { ABOUT_A_TEST, editsAround, editsIn, innermost, nameOf, placeOf } from '
 import { type TestSideFile, testFilesIn, testSideIn, touchesExistingTests } from '../test-side/test-side.ts';
 import type { Candidate, Verifier } from '../verifier.ts';
 import { findBreakage } from './breakage.ts';
-import { brokenByUnheldCode } from './unheld-code.ts';
+import { whyBeyondReviewer } from './unheld-code.ts';
 
 const LONGEST_FAILURE = 1000;
-const UNHELD = 'No test of the change holds the code that breaks it.';
 
 export const existingTests: Verifier = {
   name: 'Existing tests',
@@ -27,7 +26,7 @@ export const existingTests: Verifier = {
     const breakage = await findBreakage(session, candidate, touched, added);
     const placesOf = (wanted: string) =>
       doubtsIn(earlier).flatMap(({ kind, place }) => (kind === wanted && place) || []);
-    const unheld = await brokenByUnheldCode(session, candidate, breakage, placesOf('line'));
+    const whyBeyond = await whyBeyondReviewer(session, candidate, breakage, placesOf('line'));
     const testFiles = await testFilesIn(session, candidate);
     const versionsOf = (name: string): ChangedFile[] => [
       [...testFiles, ...candidate.change].find(({ path }) => path === name) as ChangedFile,
@@ -35,7 +34,7 @@ export const existingTests: Verifier = {
 
     const failing = innermost(breakage.tests).map((test) => ({
       ...doubtAboutTest(test, testFiles.length > 0 ? testFiles : touched.flatMap(({ path }) => versionsOf(path))),
-      beyondReviewer: isAmong(unheld.tests)(test) ? UNHELD : undefined,
+      beyondReviewer: whyBeyond(test),
     }));
     const broken = breakage.files.map(({ file, gate, failure }) => ({
       ...doubtAboutFile(
@@ -44,7 +43,7 @@ export const existingTests: Verifier = {
         `The ${gate} command fails on the new code with ${file.path} as the base has it.`,
         failure,
       ),
-      beyondReviewer: unheld.files && gate === 'test' ? UNHELD : undefined,
+      beyondReviewer: gate === 'test' ? whyBeyond() : undefined,
     }));
     const deleted = await deletedForGood(session, candidate, touched);
     const isKnown = (name: string, doubts: Pick<Raised, 'place'>[]): boolean =>

@@ -53,8 +53,9 @@ export const guardsForPeople: Verifier = {
 export async function violationsIn({ workspace, settings, rules }: Session, revision: Revision): Promise<string[]> {
   const { store } = workspace;
   const [change, baseLinks] = await Promise.all([store.change(revision), store.links(revision.base)]);
-  const filters = await store.filters(
+  const filters = await store.attribute(
     revision.base,
+    'filter',
     change.map((file) => file.path),
   );
   const encrypted = [...filters].flatMap(([file, filter]) => (encrypts(store.user.config, filter) ? file : []));

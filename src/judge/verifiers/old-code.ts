@@ -4,15 +4,17 @@ import path from 'node:path';
 import type { Revision } from '../../git/change.ts';
 import type { GateResult } from '../../project/gate-result.ts';
 import { describeFailure, failedGate, testGateOf } from '../../project/gate-result.ts';
+import { leanTrial } from '../../project/lean.ts';
 import { failuresIn, isAmong, isLoadFailure, isNotAmong, without } from '../../project/names.ts';
 import type { TestRecord } from '../../project/records.ts';
 import { patienceFor } from '../../project/records.ts';
 import { cannotLoad, INTERFERENCE, mishapIn, PORT_TAKEN } from '../../project/symptoms.ts';
 import type { Trial } from '../../project/trial.ts';
-import { againDir, runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import { againDir, runTrial, type TrialOptions } from '../../project/trial.ts';
 import { Fault } from '../../support/errors.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { ownTests } from '../test-side/own-tests.ts';
 import type { TestSideFile } from '../test-side/test-side.ts';
 
 export interface OldCodeTest {
@@ -28,20 +30,41 @@ export interface OldCodeTest {
 }
 
 /** `tests` is empty where the runner's results cannot be read. */
-export type OldCodeResult = { fails: true; tests: TestCase[] } | { fails: false; trial: Trial };
+export type OldCodeResult = { fails: true; tests: TestCase[]; how: Failing } | { fails: false; trial: Trial };
+
+export type Failing = 'fail' | 'hang' | 'load';
 
 export async function tryOnOldCode(setting: OldCodeTest): Promise<OldCodeResult> {
+  const { base, change, testSide } = setting;
+  const only = ownTests(change.tests, base.tests, testSide);
+  const found = await tryTests(setting, only);
+  const mayShowElsewhere = only && only.length < change.tests.length && changesData(setting);
+  return !found.fails && mayShowElsewhere ? tryTests(setting, undefined) : found;
+}
+
+async function tryTests(all: OldCodeTest, only: TestCase[] | undefined): Promise<OldCodeResult> {
+  const setting = only ? { ...all, witnesses: all.witnesses.filter(isAmong(only)) } : all;
   const { workspace, revision, base, change, logDir } = setting;
-  const options = { gates: WITHOUT_LINT, timeout: patienceFor(change, workspace.project.settings, 60_000, 10) };
+  const timeout = patienceFor(change, workspace.project.settings, 10_000, 2);
+  const options: TrialOptions = { ...leanTrial(change, only), timeout };
   const trial = await runTrial(workspace, revision, logDir, { ...options, isMeantToFail: true });
   const isNamed = change.tests.length > 0;
   const suspects = suspectsIn(trial, setting);
   const isFailing = (run: Trial, tests: TestCase[]): boolean =>
     isNamed ? tests.length > 0 : failedGate(run.gates) !== undefined && failedGate(run.gates)?.name !== 'setup';
+  const failing = (run: Trial, tests: TestCase[]): OldCodeResult => {
+    const hasRun = tests.some(isAmong(failuresIn(run)));
+    return {
+      fails: true,
+      tests,
+      how: failedGate(run.gates)?.timedOut ? 'hang' : !hasRun && cannotLoad(run, base) ? 'load' : 'fail',
+    };
+  };
   if (!isFailing(trial, suspects) && !mishapIn(trial)) return { fails: false, trial };
-  const beyondDoubt = mishapIn(trial) ? [] : suspects.filter(isBeyondDoubt(trial, setting));
-  if (beyondDoubt.length > 0 || (!isNamed && isPlainFailure(trial, setting)))
-    return { fails: true, tests: beyondDoubt };
+  // A hang counts at once if it is seen to be in one of the change's own tests.
+  const isOwnHang = only && failedGate(trial.gates)?.timedOut && suspects.some(isAmong(failuresIn(trial)));
+  const beyondDoubt = mishapIn(trial) && !isOwnHang ? [] : suspects.filter(isBeyondDoubt(trial, setting));
+  if (beyondDoubt.length > 0 || (!isNamed && isPlainFailure(trial, setting))) return failing(trial, beyondDoubt);
 
   // It counts if it happens again, while the base by itself is as it was.
   const control = await runTrial(workspace, { ...revision, commit: revision.base }, path.join(logDir, 'base'), options);
@@ -59,22 +82,27 @@ export async function tryOnOldCode(setting: OldCodeTest): Promise<OldCodeResult>
   const isRepeated = !mishapIn(again) || failedGate(trial.gates)?.timedOut === true;
   const isInterference = INTERFERENCE.test(failedGate(again.gates)?.failure ?? '') && !isNamed;
   const counts = isControlSound && isRepeated && !isInterference && isFailing(again, tests);
-  return counts ? { fails: true, tests } : { fails: false, trial: again };
+  return counts ? failing(again, tests) : { fails: false, trial: again };
+}
+
+/** Changed data, snapshots and helpers can make any test fail. */
+function changesData({ testSide, change }: OldCodeTest): boolean {
+  return testSide.some(({ path, kind }) => kind !== 'inline' && !change.tests.some(({ file }) => file === path));
 }
 
 /** The change's own tests that failed, or that a failure kept from running. */
-function suspectsIn(trial: Trial, { base, witnesses, testSide }: OldCodeTest): TestCase[] {
+function suspectsIn(trial: Trial, setting: OldCodeTest): TestCase[] {
+  const { base, witnesses, testSide } = setting;
   const failed = failedGate(trial.gates);
   if (failed?.name === 'setup') return [];
   const fresh = without(witnesses, base.tests);
   const isFresh = isAmong(fresh);
   const isEdited = ({ file }: TestCase): boolean =>
     testSide.some(({ path, status }) => (file ? path === file : status !== 'added'));
-  // Changed data, snapshots and helpers can make any test fail.
-  const changesData = testSide.some(({ path }) => !witnesses.some(({ file }) => file === path));
+  const mayBeAny = changesData(setting);
   const failing = witnesses
     .filter(isAmong(failuresIn(trial).filter(({ message = '' }) => !PORT_TAKEN.test(message))))
-    .filter((test) => isFresh(test) || isEdited(test) || changesData);
+    .filter((test) => isFresh(test) || isEdited(test) || mayBeAny);
   if (failing.length > 0 || !failed) return failing;
   const newFailures = without(failuresIn(trial), failuresIn(base));
   if (newFailures.length > 0 && !newFailures.some(isLoadFailure)) return [];

@@ -2,19 +2,21 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { keyBy } from 'es-toolkit';
+import { keyBy, uniqBy } from 'es-toolkit';
 import { saveRecord } from '../../journal/layout.ts';
 import { failedGate } from '../../project/gate-result.ts';
 import { recordOfChange } from '../../project/gates.ts';
 import { describeFailures, isAmong, isWholeSuite, without, withStatus } from '../../project/names.ts';
+import { canSelect } from '../../project/recording/recording.ts';
 import { patienceFor } from '../../project/records.ts';
 import { cannotLoad } from '../../project/symptoms.ts';
-import { runTrial, WITHOUT_LINT } from '../../project/trial.ts';
+import { runTrial, type Trial } from '../../project/trial.ts';
 import type { Session } from '../../session/session.ts';
 import { mask } from '../../support/mask.ts';
 import { clip, firstLine, readText } from '../../support/text.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
-import { isSourceOf } from '../../workspace/suite.ts';
+import { RUNNERS } from '../../toolchains/toolchains.ts';
+import { isSourceOf, type Suite } from '../../workspace/suite.ts';
 import { approves } from '../decision.ts';
 import type { Dossier } from '../dossier.ts';
 import { covering, type Raised } from '../doubts.ts';
@@ -131,13 +133,14 @@ async function runProbe({ workspace, settings }: Session, candidate: Candidate, 
   const logDir = path.join(candidate.logDir, 'probes', encodeURIComponent(probe.file));
   saveRecord(path.join(logDir, 'probe.txt'), probe.content);
   const record = await recordOfChange(workspace, candidate);
-  const commit = await workspace.store.graft(candidate.commit, [{ path: probe.file }], () => ({ text: probe.content }));
-  const options = {
-    gates: WITHOUT_LINT,
-    variationOf: candidate.commit,
-    timeout: patienceFor(record, settings, 30_000, 4),
-  };
-  const trial = await runTrial(workspace, { base: candidate.base, commit }, logDir, options);
+  const variation = { files: { [probe.file]: probe.content }, steps: 'lenient' } as const;
+  const timeout = patienceFor(record, settings, 30_000, 4);
+  const attempt = (only?: TestCase[]): Promise<Trial> =>
+    runTrial(workspace, candidate, logDir, { variation, timeout, only });
+  const own = testsToSelect(probe, workspace.suites, record.tests);
+  const narrow = own && (await attempt(own));
+  const trial = narrow && (narrow.tests.length > 0 || failedGate(narrow.gates)?.timedOut) ? narrow : await attempt();
+
   const failed = failedGate(trial.gates);
   const isFresh = isAmong(without(trial.tests, record.tests));
   const isInSuiteOf = ({ project }: TestCase): boolean =>
@@ -154,6 +157,17 @@ async function runProbe({ workspace, settings }: Session, candidate: Candidate, 
   if (record.tests.length === 0) return as(failed ? 'failed' : 'passed');
   if (withStatus(tests, 'passed').length > 0) return as('passed', '');
   return as('cannot_run', `The test command ran no test from it.\n${detail}`);
+}
+
+/** Stand-ins for the probe's tests, which have yet to run. Nothing where a runner has no way to find them. */
+function testsToSelect({ file, content }: Probe, suites: Suite[], known: TestCase[]): TestCase[] | undefined {
+  const home = suites.findLast((suite) => isSourceOf(suite, file));
+  const siblings = known.filter(({ project = home?.name }) => project === home?.name);
+  const tests = uniqBy(siblings, ({ runner }) => runner).flatMap(({ runner, project }) => {
+    const found = RUNNERS.find(({ name }) => name === runner)?.testsIn?.(file, content) ?? [];
+    return found.map((test): TestCase => ({ ...test, runner, file, status: 'passed', ...(project && { project }) }));
+  });
+  return canSelect(tests) ? tests : undefined;
 }
 
 function countPassed(runs: ProbeRun[]): string {

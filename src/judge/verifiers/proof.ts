@@ -3,7 +3,6 @@
 import path from 'node:path';
 import type { ChangedFile } from '../../git/change.ts';
 import { editsOf } from '../../git/change.ts';
-import { isSameCode } from '../../mutation/same-code.ts';
 import { recordOfBase } from '../../project/baseline.ts';
 import { failedGate } from '../../project/gate-result.ts';
 import { recordOfChange } from '../../project/gates.ts';
@@ -26,16 +25,20 @@ import { matcher } from '../../support/globs.ts';
 import { listSome } from '../../support/text.ts';
 import { isSampleCode, testCodeMatcher } from '../../toolchains/file-kinds.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
+import { globsFor } from '../../toolchains/toolchains.ts';
 import { covering } from '../doubts.ts';
+import { productCodeIn } from '../product-code.ts';
 import { gainsTests } from '../test-side/renames.ts';
 import type { TestSideFile } from '../test-side/test-side.ts';
 import { testSideIn } from '../test-side/test-side.ts';
 import type { Candidate, Verifier } from '../verifier.ts';
-import { tryOnOldCode } from './old-code.ts';
+import { type Failing, tryOnOldCode } from './old-code.ts';
 
 export const proof: Verifier = {
   name: 'Proof',
   async run(session, candidate) {
+    if (await owesNoTest(session, candidate))
+      return { summary: 'not needed, as no line of code changes', facts: { proof: 'not_needed' } };
     const { word, summary, problem, tests = [] } = await prove(session, candidate);
     const isShown = word === 'held' || word === 'base_red';
     const facts = { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) };
@@ -59,35 +62,35 @@ export const proof: Verifier = {
   },
 };
 
-export const proofWithoutReviewer: Verifier = {
-  name: proof.name,
-  run: async (session, candidate, earlier) =>
-    (await changesNoCode(session, candidate))
-      ? { summary: 'not needed, as only documentation, comments, tests or CI change', facts: { proof: 'not_needed' } }
-      : proof.run(session, candidate, earlier),
-};
-
 async function codeIn(session: Session, candidate: Candidate): Promise<ChangedFile[]> {
   const tests = (await testSideIn(session, candidate)).filter(({ kind }) => kind === 'test');
   return candidate.change.filter((file) => !tests.some(({ path }) => path === file.path));
 }
 
-const isProse: Matcher = matcher(
-  ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE}*', '.github'],
+const isNoCode: Matcher = matcher(
+  [
+    ...[
+      '**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg,pyi}',
+      '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE,HISTORY,VERSION}*',
+    ],
+    ...['.*', '**/.git*', '**/{renovate,codecov}.*', '**/py.typed', 'MANIFEST.in', '**/*.gemspec'],
+    ...(['setupInputs', 'lockfiles', 'runnerSettings', 'lintSettings', 'buildFiles', 'notCode'] as const).flatMap(
+      globsFor,
+    ),
+  ],
   { nocase: true },
 );
 
-/** With no reviewer to say whether behavior changes, only these cases are clear. */
-async function changesNoCode(session: Session, candidate: Candidate): Promise<boolean> {
+/** Documentation, tests, a release, dependencies, types, imports, logging and the settings of tools. Data may be behavior. */
+async function owesNoTest(session: Session, candidate: Candidate): Promise<boolean> {
   const testSide = await testSideIn(session, candidate);
-  for (const { path: file, before, after } of candidate.change) {
-    const side = testSide.find(({ path }) => path === file);
-    if (isProse(file) || isSampleCode(file) || side?.kind === 'test') continue;
-    if (!before || before.mode !== after?.mode) return false;
-    const code = side?.kind === 'inline' && side.asInBase && 'text' in side.asInBase ? side.asInBase : after;
-    if (!(await isSameCode({ path: file, before: before.text, after: code.text }))) return false;
-  }
-  return true;
+  const code = await productCodeIn(session, candidate);
+  return candidate.change.every(({ path: file, after, patch }) => {
+    const own = code.find(({ path }) => path === file);
+    if (own) return own.exemption === 'an example or a tool' || own.analysis.branches.length === 0;
+    const isRenamed = !after && patch === '';
+    return isRenamed || isNoCode(file) || isSampleCode(file) || testSide.some(({ path }) => path === file);
+  });
 }
 
 interface Proof {
@@ -114,15 +117,13 @@ async function prove(session: Session, candidate: Candidate): Promise<Proof> {
   const carried = testSide.filter((file) => file.asInChange !== file.asInBase);
   if (carried.length === 0)
     return { word: 'no_tests', summary: 'none, as no test changes', problem: 'No test changes.' };
-  if ((await codeIn(session, candidate)).length === 0)
-    return { word: 'failed', summary: 'none, as only tests change', problem: 'Only tests change.' };
   await session.record({ type: 'waiting', what: `the proof of ${candidate.label}` });
 
   const commit = await workspace.store.graft(candidate.base, carried, (file) => file.asInChange);
   const witnesses = steady.filter(isNotAmong(failuresIn(base)));
   const inquiry = { workspace, base, change, witnesses, testSide, revision: { base: candidate.base, commit } };
   const found = await tryOnOldCode({ ...inquiry, logDir: path.join(candidate.logDir, 'proof') });
-  if (found.fails) return held(found.tests, 'held');
+  if (found.fails) return held(found.tests, 'held', found.how);
 
   const fresh = without(witnesses, base.tests);
   const leftBehind = fresh.filter(isNotAmong(found.trial.tests)).filter(({ runner }) => runner === 'cargo test');
@@ -141,10 +142,11 @@ function couldNotTest(base: TestRecord): boolean {
   return failuresIn(base).every(isLoadFailure);
 }
 
-function held(tests: TestCase[], word: Proof['word']): Proof {
+function held(tests: TestCase[], word: Proof['word'], how: Failing = 'fail'): Proof {
   const subject = tests.length > 0 ? listTests(tests) : "the change's tests";
-  const [fail, pass] = tests.length === 1 ? ['fails', 'passes'] : ['fail', 'pass'];
-  return { word, tests, summary: `${subject} ${fail} on the base's code and ${pass} on the new code` };
+  const s = tests.length === 1 ? 's' : '';
+  const there = { fail: `fail${s}`, hang: `hang${s}`, load: `merely fail${s} to load or compile` }[how];
+  return { word, tests, summary: `${subject} ${there} on the base's code, and pass${s && 'es'} on the new code` };
 }
 
 function explainLack(

@@ -64,7 +64,11 @@ export class Recording {
   async finish(): Promise<TestReport> {
     const byReader: Readout[][] = [[await readRecords(this.run.recordsDir)]];
     for (const reader of this.readers) byReader.push(await reader.finish());
-    return mergeReadouts(byReader, this.run.checkoutDir);
+    const report = mergeReadouts(byReader, this.run.checkoutDir);
+    const runners = this.run.only && new Set(this.run.only.map(({ runner }) => runner));
+    // To a runner's own reporter, each file that we left out is a test that passed.
+    const isReal = ({ runner, status }: TestCase): boolean => status === 'failed' || (runners?.has(runner) ?? true);
+    return { ...report, tests: report.tests.filter(isReal) };
   }
 }
 

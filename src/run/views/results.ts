@@ -52,10 +52,13 @@ function keyOf(line: string): string {
 
 function rowsOf(events: Recorded[]): Row[] {
   const state = fold([]);
+  const judging: Record<number, number> = {};
   return events.flatMap((event): Row[] => {
     apply(state, event);
     const common = { timestamp: event.at, issue: state.opened?.issue.id, title: state.opened?.issue.title };
-    if (event.type === 'decided') return [{ ...common, ...roundCells(state) }];
+    if (event.type === 'checked' || event.type === 'tested')
+      judging[event.round] = (judging[event.round] ?? 0) + sumBy(event.results, ({ seconds }) => seconds);
+    if (event.type === 'decided') return [{ ...common, ...roundCells(state, judging[event.round] ?? 0) }];
     if (event.type !== 'ended' || event.outcome === 'refused') return [];
     const started = events.findLast((earlier) => earlier.type === 'opened' && earlier.at <= event.at) ?? event;
     const { tokens, usd } = total(state.spending);
@@ -66,8 +69,8 @@ function rowsOf(events: Recorded[]): Row[] {
   });
 }
 
-function roundCells(state: RunState): Row {
-  const { number, implementer, reviewer, commit, screening, evidence = [], decision } = state.rounds.at(-1) as Round;
+function roundCells(state: RunState, judging: number): Row {
+  const { number, implementer, reviewer, commit, screening, decision } = state.rounds.at(-1) as Round;
   const { seconds, tokens, usd } = total(state.spending.filter((spent) => spent.round === number));
   const gates = gatesIn(screening);
   return {
@@ -79,7 +82,7 @@ function roundCells(state: RunState): Row {
     score: formatScore(decision?.score),
     outcome: decision?.outcome,
     commit,
-    seconds: roundTo(seconds + sumBy([...gates, ...evidence], (part) => part.seconds), 1),
+    seconds: roundTo(seconds + judging, 1),
     tokens,
     cost_usd: usd,
     note: decision?.reasons[0]?.split('\n')[0],

@@ -77,7 +77,7 @@ function describeScreening(results: Result[]): string {
   const doubts = doubtsIn(results).map(({ id, text }) => `Doubt ${id}: ${oneLine(text, 250)}`);
   const rest = doubts.length > MOST_DOUBTS ? [`${doubts.length - MOST_DOUBTS} more doubts.`] : [];
   return [`${told.join('; ')}${more.length > 0 ? '.' : ''}`, ...more, ...doubts.slice(0, MOST_DOUBTS), ...rest].join(
-    ' ',
+    '\n  ',
   );
 }
 

@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf } from '../syntax/excuses.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -13,6 +14,7 @@ import {
 } from '../syntax/rewrites.ts';
 import { parentMatches, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { cTracer } from './tracer.ts';
 
 const LOGGING =
   /^(?:(?:perror|syslog|printk|(?:\w+_)?log_(?:trace|debug|info|warn|warning|error)|(?:\w+_)?(?:LOG|DEBUG|TRACE)(?:_\w+|[A-Z])?)\s*\(|v?fprintf\s*\(\s*stderr\b|fputs\s*\(.*\bstderr\s*\)$)/s;
@@ -72,6 +74,7 @@ export const cSyntax: Language = {
       'function_definition.type',
     ],
     ['preproc_def', (definition) => !definition.field('value')],
+    ['preproc_def', /^#\s*define\s+\w*VERSION(?:_MAJOR|_MINOR|_PATCH)?\s/],
     ['declaration', ({ parts }) => !parts.some(({ kind }) => kind === 'init_declarator')],
     ['expression_statement', /^\(void\)\s*\w+;$/],
   ),
@@ -79,6 +82,18 @@ export const cSyntax: Language = {
     'argument_list',
     parentMatches(/^(?:\w+_)?(?:m|c|re)alloc\s*\(/),
   ]),
+  arms: select(
+    ...['if_statement.consequence', 'case_statement', 'conditional_expression.consequence'],
+    ['else_clause>*', ({ kind }) => kind !== 'if_statement'],
+    ['conditional_expression.alternative', ({ kind }) => kind !== 'conditional_expression'],
+  ),
+  holdsStatements: select('compound_statement', 'case_statement'),
+  excused: anyOf(
+    `return (?:${AN_ERROR}|rc|ret|status)`,
+    'goto (?:fail|err|clean)\\w*',
+    '(?:abort|\\w*unreachable|assert 0)\\b.*',
+  ),
+  tracer: cTracer,
   rewrites: [
     negateConditions('!', 'if_statement.condition', 'conditional_expression.condition'),
     dropNegations(['unary_expression', /^!/]),

@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf, UNREACHABLE } from '../syntax/excuses.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -15,8 +16,10 @@ import {
 } from '../syntax/rewrites.ts';
 import { parentMatches, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { goTracer } from './tracer.ts';
 
 const FUNCTIONS = ['function_declaration', 'method_declaration', 'func_literal'];
+const CASES = ['expression_case', 'type_case', 'communication_case', 'default_case'];
 const LOGGING =
   /^(?:(?:\w+\.)*(?:[skg]?log|logrus|\w*[lL]ogger|Log)(?:\(\))?\.(?:Print|Trace|Debug|Info|Warn|Error|Log|With|V\b)\w*\(|fmt\.Fprint\w*\(\s*os\.Stderr|print(?:ln)?\()/;
 const PREDICATE = /^(?:\w+\.)*(?:(?:[Ii]s|[Hh]as)[A-Z]\w*|Contains\w*|Equal(?:Fold)?)$/;
@@ -123,6 +126,15 @@ export const goSyntax: Language = {
     ['argument_list', parentMatches(/^log\.(?:Fatal|Panic)/)],
     ['expression_list>*', accompaniesError],
   ),
+  arms: select('if_statement.consequence', 'if_statement>block', ...CASES),
+  holdsStatements: select('block', ...CASES),
+  excused: anyOf(
+    `(?<=!= nil\\n)return (?:(?:-? ?\\d|"|\\w+ literal_value|[a-z]\\w*) )*${AN_ERROR}`,
+    `return (?:nil )*${AN_ERROR}`,
+    `panic ${AN_ERROR}`,
+    `panic ${UNREACHABLE}`,
+  ),
+  tracer: goTracer,
   rewrites: [
     negateConditions(
       '!',

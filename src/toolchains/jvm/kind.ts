@@ -2,6 +2,8 @@ import type { Kind } from '../kind.ts';
 
 const JVM_SOURCES = /\.(?:java|kts?|scala|groovy)$/;
 
+const CHECKS = ['checkstyle', 'spotless.check', 'pmd', 'cpd', 'spotbugs', 'jacoco', 'rat', 'enforcer', 'maven.javadoc'];
+
 export const maven: Kind = {
   name: 'Maven',
   sources: JVM_SOURCES,
@@ -9,6 +11,9 @@ export const maven: Kind = {
   runner: /\bmvnw?\b/,
   commandsIn: (folder) =>
     folder.has('pom.xml') && { test: `${folder.has('mvnw') ? './mvnw' : 'mvn'} --batch-mode verify` },
+  trim: async (command) => ({
+    command: command.replace(/\bmvnw?(?= )/, `$& ${CHECKS.map((name) => `-D${name}.skip`).join(' ')}`),
+  }),
 };
 
 export const gradle: Kind = {
@@ -20,4 +25,5 @@ export const gradle: Kind = {
   commandsIn: (folder) =>
     folder.holds(/^(?:build|settings)\.gradle(?:\.kts)?$/) &&
     !folder.has('pom.xml') && { test: `${folder.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon check` },
+  trim: async (command) => ({ command: command.replace(/--no-daemon check$/, '--no-daemon test') }),
 };

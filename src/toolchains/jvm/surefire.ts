@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Runner } from '../results/runner.ts';
 import { jvmReports } from './reports.ts';
 
@@ -11,6 +12,7 @@ export const surefire: Runner = {
   name: NAME,
   shims: ['mvn'],
   selector,
+  testsIn: (file) => [{ suite: path.posix.parse(file).name, name: '' }],
   // Unlike the shim, MAVEN_OPTS also reaches ./mvnw.
   environment({ only = [] }): Record<string, string> {
     const classes = [...new Set(only.filter(({ runner }) => runner === NAME).map(selector))].join(',');

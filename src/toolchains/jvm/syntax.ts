@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf, UNREACHABLE } from '../syntax/excuses.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -16,6 +17,7 @@ import {
 } from '../syntax/rewrites.ts';
 import { parentMatches, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { javaTracer } from './tracer.ts';
 
 const LOGGING = new RegExp(
   `^(?:(?:this\\.)?(?:log|\\w*logger)\\.(?:${LOG_LEVELS}|fatal|severe|fine\\w*|at\\w+|[dviwe])|System\\.err\\.print\\w*|\\w+\\.printStackTrace)\\(`,
@@ -72,6 +74,22 @@ export const javaSyntax: Language = {
     'argument_list',
     parentMatches(/^new (?:ArrayList|Hash(?:Map|Set)|StringBuilder)(?:<.*>)?\(\d+\)$/),
   ]),
+  arms: select(
+    ...[
+      'if_statement.consequence',
+      'switch_block_statement_group',
+      'catch_clause.body',
+      'lambda_expression>block',
+      'ternary_expression.consequence',
+    ],
+    ['if_statement.alternative', ({ kind }) => kind !== 'if_statement'],
+    ['switch_rule>*', ({ kind }) => kind !== 'switch_label'],
+    ['ternary_expression.alternative', ({ kind }) => kind !== 'ternary_expression'],
+  ),
+  holdsStatements: select('block', 'constructor_body', 'switch_block_statement_group'),
+  preamble: select('explicit_constructor_invocation'),
+  excused: anyOf(`throw (?:new \\w+ )?${AN_ERROR}`, 'throw new AssertionError.*', `throw ${UNREACHABLE}`),
+  tracer: javaTracer,
   rewrites: [
     negateConditions('!', 'if_statement.condition', 'ternary_expression.condition', ['method_invocation', isPredicate]),
     dropNegations(['unary_expression', /^!/]),

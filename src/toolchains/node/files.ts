@@ -20,9 +20,9 @@ export const NODE_FILES: FileGlobs = {
   generated: ['**/*.{min.js,min.css,js.map,css.map}'],
   notCode: [
     '**/*.d.{ts,cts,mts}',
-    `**/.+([a-zA-Z_])rc.${SCRIPT}`,
+    `**/{.+([a-zA-Z_])rc,[gG]ulpfile,Gruntfile}.${SCRIPT}`,
     // Tools are named, because `app.config.ts` may well be the product's own code.
-    `**/{babel,eslint,jest,karma,playwright,postcss,prettier,rollup,tailwind,tsup,vite,vitest,webpack}.{conf,config}.${SCRIPT}`,
+    `**/{babel,build,commitlint,eslint,jest,karma,knip,lint-staged,playwright,postcss,prettier,release,rolldown,rollup,stryker,stylelint,tailwind,tsdown,tsup,vite,vitest,webpack}.{conf,config}.${SCRIPT}`,
   ],
 };
 

@@ -1,10 +1,12 @@
 import path from 'node:path';
-import { attempt, partition } from 'es-toolkit';
+import { attempt, isEqual, mapValues, partition } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { quote } from 'shell-quote';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import type { Folder, Kind } from '../kind.ts';
+import { trimSteps } from '../steps.ts';
+import { alwaysCalls, callsTests, trimScripts } from './scripts.ts';
 
 const LOCKFILES = {
   pnpm: ['pnpm-lock.yaml'],
@@ -53,11 +55,21 @@ export const node: Kind = {
   isPartOf: (folder, above) => isMember(folder, above) && TESTS_MEMBERS.test(testScript(above)),
   testScript,
   setupOnlyFetches,
+  lintsAsItTests: (folder, command) => alwaysCalls(command, 'lint', scriptsIn(folder.read('package.json'))),
+  async trim(command, steps, read) {
+    const text = await read('package.json');
+    const scripts = scriptsIn(text);
+    const trimmed = trimScripts(scripts, steps);
+    const trimmedCommand = trimSteps(command, steps, (step) => callsTests(step, scripts));
+    if (isEqual(scripts, trimmed)) return { command: trimmedCommand };
+    const manifest = JSON.stringify({ ...JSON.parse(text), scripts: trimmed }, null, 2);
+    return { command: trimmedCommand, files: { 'package.json': manifest } };
+  },
   packageName: (folder) => packageIn(folder).name,
 };
 
-export function packageScripts(packageJson: string): Record<string, unknown> {
-  return readPackage(packageJson).scripts;
+export function scriptsIn(packageJson: string): Record<string, string> {
+  return mapValues(readPackage(packageJson).scripts, String);
 }
 
 /** Of one that does not parse, the package manager will say what is wrong far better. */
@@ -165,11 +177,16 @@ function dependenciesOf(manifest: Package): Record<string, unknown> {
   return { ...dependencies, ...devDependencies, ...optionalDependencies, ...peerDependencies };
 }
 
-/** Only npm's lockfile says whether any dependency has an install script, which could read the project's files. */
+/** A dependency's install script could read the project's files. npm's lockfile says if there is one, and pnpm 10 runs none unasked. */
 function setupOnlyFetches(folder: Folder): boolean {
   const manifest = packageIn(folder);
   const hasHooks = Object.keys(manifest.scripts).some((name) => INSTALL_SCRIPT.test(name)) || folder.has('binding.gyp');
-  if (hasHooks || manifest.workspaces.length > 0 || toolOf(folder) !== 'npm') return false;
+  if (hasHooks || manifest.workspaces.length > 0) return false;
+  if (/^pnpm@\d\d/.test(manifest.packageManager ?? '')) {
+    const settings = ['package.json', 'pnpm-workspace.yaml', '.npmrc'].map((file) => folder.read(file)).join();
+    return !/Built-?Dependencies|allow-?(?:All-?)?Builds|^packages:|"(?:file|link):/im.test(settings);
+  }
+  if (toolOf(folder) !== 'npm') return false;
   const lockfile = folder.read('package-lock.json');
   const isInert = /"lockfileVersion": [2-9]/.test(lockfile) && !/"hasInstallScript"|"link": true|"file:/.test(lockfile);
   return isInert || Object.keys(dependenciesOf(manifest)).length === 0;

@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf, UNREACHABLE } from '../syntax/excuses.ts';
 import type { Language, Rewrite } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -14,6 +15,7 @@ import {
 } from '../syntax/rewrites.ts';
 import { parentMatches, type Selector, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { scriptTracer } from './tracer.ts';
 
 const LOGGING = new RegExp(
   `^(?:console\\.\\w+|(?:[\\w$]+\\??\\.)*[#_]?(?:log|logger|\\w+Logger)\\??\\.(?:${LOG_LEVELS}|fatal)|debug(?:log)?|process\\.stderr\\.write)(?:\\?\\.)?\\(`,
@@ -101,6 +103,16 @@ function rewrites(cast: string): Rewrite[] {
     },
     {
       kind: 'other value',
+      at: select('return_statement>undefined', 'ternary_expression>undefined', 'arrow_function>undefined'),
+      to: () => `'mutant'${cast}`,
+    },
+    {
+      kind: 'crash',
+      at: select('statement_block>*'),
+      to: ({ text }) => `if (true) throw new Error('mutant'); ${text}`,
+    },
+    {
+      kind: 'other value',
       at: select('shorthand_property_identifier'),
       to: ({ text }) => `${text}: ${nothing}`,
       blunt: true,
@@ -179,6 +191,26 @@ function dialect(grammar: string, cast: string): Language {
       'for_statement.increment',
       ['call_expression', /^(?:import|require|Symbol)\([^()]*\)$/],
     ),
+    arms: select(
+      ...[
+        'if_statement.consequence',
+        'switch_case',
+        'switch_default',
+        'catch_clause.body',
+        'ternary_expression.consequence',
+      ],
+      ['else_clause>*', ({ kind }) => kind !== 'if_statement'],
+      ['ternary_expression.alternative', ({ kind }) => kind !== 'ternary_expression'],
+    ),
+    holdsStatements: select('statement_block', 'switch_case', 'switch_default'),
+    preamble: select(['expression_statement', consistsOf('string')]),
+    excused: anyOf(
+      `throw ${AN_ERROR}`,
+      `(?:return )?(?:cb|callback|done|next|(?:Promise \\. )?reject) ${AN_ERROR}(?: return)?`,
+      '(?:return |throw )?(?:assertNever|assertUnreachable|unreachable) .*',
+      `throw ${UNREACHABLE}`,
+    ),
+    tracer: scriptTracer,
     rewrites: rewrites(cast),
   };
 }

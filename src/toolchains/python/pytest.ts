@@ -8,6 +8,7 @@ export const pytest: Runner = {
   shims: ['python', 'python3', 'pytest', 'uv'],
   // Without its parameters, which may differ from run to run.
   selector: ({ suite, name }) => `${suite}::${name.split('[')[0]}`,
+  testsIn: (file) => [{ suite: file, name: '' }],
   // An empty entry would put the current folder on Python's path.
   environment: ({ hooksDir }, base) => ({ PYTHONPATH: base.PYTHONPATH ? hooksDir + path.delimiter : hooksDir }),
   reader: () => ({

@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf, UNREACHABLE } from '../syntax/excuses.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -12,6 +13,7 @@ import {
 } from '../syntax/rewrites.ts';
 import { type Selector, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { pythonTracer } from './tracer.ts';
 
 const LOGGING = new RegExp(
   `^(?:(?:\\w+\\.)*(?:\\w*_)?(?:log|logger|logging)\\.(?:${LOG_LEVELS}|getLogger|basicConfig)\\(|sys\\.stderr\\.write\\(|print\\(.*file=sys\\.stderr)`,
@@ -54,6 +56,26 @@ export const pythonSyntax: Language = {
     ['decorator', /^@(?:functools\.)?lru_cache\b/],
     ['keyword_argument', /^stacklevel\b/],
   ),
+  arms: select(
+    ...[
+      'elif_clause.consequence',
+      'else_clause.body',
+      'except_clause>block',
+      'case_clause.consequence',
+      'if_statement.consequence',
+    ],
+    ['conditional_expression>*', (part) => part !== part.parent?.parts[1] && part.kind !== 'conditional_expression'],
+  ),
+  holdsStatements: select('block'),
+  preamble: select(['expression_statement', consistsOf('string', 'concatenated_string')]),
+  excused: anyOf(
+    `raise(?: ${AN_ERROR})?`,
+    'raise NotImplementedError.*',
+    '(?:\\w+ \\. )?assert_never .*',
+    'assert False.*',
+    `raise ${UNREACHABLE}`,
+  ),
+  tracer: pythonTracer,
   rewrites: [
     negateConditions(
       'not ',

@@ -19,6 +19,10 @@ export interface Runner {
   shims?: string[];
   /** How it is told to run this test. Absent if it cannot be, and then nothing is narrowed. */
   selector?(test: TestCase): string | undefined;
+  /** It can try a series of mutants in one command, as src/project/trace.ts says. */
+  runsSeries?: boolean;
+  /** The tests in a new file, as far as `selector` needs them. */
+  testsIn?(file: string, text: string): Pick<TestCase, 'suite' | 'name'>[];
   /** What to put in front of these variables' values. */
   environment?(run: TestRun, base: NodeJS.ProcessEnv): Record<string, string>;
   command?(command: string): string;

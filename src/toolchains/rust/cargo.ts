@@ -21,6 +21,8 @@ export const cargo: Runner = {
   shims: ['cargo'],
   // rustdoc splits a filter at spaces, so a doctest is selected by its file.
   selector: ({ name }) => (name.startsWith('(') ? undefined : name.split(' ')[0]),
+  testsIn: (file, text) =>
+    [...text.matchAll(/#\[[\w:]*test\b[^{]*?\bfn (\w+)/g)].map(([, name = '']) => ({ suite: file, name })),
   reader,
 };
 

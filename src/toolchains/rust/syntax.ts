@@ -1,3 +1,4 @@
+import { AN_ERROR, anyOf, UNREACHABLE } from '../syntax/excuses.ts';
 import type { Language } from '../syntax/language.ts';
 import {
   consistsOf,
@@ -15,6 +16,7 @@ import {
 } from '../syntax/rewrites.ts';
 import { parentMatches, select } from '../syntax/selectors.ts';
 import type { SyntaxNode } from '../syntax/tree.ts';
+import { rustTracer } from './tracer.ts';
 
 const TEST_ATTRIBUTE =
   /^#\[\s*(?:cfg\(\s*(?:all\(\s*(?:[^()]*,\s*)?)?(?:doc)?test\s*[,)]|(?:\w+::)*(?:test|rstest|test_case|bench)\s*[\](])/;
@@ -147,6 +149,16 @@ export const rustSyntax: Language = {
     ['arguments', (list) => /(?:\.expect|::with_capacity)$/.test(list.parent?.field('function')?.text ?? '')],
     ['token_tree', parentMatches(/^(?:cfg|env|option_env|include\w*|compile_error|unreachable)!/)],
   ),
+  arms: select(
+    'if_expression.consequence',
+    'else_clause>block',
+    'match_arm.value',
+    'let_declaration.alternative',
+    'closure_expression.body',
+  ),
+  holdsStatements: select('block'),
+  excused: anyOf(`(?:return )?Err ${AN_ERROR}(?: \\. into arguments)?`, 'unreachable !.*', `panic ! ${UNREACHABLE}`),
+  tracer: rustTracer,
   rewrites: [
     negateConditions(
       '!',

@@ -1,5 +1,6 @@
 import type { NodeTest } from './selectors.ts';
 import type { Slots } from './slots.ts';
+import type { TextEdit } from './text-edits.ts';
 import type { SyntaxNode } from './tree.ts';
 
 /** Most telling first. */
@@ -33,6 +34,25 @@ export interface Rewrite {
   onlyInFunctions?: boolean;
 }
 
+/**
+ * Writes the code by which a file tells which of its branches run. Its one function takes a branch's number, and adds that
+ * and the test under way to the file `reached`. It gives the number in the file `mutant`, and notes nothing unless that is 0.
+ */
+export interface Tracer {
+  /** Defines the function, with those two files in `dir`. If `tracesLoading`, it also makes the call `onLoad`. */
+  runtime(file: { name: string; dir: string; root: SyntaxNode; onLoad: string }): TextEdit[];
+  tracesLoading?: boolean;
+  /** How the function is named at this node, if not by its plain name. */
+  pathTo?(name: string, node: SyntaxNode): string;
+  /** What goes in front of a statement, if not the call and a semicolon. */
+  before?(call: string, statement: SyntaxNode, file: string): string;
+  /** What goes on either side of a value. */
+  around?(call: string, value: SyntaxNode): [string, string];
+  cannotTrace?: NodeTest;
+  /** Whether a function's body can stand in it several times, once for each mutant. Without this, none can. */
+  mayCopy?: NodeTest;
+}
+
 /** All that the generator knows about one language. */
 export interface Language {
   grammar: string;
@@ -57,6 +77,15 @@ export interface Language {
   /** Code in which a mutant would not compile, or would change nothing that a test can see. */
   neverMutated: NodeTest;
   rewrites: Rewrite[];
+  /** The arms of an `if`, a `switch`, a `catch` or a conditional expression: a block, a case, a statement or a value. */
+  arms: NodeTest;
+  /** Blocks and cases. */
+  holdsStatements: NodeTest;
+  /** Statements that must stay first in their block. */
+  preamble?: NodeTest;
+  /** Knows a branch that no sensible test checks, by the words of its condition, a line break, and its own words. */
+  excused: RegExp;
+  tracer: Tracer;
   /** Macros make valid code look broken, so an error within one line is overlooked. */
   hasPreprocessor?: boolean;
 }
