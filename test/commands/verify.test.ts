@@ -28,7 +28,12 @@ test.each([
   ['a tested change', GOOD, 'passed', undefined],
   ['documentation', { 'README.md': 'More.' }, 'passed', undefined],
   ['a comment and an example', { 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF }, 'passed', undefined],
-  ['untested code', { 'calc.js': SUM + HALF }, 'needs_review', /No test notices[\s\S]*No test fails without/],
+  [
+    'untested code',
+    { 'calc.js': SUM + HALF },
+    'needs_review',
+    /^No test runs half.*\nexports.half.*\nNo test fails without/,
+  ],
   [
     'a changed expectation',
     { 'calc.js': SUM.replace('+', '*'), 'test/sum.test.js': spec({ adds: 'equal(calc.sum(2, 3), 6)' }) },
@@ -81,6 +86,12 @@ test("the base's failing tests and lint are tolerated, but a base that tells not
     exitCode: 2,
     error: expect.stringContaining('the base fails in the same way'),
   });
+});
+
+test('where no test loads, nothing is judged', async () => {
+  const files = { 'test/sum.test.js': `require('not-installed');\n${spec(ADDS)}` };
+  const world = await withTopic({ 'calc.js': SUM + HALF }, { files });
+  expect(await verify(world)).toEqual({ exitCode: 2, error: expect.stringContaining('cannot be judged') });
 });
 
 test('--review adds a verdict, which may accept what is open or be against the change', async () => {

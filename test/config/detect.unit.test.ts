@@ -179,6 +179,9 @@ test.each([
   [{ scripts: { test: 'x' }, dependencies: { a: '1' } }, '{ "lockfileVersion": 3 }', true],
   [{ scripts: { test: 'x' }, dependencies: { a: '1' } }, '{ "lockfileVersion": 3, "hasInstallScript": true }', false],
   [{ scripts: { test: 'x' }, dependencies: { a: '1' } }, '{ "lockfileVersion": 1 }', false],
+  [{ scripts: { test: 'x' }, packageManager: 'pnpm@10.1.0' }, '', true],
+  [{ scripts: { test: 'x' }, packageManager: 'pnpm@10.1.0', pnpm: { onlyBuiltDependencies: ['a'] } }, '', false],
+  [{ scripts: { test: 'x' }, packageManager: 'pnpm@9.1.0' }, '', false],
 ])('whether installing %j with the lockfile %s only fetches', (fields, lockfile, setupOnlyFetches) => {
   expect(suitesIn({ ...manifest(fields), 'package-lock.json': lockfile })).toMatchObject([{ setupOnlyFetches }]);
 });

@@ -141,4 +141,16 @@ describe('an old test that is edited to fit', () => {
       { text: expect.stringContaining('"zero"'), beyondReviewer: expect.stringContaining('holds the code') },
     ]);
   });
+
+  test('is beyond a reviewer too where the unheld code cannot be taken out by itself', async () => {
+    const withSlack = (value) =>
+      `function slack() {\n  return ${value};\n}\nconst SLACK = slack();\nexports.sum = (a, b) => a + b + SLACK;\n`;
+    const files = { 'calc.js': `const { none } = { none: 0 };\n${withSlack('none')}` };
+    const calc = withSlack(1) + HALF;
+    const step = solve({ 'calc.js': calc, [SUM_TEST]: spec({ adds: 'ok(calc.sum)' }) });
+    const { doubts } = await judgeOnce({ files }, step, [lines, existingTests], { reviewer: [accept('test line')] });
+    expect(doubts.filter(({ accepted }) => !accepted)).toMatchObject([
+      { kind: 'test', beyondReviewer: expect.stringContaining('may be code that no test of the change holds') },
+    ]);
+  });
 });

@@ -1,4 +1,5 @@
 // Real compilers and test runners, on a function with three arms: one is held, one is only run, and one is not run.
+import fs from 'node:fs';
 import { expect } from 'vitest';
 import { lines } from '../../src/judge/verifiers/lines/lines.ts';
 import { testWith } from '../support/needs.ts';
@@ -56,7 +57,7 @@ const LANGUAGES = {
     test: ['test_half.c', 'int half(int);\nint main(void) { half(100); return half(4) != 2; }\n'],
   },
   javac: {
-    gates: { build: 'javac -d ignored *.java test/*.java', test: 'java -cp ignored HalfTest' },
+    gates: { build: 'javac -d ignored $(find . -name "*.java")', test: 'java -cp ignored HalfTest' },
     base: { 'test/HalfTest.java': 'class HalfTest { public static void main(String[] a) {} }\n' },
     code: ['Half.java', `class Half {\n static int of(int n) {\n${CURLY} }\n}\n`],
     test: [
@@ -71,7 +72,7 @@ for (const [program, { gates, base, code, test }] of Object.entries(LANGUAGES)) 
     const files = { 'package.json': null, 'calc.js': null, 'test/sum.test.js': null, ...base };
     const config = { setup: false, gates: { build: false, lint: false, ...gates } };
     const { judge } = await prepare({ files, config });
-    const { doubts, facts } = await judge({ write: Object.fromEntries([code, test]) }, [lines]);
+    const { doubts, facts, logDir } = await judge({ write: Object.fromEntries([code, test]) }, [lines]);
     const lineOf = (text) => code[1].split('\n').findIndex((line) => line.includes(text)) + 1;
     expect(
       doubts.map(
@@ -83,5 +84,7 @@ for (const [program, { gates, base, code, test }] of Object.entries(LANGUAGES)) 
       ),
     ).toEqual([`runs ${lineOf('n + 1')}`, `notices ${lineOf('n - 1')}`]);
     expect(facts.branches.at(-1)).toMatchObject({ line: lineOf('n / '), state: 'held' });
+    // The traced build, and one command for all the mutants.
+    if (program === 'go') expect(fs.readdirSync(`${logDir}/mutants`)).toHaveLength(2);
   });
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
 import { lines } from '../../src/judge/verifiers/lines/lines.ts';
-import { accept, check, fix, HALF, HALVES, SUM, spec } from '../support/calc.ts';
+import { ADDS, accept, check, fix, HALF, HALVES, SUM, spec } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
 import { solve } from '../support/one-round.ts';
@@ -13,6 +13,8 @@ import { judgeOnce, prepare, refusal } from './prepared.ts';
 const AUTH = "exports.mayDelete = (user) => {\n  if (user.banned) return false;\n  return user.role === 'admin';\n};\n";
 const FLIPPED = { 'auth.js': AUTH.replace('===', '!==') };
 const HOLLOW = solve({ 'test/half.test.js': spec({ exists: "equal(typeof calc.half, 'function')" }) });
+
+const catchesIn = ({ dossier }) => dossier.screening.at(-1).marks.filter(({ label }) => label === 'caught mutant');
 
 const base = shared(() => prepare({ files: { 'auth.js': AUTH } }));
 const judge = async (step, options) => (await base()).judge(step, [lines], options);
@@ -116,9 +118,8 @@ test('a mutant that the build refuses counts for nothing', async () => {
 test('one that hangs is caught', async () => {
   const wait = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)';
   const calc = `${SUM}exports.half = (n) => {\n  if (n === 5) ${wait};\n  return 2;\n};\n`;
-  expect(
-    (await judgeOnce({ config: { timeouts: { gate: '4s' } } }, solve({ 'calc.js': calc }), [lines])).summary,
-  ).toMatch(/Caught by .*wait/);
+  const judged = await judgeOnce({ config: { timeouts: { gate: '4s' } } }, solve({ 'calc.js': calc }), [lines]);
+  expect(catchesIn(judged)).toMatchObject([{ text: expect.stringContaining('wait') }]);
 });
 
 testWith('tape')('one that ends tape in its first test is caught', async () => {
@@ -130,12 +131,12 @@ testWith('tape')('one that ends tape in its first test is caught', async () => {
     files: { 'test/sum.test.js': taped('adds', 'sum(1, 2)', 3) },
     config: { gates: { test: `node ${tape}/bin/tape test/*.test.js` } },
   };
-  const { summary } = await judgeOnce(
+  const judged = await judgeOnce(
     options,
     solve({ 'calc.js': calc, 'test/half.test.js': taped('halves', 'half(4)', 2) }),
     [lines],
   );
-  expect(summary).toContain('Caught by the tests: calc.js:3');
+  expect(catchesIn(judged)).toContainEqual(expect.objectContaining({ file: 'calc.js', line: 3 }));
 });
 
 test('without named results, the exit code catches', async () => {
@@ -167,4 +168,18 @@ test("in a slow suite the change's own tests run first", async () => {
   const slow = `require('node:test')('slow', async () => {\n  require('fs').appendFileSync(process.env.HOME + '/slow', 'x');\n  await new Promise((done) => setTimeout(done, 2100));\n});\n`;
   const { judge, counted } = await prepare({ files: { 'test/sum.test.js': slow } });
   expect([(await judge(solve(), [lines])).outcome, counted('slow')]).toEqual(['passed', 2]);
+});
+
+test.each([
+  ['is spared where the tests never read it', 'calc.js', 2],
+  ['is kept where they do', 'ignored.js', 3],
+])('a slow build %s', async (_, read, builds) => {
+  const reading = (tests) => spec(tests).replace('calc.js', read);
+  const gates = {
+    build: 'printf x >> "$HOME/builds"; sleep 2.1; cp calc.js ignored.js',
+    test: 'node --test test/*.js',
+  };
+  const { judge, counted } = await prepare({ files: { 'test/sum.test.js': reading(ADDS) }, config: { gates } });
+  const { outcome } = await judge(solve({ 'test/half.test.js': reading(HALVES) }), [lines]);
+  expect([outcome, counted('builds')]).toEqual(['passed', builds]);
 });

@@ -25,6 +25,13 @@ test.each([
   );
 });
 
+test.each([
+  ['moved into a table', spec({ ...ADDS, 'adds (1, 0) and (0, 1)': 'ok(calc.sum(0, 1) && calc.sum(1, 0))' }), false],
+  ['gone with no heir', spec(ADDS), true],
+])('a test that is %s is a doubt, and a fault only if nothing took its place', async (_, tests, isFault) => {
+  expect((await judge({ [SUM_TEST]: tests })).doubts).toMatchObject([{ kind: 'test', isFault }]);
+});
+
 test('the reviewer is shown its lines, and may accept it, which is on record', async () => {
   const reviewer = [accept('test', { reason: 'zero is no longer allowed' })];
   const { outcome, summary, prompts } = await judge({ [SUM_TEST]: spec(ADDS) }, { reviewer });

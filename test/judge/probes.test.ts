@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { accept, approve, object, SUM, spec } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { createNamed, solve } from '../support/one-round.ts';
-import { prepare } from './prepared.ts';
+import { NTH, prepare } from './prepared.ts';
 
 const FILE = 'test/probe.test.js';
 const PROBE = { file: FILE, content: spec({ 'half of ten': 'equal(calc.half(10), 5)' }) };
@@ -41,6 +41,14 @@ test('unless it is withdrawn, with the reason on record', async () => {
     outcome: 'passed',
     summary: expect.stringContaining('only about four'),
   });
+});
+
+test("it runs by itself, and the project's formatter cannot refuse it", async () => {
+  const files = { 'test/sum.test.js': spec({ counts: `ok(${NTH})` }) };
+  const gates = { lint: `! test -e ${FILE}`, test: 'node --test test/*.js' };
+  const { judge, counted } = await prepare({ files, config: { gates } });
+  const { summary } = await judge(solve(), [], { reviewer: [probing()] });
+  expect([summary, counted('n')]).toEqual([expect.stringContaining('Probes: 1 of 1 passed'), 2]);
 });
 
 test('one that passes puts a finding in doubt, and the second look is shown that finding', async () => {

@@ -19,13 +19,27 @@ test('it names the test, and costs one run', async () => {
   expect(summary).toContain(`Proof: "halves" in test/half.test.js fails on the base's code`);
 });
 
-test('a test that cannot load on the base is one', async () => {
+test('a test that cannot load on the base is one, and that is said', async () => {
   const edits = { 'half.js': HALF, 'test/half.test.js': `require('../half.js');\n${spec(HALVES)}` };
   expect(await judge(edits)).toMatchObject({
     outcome: 'passed',
     runs: 2,
-    summary: expect.stringContaining('Proof: "halves"'),
+    summary: expect.stringMatching(/Proof: "halves".* merely fails to load/),
   });
+});
+
+test.each([
+  ['a release', { 'package.json': '{ "name": "calc", "version": "1.1.0" }\n', 'CHANGELOG.md': '# 1.1.0\n' }],
+  ['a dependency bump', { 'yarn.lock': 'a@2\n' }],
+  ['types', { 'calc.d.ts': 'export function sum(a: number, b: number): number;\n', 'id.ts': 'export type Id = 1;\n' }],
+  ['an import', { 'calc.js': `const fs = require('node:fs');\n${SUM}` }],
+  ["a tool's settings", { '.prettierrc': '{}', 'eslint.config.js': 'module.exports = [];\n' }],
+])('%s owes none', async (_, write) => {
+  expect(await (await base()).judge({ write }, [proof])).toMatchObject({ outcome: 'passed', runs: 1 });
+});
+
+test('data may be behavior, and owes one', async () => {
+  expect((await (await base()).judge({ write: { 'rates.json': '[2]' } }, [proof])).outcome).toBe('vetoed');
 });
 
 test.each([

@@ -10,7 +10,7 @@ import { testWith } from '../support/needs.ts';
 import { createWorld } from '../support/world.ts';
 import { copyArchive, logsOf } from './archives.ts';
 
-const HOLLOW = fix({ 'test/half.test.js': check("equal(typeof calc.half, 'function')") }, { usd: 0.5 });
+const HOLLOW = fix({ 'test/half.test.js': check("equal(typeof calc.half(4), 'number')") }, { usd: 0.5 });
 
 /** Issue 22 is handed off with its second round the best of three. Issue 21 merges after its base moved. */
 async function aNight() {

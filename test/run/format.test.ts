@@ -70,7 +70,7 @@ test('a version 2 journal opens whole, and a run that was cut off in it goes on 
     '+trunk:trunk',
   );
   world.git('reset', '--quiet', '--hard');
-  world.configure({});
+  world.configure({ gates: { test: 'node check.js' } });
   world.git(
     'clone',
     '--quiet',

@@ -14,7 +14,8 @@ describe('without bubblewrap', () => {
     const world = await createWorld({ config: { sandbox } });
     const bin = path.join(world.dir, 'bin');
     fs.mkdirSync(bin);
-    for (const name of ['node', 'git', 'bash', 'find']) fs.symlinkSync(which.sync(name), path.join(bin, name));
+    for (const name of ['node', 'git', 'bash', 'find', 'sh', 'grep'])
+      fs.symlinkSync(which.sync(name), path.join(bin, name));
     world.env.PATH = bin;
     return world.script({ implementer: [fix()], reviewer: [approve()] });
   }

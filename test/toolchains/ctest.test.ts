@@ -29,6 +29,6 @@ set_tests_properties(disabled PROPERTIES DISABLED ON)`,
     'skipped : skips',
   ]);
   expect(run.named('fails')).toMatchObject({ runner: 'CTest', message: expect.stringContaining('WANT 2') });
-  const alone = await project.run('ctest --test-dir build -j 2', { only: [run.named('adds (1+1)')] });
+  const alone = await project.run('ctest --test-dir build --no-tests=error -j 2', { only: [run.named('adds (1+1)')] });
   expect(alone).toMatchObject({ code: 0, list: ['passed : adds (1+1)'] });
 });

@@ -1,13 +1,13 @@
 // Has one change judged, and puts the result in the three words of `verify`.
 
 import path from 'node:path';
-import { partition } from 'es-toolkit';
+import { omit, partition } from 'es-toolkit';
 import { agentFor } from '../../agents/profiles.ts';
 import type { Settings } from '../../config/schema.ts';
 import { archiveChange } from '../../judge/archive.ts';
 import { objectionsIn } from '../../judge/decision.ts';
 import { type Dossier, resultsOf } from '../../judge/dossier.ts';
-import { describeDoubt } from '../../judge/doubts.ts';
+import { type Doubt, describeDoubt } from '../../judge/doubts.ts';
 import { type Judgement, judge } from '../../judge/judge.ts';
 import { forAPerson } from '../../judge/policy.ts';
 import { gatesIn, openDoubts, refusalIn } from '../../judge/result.ts';
@@ -83,11 +83,13 @@ function conclude({ dossier, decision, interruption }: Judgement, settings: Sett
   const results = resultsOf(dossier);
   const [faults, questions] = partition(openDoubts(results), ({ isFault }) => isFault === true);
   const verdict = dossier.verdicts.at(-1);
+  // With no review, there is nobody whom a doubt could be beyond.
+  const describe = (doubt: Doubt): string => describeDoubt(verdict ? doubt : omit(doubt, ['beyondReviewer']));
   const against = [
     ...(refusalIn(results)?.reasons ?? []),
-    ...faults.map(describeDoubt),
+    ...faults.map(describe),
     ...(verdict ? objectionsIn(verdict, settings) : []),
   ];
   const result = against.length > 0 ? 'refused' : questions.length > 0 ? 'needs_review' : 'passed';
-  return { result, reasons: [...against, ...questions.map(describeDoubt)], dossier, score: decision.score };
+  return { result, reasons: [...against, ...questions.map(describe)], dossier, score: decision.score };
 }

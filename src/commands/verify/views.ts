@@ -2,7 +2,7 @@
 
 import { resultsOf } from '../../judge/dossier.ts';
 import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
-import { summarize, summaryAsMarkdown, summaryAsText } from '../../judge/summary.ts';
+import { type SummaryGroup, summarize, summaryAsMarkdown, summaryAsText } from '../../judge/summary.ts';
 import { bullets, paragraphs, quoted } from '../../support/markdown.ts';
 import { oneLine, section, short } from '../../support/text.ts';
 import type { Outcome } from './judge.ts';
@@ -15,10 +15,10 @@ const HEADLINES: Record<Outcome['result'], string> = {
 };
 
 export function judgementAsText(subject: Subject, judgement: Outcome): string {
-  const { result, reasons, dossier } = judgement;
+  const { result, reasons } = judgement;
   const parts = [
     `${short(subject.commit)} on ${short(subject.base)}: ${oneLine(subject.title, 100)}\n`,
-    summaryAsText(summarize(dossier)),
+    summaryAsText(summaryOf(judgement)),
     section('The review', reviewIn(judgement)),
     section(HEADLINES[result], reasons) || `${HEADLINES[result]}\n`,
   ];
@@ -30,7 +30,7 @@ export function judgementAsMarkdown({ commit, base }: Subject, judgement: Outcom
   return paragraphs(
     `### autoresearch verify`,
     `**${HEADLINES[result]}** This is about ${commit}, compared with ${base}.`,
-    summaryAsMarkdown(summarize(dossier)),
+    summaryAsMarkdown(summaryOf(judgement)),
     dossier.verdicts.length > 0 && `**The review**\n\n${bullets(reviewIn(judgement))}`,
     reasons.length > 0 && quoted(reasons.join('\n\n')),
   );
@@ -41,6 +41,15 @@ export function judgementAsJson(
   { result, reasons, dossier, score }: Outcome,
 ): object {
   return { result, commit, base, title, reasons, score, verdict: dossier.verdicts.at(-1), results: resultsOf(dossier) };
+}
+
+/** Without the doubts, which the reasons give in full. */
+function summaryOf({ dossier, reasons }: Outcome): SummaryGroup[] {
+  const isNew = (detail: string): boolean => !reasons.some((reason) => reason.startsWith(detail));
+  return summarize(dossier).map((group) => ({
+    ...group,
+    lines: group.lines.map((line) => ({ ...line, details: line.details.filter(isNew) })),
+  }));
 }
 
 function reviewIn({ dossier, score }: Outcome): string[] {

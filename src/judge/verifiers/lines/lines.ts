@@ -31,13 +31,15 @@ export const lines: Verifier = {
 
     const held = owing.filter(([, { caught }]) => caught);
     const doubts = doubtsAbout(fates);
+    // Beside doubts, they would read as more of the same.
+    const examples = doubts.length > 0 ? [] : held.slice(0, MOST_CATCHES);
     const survivors = held.flatMap(([{ file }, fate]) =>
       fate.survivors.map((edit) => `Not caught, though its branch is held: ${describe(file.path, edit)}`),
     );
     return {
       summary: `a test holds ${held.length} of ${count(owing.length, 'changed branch', 'changed branches')}`,
       ...(held.length === 0 && { basis: 'nothing' as const }),
-      details: [...held.slice(0, MOST_CATCHES).map(describeCatch), ...survivors.slice(0, MOST_SURVIVORS)],
+      details: [...examples.map(describeCatch), ...survivors.slice(0, MOST_SURVIVORS)],
       marks: [...fates].flatMap(marksOf),
       lines: states,
       gaps: [...(mode === 'note' ? doubts.map(({ text, detail }) => `${text}\n${detail}`.trim()) : []), ...gaps],
