@@ -139,6 +139,14 @@ testWith('tape')('one that ends tape in its first test is caught', async () => {
   expect(catchesIn(judged)).toContainEqual(expect.objectContaining({ file: 'calc.js', line: 3 }));
 });
 
+test('one that ends a test file as it loads is caught in a function that the file calls, and not at the top level', async () => {
+  const calc = `${SUM}exports.one = [[]][0].length;\nexports.half = (n) => {\n  return { value: n };\n};\n`;
+  const tests = `const { value } = require('../calc.js').half(4);\n${spec({ halves: 'equal(value, 4)' })}`;
+  const { doubts, facts } = await judge(solve({ 'calc.js': calc, 'test/half.test.js': tests }));
+  expect(facts.branches).toContainEqual(expect.objectContaining({ name: 'half', state: 'held' }));
+  expect(doubts).toMatchObject([{ text: expect.stringContaining('calc.js:2') }]);
+});
+
 test('without named results, the exit code catches', async () => {
   const { judge } = await prepare({ isPlain: true });
   expect((await judge(fix(), [lines])).outcome).toBe('passed');

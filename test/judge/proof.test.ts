@@ -43,7 +43,11 @@ test('data may be behavior, and owes one', async () => {
 });
 
 test.each([
-  ['are missing', UNTESTED, /No test fails without the change to calc.js.\nNo test changes/],
+  [
+    'are missing',
+    { ...UNTESTED, 'README.md': 'More.' },
+    /No test fails without the change to calc.js.\nNo test changes/,
+  ],
   ['pass on the base', EMPTY, /prove nothing/],
   [
     'are skipped',

@@ -37,15 +37,15 @@ import { type Failing, tryOnOldCode } from './old-code.ts';
 export const proof: Verifier = {
   name: 'Proof',
   async run(session, candidate) {
-    if (await owesNoTest(session, candidate))
+    const owing = await filesOwingTest(session, candidate);
+    if (owing.length === 0)
       return { summary: 'not needed, as no line of code changes', facts: { proof: 'not_needed' } };
     const { word, summary, problem, tests = [] } = await prove(session, candidate);
     const isShown = word === 'held' || word === 'base_red';
     const facts = { proof: word, ...(tests.length > 0 && { proofTests: tests.slice(0, 20).map(labelOf) }) };
     if (isShown) return { summary, facts };
-    const code = await codeIn(session, candidate);
     const files = listSome(
-      (code.length > 0 ? code : candidate.change).map(({ path }) => path),
+      owing.map(({ path }) => path),
       5,
     );
     const doubt = {
@@ -55,7 +55,7 @@ export const proof: Verifier = {
       remedy: 'If behavior changes, add a test that fails without the change and passes with it.',
       acceptIf:
         'behavior changes, but no test could show it, as with a race or a speed-up. If `changesBehavior` is false, this doubt falls away by itself.',
-      covers: covering('proof', code.map(editsOf)),
+      covers: covering('proof', (await codeIn(session, candidate)).map(editsOf)),
     };
     const doubts = problem && session.settings.tests.proof === 'veto' ? [doubt] : [];
     return { summary, basis: 'nothing', onlyIfBehaviorChanges: true, doubts, facts };
@@ -81,15 +81,15 @@ const isNoCode: Matcher = matcher(
   { nocase: true },
 );
 
-/** Documentation, tests, a release, dependencies, types, imports, logging and the settings of tools. Data may be behavior. */
-async function owesNoTest(session: Session, candidate: Candidate): Promise<boolean> {
+/** Not documentation, tests, a release, dependencies, types, imports, logging or the settings of tools. Data may be behavior. */
+async function filesOwingTest(session: Session, candidate: Candidate): Promise<ChangedFile[]> {
   const testSide = await testSideIn(session, candidate);
   const code = await productCodeIn(session, candidate);
-  return candidate.change.every(({ path: file, after, patch }) => {
+  return candidate.change.filter(({ path: file, after, patch }) => {
     const own = code.find(({ path }) => path === file);
-    if (own) return own.exemption === 'an example or a tool' || own.analysis.branches.length === 0;
+    if (own) return own.exemption !== 'an example or a tool' && own.analysis.branches.length > 0;
     const isRenamed = !after && patch === '';
-    return isRenamed || isNoCode(file) || isSampleCode(file) || testSide.some(({ path }) => path === file);
+    return !(isRenamed || isNoCode(file) || isSampleCode(file) || testSide.some(({ path }) => path === file));
   });
 }
 

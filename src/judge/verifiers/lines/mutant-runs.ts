@@ -1,6 +1,7 @@
 // Runs the tests on one mutant, in the cheapest way that the build and the runner allow.
 import { uniq } from 'es-toolkit';
 import type { Mutant } from '../../../mutation/changed-branch.ts';
+import { TOP_LEVEL } from '../../../mutation/units.ts';
 import { readSeries } from '../../../project/trace.ts';
 import type { TrialOptions } from '../../../project/trial.ts';
 import type { TestCase } from '../../../toolchains/results/test-case.ts';
@@ -35,7 +36,7 @@ export class MutantRuns {
 
   /** With a build of its own, which replaces the one that holds the switched mutants. */
   built({ target, tests }: Attempt, mutant: Mutant): Promise<Reaction> {
-    return this.run(this.build.anew({ [target.file.path]: mutant.apply() }), tests);
+    return this.run(this.build.anew({ [target.file.path]: mutant.apply() }), tests, false);
   }
 
   /** `others` are those whose turn comes later. */
@@ -46,13 +47,13 @@ export class MutantRuns {
     const catcher = attempt.tests.find(({ name }) => name === failed);
     if (catcher) return { state: 'caught', catcher };
     if (this.known.has(number) && !failed) return { state: 'survived' };
-    return this.run({ ...this.build.again, mutant: number }, attempt.tests);
+    return this.run({ ...this.build.again, mutant: number }, attempt.tests, attempt.target.branch.name !== TOP_LEVEL);
   }
 
-  private async run(how: TrialOptions, tests: TestCase[]): Promise<Reaction> {
+  private async run(how: TrialOptions, tests: TestCase[], actsWhenCalled: boolean): Promise<Reaction> {
     const only = tests.length > 0 ? tests : undefined;
     const trial = await this.lab.run({ ...how, only, timeout: this.timeout, isMeantToFail: true });
-    return reactionIn(trial, this.lab.record, tests);
+    return reactionIn(trial, this.lab.record, tests, actsWhenCalled);
   }
 
   private async runSeries(attempts: Attempt[]): Promise<void> {
