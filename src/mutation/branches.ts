@@ -3,6 +3,8 @@ import type { Language } from '../toolchains/syntax/language.ts';
 import type { Span, SyntaxNode } from '../toolchains/syntax/tree.ts';
 import type { Token, Unit } from './units.ts';
 
+/** In characters. An excuse may depend on what the condition tests the result of. */
+const LEAD_IN = 100;
 const LEAVES = /^(?:return|throw|raise|continue|break|goto|panic|bail)\b/;
 
 /** Statements, or one value. */
@@ -25,7 +27,9 @@ export interface Branch extends Span {
 /** Gives the whole unit's, with the others below it. */
 export function branchesOf(unit: Unit, language: Language): Branch {
   const isExcused = (body: Span, header: number = body.start): boolean =>
-    language.excused.test(`${wordsIn(unit.tokens, { start: header, end: body.start })}\n${wordsIn(unit.tokens, body)}`);
+    language.excused.test(
+      `${wordsIn(unit.tokens, { start: header - LEAD_IN, end: body.start })}\n${wordsIn(unit.tokens, body)}`,
+    );
   const bodies = unit.nodes.flatMap((node): { body: Body; header: number; isExcused: boolean }[] => {
     const isInnerFunction = node.parent !== unit.definition && isBodyOfFunction(node, language);
     const arm = language.arms(node) || isInnerFunction ? bodyOf(node, language) : undefined;

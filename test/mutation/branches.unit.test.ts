@@ -50,9 +50,20 @@ test.each([
   ['rs', ['match a {', 'Err(e) => return Err(e),', '}'], true],
   ['rs', ['match a {', '_ => unreachable!(),', '}'], true],
   ['java', ['try { g(); } catch (E e) {', 'throw e;', '}'], true],
+  ['go', ['if err != nil {', 'return Nil, err', '}'], true],
+  ['c', ['char *p = malloc(a);', 'if (p == NULL) return -1;'], true],
+  ['c', ['char *p = find(a);', 'if (p == NULL) return -1;'], false],
 ])('%s: whether %j needs no test: %s', async (extension, lines, isExcused) => {
   const arms = (await inFunction(extension, lines)).filter(({ isArm }) => isArm);
   expect(arms.map((arm) => arm.isExcused)).toEqual([isExcused]);
+});
+
+test.each([
+  ['c', ['return a ? b : c;']],
+  ['rs', ['g(|value| value.parse().ok());']],
+])('%s: every arm of %j can be made wrong', async (extension, lines) => {
+  const arms = (await inFunction(extension, lines)).filter(({ isArm }) => isArm);
+  expect(new Set(arms.map(({ mutants }) => mutants.length > 0))).toEqual(new Set([true]));
 });
 
 test('negating the test for an error holds nothing that has a mutant of its own', async () => {

@@ -90,6 +90,7 @@ export const cSyntax: Language = {
   holdsStatements: select('compound_statement', 'case_statement'),
   excused: anyOf(
     `return (?:${AN_ERROR}|rc|ret|status)`,
+    '(?<=alloc\\b.* if (?:! \\w+|\\w+ == NULL)\\n)(?:return|exit)\\b.*',
     'goto (?:fail|err|clean)\\w*',
     '(?:abort|\\w*unreachable|assert 0)\\b.*',
   ),
@@ -118,6 +119,12 @@ export const cSyntax: Language = {
       at: select('init_declarator.value'),
       to: (value) => otherOfType(value, value.parent?.parent, value.parent?.field('declarator')),
       onlyInFunctions: true,
+    },
+    {
+      kind: 'other value',
+      at: select('conditional_expression.consequence', 'conditional_expression.alternative'),
+      to: (value) => otherOfType(value),
+      mayNotCompile: true,
     },
     {
       kind: 'dropped call',

@@ -116,6 +116,8 @@ export const goSyntax: Language = {
     ...['package_clause', 'import_declaration', 'type_declaration', 'type_parameter_list', 'var', 'const'],
     ...['parameter_declaration.type', 'variadic_parameter_declaration.type', 'var_spec.type', 'const_spec.type'],
     ...FUNCTIONS.map((kind) => `${kind}.result`),
+    // One more name of an enumeration.
+    ['const_spec', (spec) => !spec.field('value')],
     ['var_spec', (spec) => !spec.field('value') || /^_\s/.test(spec.text)],
   ),
   neverMutated: select(
@@ -129,7 +131,7 @@ export const goSyntax: Language = {
   arms: select('if_statement.consequence', 'if_statement>block', ...CASES),
   holdsStatements: select('block', ...CASES),
   excused: anyOf(
-    `(?<=!= nil\\n)return (?:(?:-? ?\\d|"|\\w+ literal_value|[a-z]\\w*) )*${AN_ERROR}`,
+    `(?<=!= nil\\n)return (?:(?:-? ?\\d|"|\\w+ literal_value|\\w+(?: \\. \\w+)?) )*${AN_ERROR}`,
     `return (?:nil )*${AN_ERROR}`,
     `panic ${AN_ERROR}`,
     `panic ${UNREACHABLE}`,

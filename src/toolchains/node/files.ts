@@ -4,7 +4,7 @@ import { type FileGlobs, type ManifestSections, swapKeys } from '../toolchain.ts
 const SCRIPT = '{js,cjs,mjs,ts,cts,mts}';
 
 export const NODE_FILES: FileGlobs = {
-  tests: ['**/{__tests__,__mocks__,__snapshots__,__fixtures__}/**', `**/{test,test-*,*-test,*_test}.${SCRIPT}`],
+  tests: ['**/{__tests__,__mocks__,__snapshots__,__fixtures__}/**', `**/{test,test-*,test_*,*-test,*_test}.${SCRIPT}`],
   runnerSettings: [
     '**/{jest,vitest,playwright,karma,ava}.{config,conf,setup,workspace}.*',
     '**/{.mocharc*,.nycrc*,.c8rc*,.taprc,.npmrc,.yarnrc*,bunfig.toml}',

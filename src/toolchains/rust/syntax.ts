@@ -241,7 +241,7 @@ export const rustSyntax: Language = {
     },
     {
       kind: 'crash',
-      at: select('match_arm.value', 'arguments>*', 'field_initializer.value'),
+      at: select('match_arm.value', 'closure_expression.body', 'arguments>*', 'field_initializer.value'),
       to: (value) => instead('panic!("mutant")', value),
     },
   ],
