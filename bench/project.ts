@@ -1,4 +1,5 @@
 // What the benchmarks of whole runs share: a throw-away project with scripted agents, and a way to report a target.
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -49,4 +50,15 @@ export function report(what: string, value: number, target: { atMost: number } |
       : [value >= target.atLeast, `at least ${target.atLeast}`];
   console.log(`${what}: ${value.toFixed(2)} (target: ${wanted})${isMet ? '' : ' MISSED'}`);
   if (!isMet) process.exitCode = 1;
+}
+
+/** Runs a benchmark once for each case, bundled as the product is and in a process of its own, so that its peak memory is its own. */
+export async function runEachAlone(file: string, cases: string[]): Promise<void> {
+  const { build } = await import('esbuild');
+  const outfile = bundled(`dist/bench-${path.parse(file).name}.js`);
+  using _ = { [Symbol.dispose]: () => fs.rmSync(outfile, { force: true }) };
+  const target = { format: 'esm', platform: 'node', target: 'node20' } as const;
+  await build({ entryPoints: [file], outfile, bundle: true, packages: 'external', ...target });
+  for (const name of cases)
+    if (spawnSync(process.execPath, [outfile, name], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
 }

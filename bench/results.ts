@@ -1,12 +1,11 @@
 // What reading a test run's results costs: npx tsx bench/results.ts
-// Each format is measured in a process of its own, bundled as the product is, so that its peak memory is its own.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { Recording } from '../src/project/recording/recording.ts';
 import { bundled } from '../src/support/package.ts';
-import { report } from './project.ts';
+import { report, runEachAlone } from './project.ts';
 
 const RESULTS = 100_000;
 const PER_CHUNK = 500;
@@ -102,20 +101,10 @@ function readOrdinaryOutput(recording: Recording): void {
   for (let size = 0; size < 1e9; size += chunk.length) recording.read(chunk.toString(), 'stdout');
 }
 
-async function measureEach(): Promise<void> {
-  const { build } = await import('esbuild');
-  const outfile = bundled('dist/bench-results.js');
-  using _ = { [Symbol.dispose]: () => fs.rmSync(outfile, { force: true }) };
-  const target = { format: 'esm', platform: 'node', target: 'node20' } as const;
-  await build({ entryPoints: [import.meta.filename], outfile, bundle: true, packages: 'external', ...target });
-  for (const format of [...Object.keys(FORMATS), '1 GB of other output'])
-    if (spawnSync(process.execPath, [outfile, format], { stdio: 'inherit' }).status !== 0) process.exitCode = 1;
-}
-
 try {
   const [format] = process.argv.slice(2);
   if (format) await measure(format);
-  else await measureEach();
+  else await runEachAlone(import.meta.filename, [...Object.keys(FORMATS), '1 GB of other output']);
 } finally {
   fs.rmSync(dir, { recursive: true });
 }

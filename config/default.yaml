@@ -12,6 +12,7 @@ gates: {}
 allowRedBase: false
 copy: []
 tests: { baseFailures: stop, proof: veto, mutants: veto, acceptedChanges: merge }
+preview: { pages: [/] }
 
 holdLabels: [do-not-merge, hold, blocked]
 needsPerson: { paths: [], exceptions: false }

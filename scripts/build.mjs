@@ -14,12 +14,13 @@ await build({
     opencode: 'src/commands/opencode/plugin.ts',
     'opencode-step': 'src/commands/opencode/step.ts',
     relay: 'src/agents/relay-main.ts',
+    visit: 'src/project/preview/visit-main.ts',
   },
   outdir: 'dist',
   splitting: true,
   format: 'esm',
   // They find their binaries beside their own files.
-  external: ['fs-native-extensions', '@ast-grep/*'],
+  external: ['fs-native-extensions', '@ast-grep/*', 'playwright-core'],
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

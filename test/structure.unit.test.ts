@@ -13,7 +13,7 @@ const LAYERS = [
   ['session'],
   ['agents', 'forge'],
   ['workspace'],
-  ['git', 'sandbox', 'journal', 'mutation'],
+  ['git', 'sandbox', 'journal', 'mutation', 'comparison'],
   ['exec', 'toolchains'],
   ['config'],
   ['support'],

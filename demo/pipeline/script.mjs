@@ -1,4 +1,5 @@
-// What the demo's agents do in each round: a fix that breaks a test, then half a fix, then the whole one.
+// What the demo's agents do in each round: a fix that breaks a test, then one that passes the tests and the review but
+// drops fractions, then the right one.
 const median = (sorted, result) => `export function median(numbers) {
   const sorted = ${sorted};
   const middle = Math.floor(sorted.length / 2);
@@ -15,10 +16,8 @@ ${lines.join('\n')}
 const BY_VALUE = "test('numbers sort by value', () => assert.equal(median([2, 10, 33]), 10));";
 const UNTOUCHED = "test('the input is left alone', () => assert.equal(median(Object.freeze([3, 1, 2])), 2));";
 const TITLE = 'TITLE: Sort a copy by value in median()';
-const requirements = (leftAlone) => [
-  { text: 'numbers above 9 give the right median', met: true },
-  { text: "the caller's array keeps its order", met: leftAlone },
-];
+const TESTS = { 'test/order.test.js': tests(BY_VALUE, UNTOUCHED) };
+const DESCRIPTION = 'median() sorted numbers as text, and in place. It now sorts a copy by value.';
 
 export const implementer = {
   1: {
@@ -26,50 +25,53 @@ export const implementer = {
     say: `${TITLE}\n\nSorted by value and simplified the return.`,
   },
   2: {
-    write: { 'lib/median.js': median('numbers.sort((a, b) => a - b)', MIDDLE), 'test/order.test.js': tests(BY_VALUE) },
-    say: `${TITLE}\n\nmedian() sorted numbers as text.\n\nANSWERS: Restored the even case and added a test for numbers above 9.`,
+    write: { 'lib/median.js': median('Int32Array.from(numbers).sort()', MIDDLE), ...TESTS },
+    say: `${TITLE}\n\n${DESCRIPTION}\n\nANSWERS: Restored the even case and added tests.`,
   },
   3: {
-    write: {
-      'lib/median.js': median('numbers.toSorted((a, b) => a - b)', MIDDLE),
-      'test/order.test.js': tests(BY_VALUE, UNTOUCHED),
-    },
-    say: `${TITLE}\n\nmedian() sorted numbers as text, and in place. It now sorts a copy by value.\n\nANSWERS: A test on a frozen array holds it to that.`,
+    write: { 'lib/median.js': median('numbers.toSorted((a, b) => a - b)', MIDDLE), ...TESTS },
+    say: `${TITLE}\n\n${DESCRIPTION}\n\nANSWERS: Fractions are kept again. What still differs is what the issue asks for.`,
   },
 };
 
+const COMPARISON = {
+  file: 'compare.js',
+  run: 'node compare.js',
+  content: `import { median } from './lib/median.js';
+
+const show = (numbers) => console.log(\`median([\${numbers.join(', ')}]) =\`, median(numbers));
+const values = [1, 2, 3, 5, 8, 10, 13, 21, 34, 100];
+for (const a of values) for (const b of values) for (const c of values) show([a, b, c]);
+for (const numbers of [[], [0], [-1], [0.5]]) show(numbers);
+`,
+};
+
+const verdict = (summary, more) => ({
+  verdict: {
+    summary,
+    changesBehavior: true,
+    requirements: [
+      { text: 'numbers above 9 give the right median', met: true },
+      { text: "the caller's array keeps its order", met: true },
+    ],
+    findings: [],
+    ...more,
+  },
+});
+const finding = (dimension, severity, problem) => ({
+  findings: [{ dimension, severity, file: 'lib/median.js', line: 2, problem }],
+});
+
 export const reviewer = {
-  2: {
-    verdict: {
-      summary: "The order is right now, but the caller's array is still sorted in place.",
-      changesBehavior: true,
-      requirements: requirements(false),
-      findings: [
-        {
-          dimension: 'tests',
-          severity: 'minor',
-          file: 'test/order.test.js',
-          line: 5,
-          problem: 'No test checks that the input keeps its order.',
-          fix: 'Call median() on a frozen array.',
-        },
-      ],
-    },
-  },
-  3: {
-    verdict: {
-      summary: 'Both faults are fixed and tested.',
-      changesBehavior: true,
-      requirements: requirements(true),
-      findings: [
-        {
-          dimension: 'style',
-          severity: 'suggestion',
-          file: 'lib/median.js',
-          line: 1,
-          problem: 'A comment could say what an empty array gives.',
-        },
-      ],
-    },
-  },
+  2: (prompt) =>
+    prompt.includes('Doubt difference-1')
+      ? verdict(
+          'I missed this: one of the differences is not asked for.',
+          finding('correctness', 'major', 'median([0.5]) was 0.5, and is now 0.'),
+        )
+      : verdict('Both faults are fixed and tested.', { comparisons: [COMPARISON] }),
+  3: verdict('Only the order of numbers above 9 differs now.', {
+    ...finding('style', 'suggestion', 'A comment could say why the sort needs a function.'),
+    accepted: [{ doubt: 'difference-1', reason: 'Numbers now sort by value.', asked: 'is wrong for numbers above 9' }],
+  }),
 };

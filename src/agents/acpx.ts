@@ -1,5 +1,5 @@
 import { Output } from '../exec/output.ts';
-import type { Ran } from '../sandbox/sandbox.ts';
+import { mergeAccess, type Ran } from '../sandbox/sandbox.ts';
 import type { AgentAnswer, AgentRequest } from './agent.ts';
 import { Conversation } from './conversation.ts';
 import { acpxInput, blameImages } from './images.ts';
@@ -8,7 +8,7 @@ import { onlyReads } from './profiles.ts';
 
 /** One `acpx exec`. */
 export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer> {
-  const { agent, role, round, prompt, images = [], workspace, checkout } = request;
+  const { agent, role, round, prompt, images = [], workspace, checkout, beside } = request;
   using launch = await launchOf(workspace, checkout, agent);
   const { profile, model } = launch;
   const mode = await chooseMode(launch, role);
@@ -31,7 +31,11 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
     onStderr: (lines: string) => conversation.readStderr(lines),
   };
   try {
-    const ran = await workspace.run(checkout, invocation, launch.access);
+    const ran = await workspace.run(
+      checkout,
+      invocation,
+      mergeAccess(launch.access, { writable: beside ? [beside.dir] : [] }),
+    );
     return blameImages(withCause(conversation.answer(ran), ran, launch), images);
   } catch (error) {
     const answer = conversation.answer({ code: undefined, timedOut: false });

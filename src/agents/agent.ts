@@ -17,6 +17,8 @@ export interface AgentRequest {
   images?: Image[];
   workspace: Workspace;
   checkout: Checkout;
+  /** Another one that it may write. */
+  beside?: Checkout | undefined;
   transcriptFile: string;
   /** Told of each tool call, for live progress. */
   onActivity(title: string): void;

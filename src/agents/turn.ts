@@ -33,7 +33,7 @@ export interface TurnContext {
   onActivity(title: string): void;
 }
 
-export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout' | 'images'> {
+export interface Turn<Value> extends Pick<AgentRequest, 'agent' | 'role' | 'round' | 'checkout' | 'beside' | 'images'> {
   /** Where its prompts and transcripts are archived. */
   dir: string;
   /** Runs before every attempt, and decides what it inherits from the last. `agent` may be a stand-in. */

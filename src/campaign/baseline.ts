@@ -22,7 +22,7 @@ export async function measureBaseline(
 ): Promise<Omit<Baseline, 'fingerprint'>> {
   const { workspace, objective, journal, state } = campaign;
   const logDir = path.join(journal.dir, `baseline-${state.segments.length + 1}`);
-  const allFiles = [...files.harness, ...files.holdout];
+  const allFiles = Object.values(files).flat();
   await noteUncommitted(campaign, allFiles);
   await campaign.record({ type: 'waiting', what: 'the gates on the baseline' });
   for (const text of (await runBaseline(workspace, commit, logDir)).notes) await campaign.note(text);

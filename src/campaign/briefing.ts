@@ -24,6 +24,7 @@ export function briefing(campaign: Campaign, { iteration, kind }: Assignment, ot
     iteration,
     kind: kind ?? '',
     others: block(others.map(describeAssignment).join('\n')),
+    compare: objective.compare ?? '',
     hasHoldout: objective.holdout !== undefined,
     hasHidden: (objective.hide ?? []).length > 0,
     program: rules.program,

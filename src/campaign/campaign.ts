@@ -62,8 +62,8 @@ export function segmentOf({ state }: Campaign): Segment {
   return state.segments.at(-1) as Segment;
 }
 
-/** The files of the harness and of the holdout, as they were at the baseline. */
+/** The files of the harness and of the holdout, as they were at the baseline, and those of the comparison. */
 export function measuringFilesOf(campaign: Campaign): HarnessFile[] {
   const { harnessFiles = [], holdout } = segmentOf(campaign).baseline;
-  return [...harnessFiles, ...(holdout?.harnessFiles ?? [])];
+  return [...harnessFiles, ...(holdout?.harnessFiles ?? []), ...(campaign.state.opened?.comparingFiles ?? [])];
 }

@@ -6,6 +6,7 @@ export const objectiveSchema = z.object({
   goal: prose,
   harness: z.string(),
   holdout: z.string().optional(),
+  compare: z.string().optional(),
   /** Absent where the harness prints only one. */
   metric: z.string().optional(),
   direction: z.enum(['lower', 'higher']),
@@ -95,6 +96,8 @@ export const campaignEventSchema = z.discriminatedUnion('type', [
     plan: objectiveSchema,
     /** The part of the objective that came from flags, which later starts need not repeat. */
     given: objectiveSchema.partial().optional(),
+    /** The files that the plan's `compare` runs. */
+    comparingFiles: calibrationSchema.shape.harnessFiles,
     /** The experiments that were under way went with their workspace. */
     lostPending: z.boolean().optional(),
   }),

@@ -7,10 +7,9 @@ import path from 'node:path';
 import prettyMs from 'pretty-ms';
 import { Output } from '../exec/output.ts';
 import type { Revision } from '../git/change.ts';
-import type { Checkout, Installation } from '../git/checkout.ts';
-import { describeFailure, failedGate } from '../project/gate-result.ts';
-import { setUpCheckout } from '../project/installation.ts';
-import { build } from '../project/run-gate.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { describeFailure } from '../project/gate-result.ts';
+import { Stage } from '../project/stage.ts';
 import { layerOf } from '../sandbox/caches.ts';
 import { timeAwake } from '../support/clock.ts';
 import { removeTree } from '../support/remove.ts';
@@ -33,18 +32,12 @@ interface Sides {
   logDir: string;
 }
 
-/** A checkout just after its build: what git tracks there, and what it ignores. */
-interface Built {
-  revision: Revision;
-  untracked: string[];
-}
-
 /** Serves one comparison. Each side is built once, and put back to that state before each run. */
 export class HarnessRunner {
   runs = 0;
   /** How long the last run took, in milliseconds. */
   duration = 0;
-  private readonly built = new Map<Side, Built>();
+  private readonly built = new Map<Side, Stage>();
 
   constructor(
     private readonly workspace: Workspace,
@@ -68,7 +61,7 @@ export class HarnessRunner {
     try {
       const checkout = this.workspace.checkout('rig/harness');
       const built = this.built.get(side);
-      if (built) await this.restore(checkout, built);
+      if (built) await built.restore();
       else this.built.set(side, await this.build(checkout, side));
       return await this.run(checkout, side, harness);
     } finally {
@@ -76,30 +69,11 @@ export class HarnessRunner {
     }
   }
 
-  private async build(checkout: Checkout, side: Side): Promise<Built> {
-    const { workspace } = this;
+  private async build(checkout: Checkout, side: Side): Promise<Stage> {
     const { revisions, logDir } = this.sides;
-    const revision = revisions[side];
-    const result =
-      failedGate(await setUpCheckout(workspace, checkout, revision, logDir, { fresh: true })) ??
-      (await build(workspace, checkout, path.join(logDir, `build-${side}.log`)));
-    if (result?.status === 'failed') throw new Crash(describeFailure(result));
-    // A build may also rewrite tracked files.
-    const commit = result
-      ? await workspace.store.git.text(['commit-tree', '-p', revision.commit, '-m', 'Built', await checkout.snapshot()])
-      : revision.commit;
-    return { revision: { ...revision, commit }, untracked: await checkout.untracked() };
-  }
-
-  /** A reset spares what setup made. For this one, what the build made counts as that too. */
-  private async restore(checkout: Checkout, { revision, untracked }: Built): Promise<void> {
-    const installation = checkout.installation as Installation;
-    checkout.installation = { ...installation, made: untracked };
-    try {
-      await this.workspace.reset(checkout, revision);
-    } finally {
-      checkout.installation = installation;
-    }
+    const stage = await Stage.open(this.workspace, checkout, revisions[side], path.join(logDir, `build-${side}.log`));
+    if (stage.failure) throw new Crash(describeFailure(stage.failure));
+    return stage;
   }
 
   private async run(checkout: Checkout, side: Side, { role, command, wanted }: Harness): Promise<Reading> {

@@ -12,7 +12,7 @@ import type { Calibration, Objective } from './events.ts';
 
 export type HarnessFile = NonNullable<Calibration['harnessFiles']>[number];
 
-export type HarnessFiles = Record<'harness' | 'holdout', HarnessFile[]>;
+export type HarnessFiles = Record<'harness' | 'holdout' | 'compare', HarnessFile[]>;
 
 /** Beside a score.sh, an autoresearch.sh is usually the loop that called it. */
 const USUAL_NAMES = ['score.sh', 'autoresearch.sh', '.auto/measure.sh'];
@@ -37,11 +37,12 @@ export function findHarness(root: string): string {
 export async function storeHarnesses(
   store: Store,
   root: string,
-  { harness, holdout }: Objective,
+  { harness, holdout, compare }: Objective,
 ): Promise<HarnessFiles> {
   return {
     harness: await storeHarness(store, root, harness),
     holdout: holdout ? await storeHarness(store, root, holdout) : [],
+    compare: compare ? await storeHarness(store, root, compare) : [],
   };
 }
 

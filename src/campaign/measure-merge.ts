@@ -30,8 +30,7 @@ export async function measureMerge(
 ): Promise<Measurement> {
   const { store, home, project } = session.workspace;
   const { objective } = segment;
-  const { harness, holdout } = await storeHarnesses(store, project.root, objective);
-  const files = [...harness, ...holdout];
+  const files = Object.values(await storeHarnesses(store, project.root, objective)).flat();
   const isOutsideScope = (file: string): boolean => scopeRule(objective, files)(file).length > 0;
 
   const submitted = (await home.head(branch)) ? await home.fetch(branch) : best;
@@ -45,11 +44,12 @@ export async function measureMerge(
   const shared = (await changesByHand(store, { base, commit: unreviewed }, keeps)).filter(({ path }) =>
     isOutsideScope(path),
   );
+  const reference = await store.graft(base, shared, (file) => file.after);
   const found = await measure(session, {
     // A gain that is small beside the noise must not be given up as readily as one idea among many.
     objective: { ...objective, evidence: objective.evidence === 'default' ? 'long' : objective.evidence },
     segment,
-    commits: { best: await store.graft(base, shared, (file) => file.after), candidate: commit },
+    commits: { best: reference, candidate: commit, reference },
     files,
     logDir,
     seed: commit,
@@ -57,12 +57,16 @@ export async function measureMerge(
   const lines = [
     `Measured by \`${oneLine(objective.harness)}\` on the code that merges, against ${short(base)}: ${found.reason}`,
     ...describeHoldout(found),
+    ...(objective.compare && found.status === 'keep'
+      ? [`\`${oneLine(objective.compare)}\` prints the same results on both.`]
+      : []),
     ...naming(
       'Both sides were measured with the edits to',
       shared.map(({ path }) => path),
     ),
   ];
   if (found.status !== 'keep') {
+    if (found.status === 'checks_failed') return { ok: false, reason: `The results have changed. ${found.reason}` };
     const verdict = found.status === 'crash' ? 'The gain cannot be confirmed' : 'The gain has gone';
     return { ok: false, reason: `${verdict}. ${lines.join('\n')}\nThe output is in ${logDir}.` };
   }

@@ -9,6 +9,7 @@ import { beats, type Comparison, type Side, seekGain, seekLoss } from './metric/
 import { brokenConstraints } from './metric/constraints.ts';
 import type { Reading } from './metric/reader.ts';
 import { mediansOf, metricOf } from './metric/readings.ts';
+import { otherResults } from './same-results.ts';
 import type { Segment } from './state.ts';
 import { describeChange, describeConfidence } from './views/figures.ts';
 
@@ -18,8 +19,9 @@ const SMALL_COUNT = 10;
 export interface Contest {
   objective: Objective;
   segment: Segment;
-  commits: Record<Side, string>;
-  /** The files of the harness and the holdout. */
+  /** A gain must keep the results of `reference`. */
+  commits: Record<Side | 'reference', string>;
+  /** The files of the harness, the holdout and the comparison. */
   files: HarnessFile[];
   logDir: string;
   seed: string;
@@ -47,6 +49,9 @@ export async function measure(session: Session, contest: Contest): Promise<Asses
   const onHarness = await contrast(session, contest, runner, 'harness');
   if (onHarness instanceof Crash) return { status: 'crash', reason: onHarness.message, runs: runner.runs };
   const found = decide(contest, onHarness);
+  const { compare: run } = objective;
+  const unlike = found.status === 'keep' && run && (await otherResults(session, commits, { run, files, logDir }));
+  if (unlike) return { ...found, status: 'checks_failed', reason: unlike, runs: runner.runs };
   if (found.status !== 'keep' || !objective.holdout || !segment.baseline.holdout)
     return { ...found, runs: runner.runs };
 

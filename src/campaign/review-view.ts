@@ -32,8 +32,10 @@ async function askThere(view: AgentView, objective: Objective, ask: Ask, request
   // The pipeline takes out the instructions and settings that setup leaves for an agent.
   const fromSetup = [...(standIn.installation?.made ?? []), ...AGENT_SETTINGS];
   standIn.remove(fromSetup.filter((file) => !fs.existsSync(path.join(checkout.dir, file))));
+  const beside = request.beside && view.workspace.checkout(path.basename(request.beside.dir));
+  if (beside) await view.show(beside, { commit: base, harness }, path.dirname(request.transcriptFile));
   try {
-    return await ask({ ...request, workspace: view.workspace, checkout: standIn });
+    return await ask({ ...request, workspace: view.workspace, checkout: standIn, beside });
   } finally {
     const edited = await store.graft(commit, await view.editsIn(standIn, shown), (file) => file.after);
     await checkout.reset(edited, base, await workspace.origin.git());

@@ -12,6 +12,7 @@ import { type HarnessFile, type HarnessFiles, storeHarnesses } from './harness.t
 import { CAMPAIGN_JOURNAL, type CampaignJournal, readStarts } from './journal.ts';
 import { parseConstraint } from './metric/constraints.ts';
 import { chooseObjective } from './objective.ts';
+import { requireResults } from './same-results.ts';
 import { checkHiding, checkScope } from './scope.ts';
 
 /** Opens the campaign, new or not, and leaves it with a baseline that fits the objective. */
@@ -22,7 +23,7 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
   const { name, workspace, state } = campaign;
   const head = await fetchHead(campaign);
   const files = await storeHarnesses(workspace.store, options.project.root, objective);
-  const harness = [...files.harness, ...files.holdout];
+  const harness = Object.values(files).flat();
   const committed = await workspace.store.files(head);
   const warnings = [
     ...checkScope(objective, harness, [...committed, ...harness.map((file) => file.path), ...campaign.settings.copy]),
@@ -33,7 +34,8 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
     false,
   );
   const format = CAMPAIGN_JOURNAL.version;
-  await campaign.record({ type: 'opened', format, name, branch, plan: objective, given, lostPending });
+  const comparingFiles = files.compare;
+  await campaign.record({ type: 'opened', format, name, branch, plan: objective, given, comparingFiles, lostPending });
   for (const text of [...campaign.notes, ...warnings]) await campaign.note(text);
 
   const segment = state.segments.at(-1);
@@ -48,6 +50,12 @@ export async function start(options: CampaignOptions, journal: CampaignJournal):
       ? await bringInHead(campaign, work, head, harness)
       : work;
   const ready = withWorkspace(campaign, await checkProject(campaign, commit, head));
+  if (objective.compare)
+    await requireResults(ready, commit, {
+      run: objective.compare,
+      files: harness,
+      logDir: path.join(journal.dir, 'baseline'),
+    });
   const baseline = hasBaseline ? undefined : await measureBaseline(ready, commit, files);
   checkConstraints(ready, baseline ?? segmentOf(ready).baseline);
   if (baseline) await ready.record({ ...baseline, fingerprint });
@@ -63,7 +71,7 @@ function fingerprintOf({ harness, holdout, direction }: Objective, files: Harnes
 
 /** A campaign merges nothing by itself, so it may go without tests if the user says so, or if it began without. */
 async function checkProject(
-  { workspace, settings, state, journal, note, record }: Campaign,
+  { workspace, objective, settings, state, journal, note, record }: Campaign,
   commit: string,
   head: string,
 ): Promise<Workspace> {
@@ -73,7 +81,7 @@ async function checkProject(
   const trusting = workspace.with({ trusts: (base) => base === head });
   const read = await readProject(trusting, commit, path.join(journal.dir, 'baseline'), { needsTests, onWait });
   for (const text of read.notes) await note(text);
-  if (!read.workspace.hasTests)
+  if (!read.workspace.hasTests && !objective.compare)
     await note('There is no test command, so nothing checks that a gain keeps the results.');
   return read.workspace;
 }

@@ -33,6 +33,7 @@ export async function submissionOf(
   const body = [
     plan.goal,
     '\nThis is an optimization: results must stay the same, and the gain must not come from fitting the harness.',
+    'A gain that changes results is the commonest fault of such a change, so its review needs comparisons.',
     'Leave the harness as it is. The gain is measured again on what merges, so put no figures in a title or a description.\n',
     ...improved.flatMap(measurementsOf),
     '',

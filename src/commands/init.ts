@@ -11,7 +11,8 @@ import { readBundled } from '../support/package.ts';
 import { fillTemplate } from '../support/template.ts';
 import { readTextIfAny } from '../support/text.ts';
 import { Folder } from '../toolchains/kind.ts';
-import { hasTests, type Suite } from '../workspace/suite.ts';
+import { KINDS } from '../toolchains/toolchains.ts';
+import { fromRoot, hasTests, type Suite } from '../workspace/suite.ts';
 import { findOwnAddress, stepsLeft, WORKFLOW_FILE, workflowText } from './action/workflow.ts';
 import type { Flags } from './context.ts';
 import { print, printJson } from './terminal.ts';
@@ -27,11 +28,14 @@ export async function init(flags: InitFlags): Promise<number> {
     '--others',
     '--exclude-standard',
   ]);
-  const suites = suitesFor(new Folder(root, listed), { gates: {} });
-  const files = Object.entries(await filesToWrite(root, suites, flags)).map(([file, text]) => ({
-    file,
-    written: writeIfAbsent(path.join(root, file), text),
-  }));
+  const folder = new Folder(root, listed);
+  const suites = suitesFor(folder, { gates: {} });
+  const files = Object.entries(await filesToWrite(root, configText(suites, previewOf(folder, suites)), flags)).map(
+    ([file, text]) => ({
+      file,
+      written: writeIfAbsent(path.join(root, file), text),
+    }),
+  );
   const next = flags.action
     ? stepsLeft(readTextIfAny(path.join(root, WORKFLOW_FILE)) ?? '')
     : ['Check the set-up with `autoresearch doctor`.', 'Run an issue with `autoresearch 21`.'];
@@ -53,10 +57,10 @@ export async function init(flags: InitFlags): Promise<number> {
 }
 
 /** Where the project has one under its other name, that name is used: a second file would clash with it or hide it. */
-async function filesToWrite(root: string, suites: Suite[], flags: InitFlags): Promise<Record<string, string>> {
+async function filesToWrite(root: string, config: string, flags: InitFlags): Promise<Record<string, string>> {
   const programs = ['.autoresearch/program.md', 'program.md'].filter((file) => fs.existsSync(path.join(root, file)));
   return {
-    [configFiles(root)[0] ?? '.autoresearch/config.yaml']: configText(suites),
+    [configFiles(root)[0] ?? '.autoresearch/config.yaml']: config,
     '.autoresearch/config.schema.json': `${JSON.stringify(configJsonSchema(), null, 2)}\n`,
     [programs[0] ?? '.autoresearch/program.md']: readBundled('program.md'),
     ...(flags.action ? { [WORKFLOW_FILE]: workflowText(await findOwnAddress(process.env)) } : {}),
@@ -64,14 +68,27 @@ async function filesToWrite(root: string, suites: Suite[], flags: InitFlags): Pr
 }
 
 /** Written so that it means the same as detection does, once its # signs are removed. */
-function configText(suites: Suite[]): string {
+function configText(suites: Suite[], preview: object | undefined): string {
   const settings = suites.map(({ dir, kind, commands: { setup, ...gates } }) => ({ dir, kind, setup, gates }));
   const { dir, setup, gates } = settings[0] as (typeof settings)[number];
   const isPlain = suites.length === 1 && dir === '.';
   const plain = { setup, gates: { ...gates, test: gates.test || 'make test' } };
   const yaml = stringify(isPlain ? plain : { suites: settings }, { lineWidth: 0 });
-  const values = { hasTests: hasTests(suites), commands: yaml.trimEnd().split('\n') };
+  const values = {
+    hasTests: hasTests(suites),
+    commands: yaml.trimEnd().split('\n'),
+    hasPreview: preview !== undefined,
+    preview: stringify({ preview }, { lineWidth: 0 }).trimEnd().split('\n'),
+  };
   return fillTemplate(readBundled('config/templates/config.yaml.mustache'), values);
+}
+
+function previewOf(root: Folder, suites: Suite[]): object | undefined {
+  const [preview] = suites.flatMap((suite) => {
+    const server = KINDS.find(({ name }) => name === suite.kind)?.preview?.(root.at(suite.dir));
+    return server ? { start: fromRoot(suite, server.start), url: `http://localhost:${server.port}`, pages: ['/'] } : [];
+  });
+  return preview;
 }
 
 function writeIfAbsent(file: string, text: string): boolean {

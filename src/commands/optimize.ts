@@ -72,8 +72,8 @@ export function reportCampaign(result: CampaignResult, flags: Flags): number {
 
 /** `--submit` on a finished campaign, with no word on what to optimize, sends it as it is. */
 function finishedBefore({ project, flags, restart }: CampaignOptions): CampaignResult | undefined {
-  const { harness, holdout, hide, metric, direction, iterations, time } = flags;
-  if (restart || (harness ?? holdout ?? hide ?? metric ?? direction ?? iterations ?? time) !== undefined)
+  const { harness, holdout, compare, hide, metric, direction, iterations, time } = flags;
+  if (restart || (harness ?? holdout ?? compare ?? hide ?? metric ?? direction ?? iterations ?? time) !== undefined)
     return undefined;
   const archiveDir = campaignDir(project.logsDir, chooseName(project, flags));
   // If it is damaged, running it says so.

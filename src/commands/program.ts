@@ -126,6 +126,7 @@ function defineProgram(onExit: (code: number) => void): Command {
   ])
     .option('--harness <command>', 'prints the metric (default: score.sh, else autoresearch.sh)')
     .option('--holdout <command>', 'a second harness, which agents do not see and a gain must not lose on')
+    .option('--compare <command>', "prints results, which a gain must leave as the baseline's are")
     .option('--metric <name>', "which of the harness's metrics to improve")
     .option('--direction <direction>', 'lower or higher')
     .option('--scope <globs...>', 'the files that agents may change')

@@ -6,6 +6,7 @@ const KINDS = ['algorithm', 'data layout', 'caching', 'parameters', 'removing wo
 export const optimizeSchema = z.strictObject({
   harness: text.optional().describe('The command that prints the metric. score.sh or autoresearch.sh when absent.'),
   holdout: text.optional().describe('A second harness for the same metric, whose numbers agents never learn.'),
+  compare: text.optional().describe("A command that prints results, which a gain must leave as the baseline's are."),
   metric: text.optional().describe("Which of the harness's metrics to improve."),
   direction: z.enum(['lower', 'higher']).optional().describe('Which way is better.'),
   scope: list.describe('Globs for the files that experiments may change.'),

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { optimizeSchema } from './optimize-schema.ts';
 import { command, deadline, duration, flag, folder, hosts, list, number, text, wholeNumber } from './values.ts';
 
+const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:\/|$)/;
+
 const weight = number(z.number().min(0).multipleOf(0.01), 'a percentage');
 
 const agentSchema = z.strictObject({
@@ -21,6 +23,23 @@ const suiteSchema = z.strictObject({
   gates: gatesSchema.optional().describe('Its commands that must exit 0. Each is detected when absent.'),
   paths: list.optional().describe("Globs for other suites' files that can affect it, where that cannot be seen."),
 });
+
+const previewSchema = z
+  .strictObject({
+    start: command.optional().describe("The command that serves the project's pages, such as npm run dev."),
+    url: text
+      .refine((url) => LOOPBACK.test(url) && URL.canParse(url), {
+        error: 'expected an address on this machine, such as http://localhost:5173',
+      })
+      .optional()
+      .describe('Where it serves them.'),
+    pages: list
+      .refine((pages) => pages.length > 0 && pages.every((page) => /^\/(?![/\\])/.test(page)), {
+        error: 'expected paths such as [/, /settings]',
+      })
+      .describe('The pages to compare with the base.'),
+  })
+  .refine(({ start, url }) => start === '' || !start === !url, { error: 'expected both start and url' });
 
 export const settingsSchema = z.strictObject({
   rotation: list
@@ -55,10 +74,11 @@ export const settingsSchema = z.strictObject({
     baseFailures: z.enum(['stop', 'tolerate']).describe('What happens when some tests already fail on the base.'),
     mutants: z
       .enum(['veto', 'note', 'off'])
-      .describe('What happens when no test notices that a changed function is made wrong.'),
+      .describe('What happens when no test notices that a changed branch is made wrong.'),
     proof: z.enum(['veto', 'note']).describe('What happens when the tests pass without the change.'),
     acceptedChanges: z.enum(['merge', 'person']).describe('Who merges once the reviewer accepts a test change.'),
   }),
+  preview: previewSchema,
   holdLabels: list.describe('Labels on the issue or the pull request that stop a merge.'),
   needsPerson: z.strictObject({
     paths: list.describe('Globs for files whose change a person must merge or approve.'),

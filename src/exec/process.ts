@@ -19,6 +19,8 @@ export interface Invocation {
   /** Only time awake counts. */
   timeout: number;
   signal: AbortSignal;
+  /** Ends the command early, which is no error. */
+  until?: AbortSignal | undefined;
   /** Each is given whole lines, one or many at a time. */
   onStdout(lines: string): void;
   onStderr(lines: string): void;
@@ -34,7 +36,7 @@ export interface Exit {
 
 /** When this settles, nothing that the command started is still running. Throws when interrupted, or if a reader did. */
 export async function runProcess(invocation: Invocation): Promise<Exit> {
-  const { command, cwd, env, input, timeout, signal, onServer } = invocation;
+  const { command, cwd, env, input, timeout, signal, until, onServer } = invocation;
   const [file = '', ...args] = command;
   signal.throwIfAborted();
   const pipes = await openPipes(invocation.onStdout, invocation.onStderr);
@@ -54,7 +56,8 @@ export async function runProcess(invocation: Invocation): Promise<Exit> {
   const timers = new AbortController();
   const after = (delay: number): Promise<unknown> =>
     waitAwake(delay, { signal: timers.signal }).then(() => 'late', noop);
-  const interrupted = signal.aborted || once(signal, 'abort', { signal: timers.signal }).catch(noop);
+  const stop = until ? AbortSignal.any([signal, until]) : signal;
+  const interrupted = stop.aborted || once(stop, 'abort', { signal: timers.signal }).catch(noop);
   const exited = Promise.race([child, once(child, 'exit').catch(noop)]);
 
   const timedOut = (await Promise.race([exited, interrupted, after(timeout)])) === 'late';

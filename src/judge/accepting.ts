@@ -14,7 +14,7 @@ export interface Accepting {
 
 /** `askingWords` are the texts that may be quoted: the issue, and the maintainers' remarks. */
 export function acceptancesIn(
-  { accepted, withdrawnProbes = [] }: Verdict,
+  { accepted, changesBehavior, withdrawnProbes = [] }: Verdict,
   doubts: Doubt[],
   askingWords: string[],
   reviewer: Pick<Acceptance, 'name' | 'round'>,
@@ -26,10 +26,17 @@ export function acceptancesIn(
   );
   const claims: Verdict['accepted'] = [...accepted, ...withdrawals];
   const accepting: Accepting = { acceptances: [], rejections: [] };
+  const isDenied = (doubt: Doubt): boolean => doubt.isBehavior === true && !changesBehavior;
+  for (const doubt of doubts.filter(isDenied)) {
+    const isClaimed =
+      doubt.accepted?.by === 'reviewer' || claims.some(({ doubt: id }) => id.toLowerCase() === doubt.id);
+    const why = `${doubt.id} shows that behavior changes, so it is not accepted while "changesBehavior" is false.`;
+    if (isClaimed) accepting.rejections.push(why);
+  }
   for (const { doubt: id, reason, asked } of claims) {
     const doubt = doubts.find((one) => one.id === id.toLowerCase());
     // The prompt said that accepting these does not count, and a second look would not change that.
-    if (doubt?.accepted || doubt?.beyondReviewer) continue;
+    if (doubt && (doubt.accepted || doubt.beyondReviewer || isDenied(doubt))) continue;
     const isQuoted = asked !== undefined && isQuoteOf(asked, askingWords);
     if (!doubt) accepting.rejections.push(`There is no doubt "${oneLine(id, 80)}". Name each by its own id.`);
     else if (doubt.needsQuote && !isQuoted) accepting.rejections.push(describeBadQuote(doubt, asked));

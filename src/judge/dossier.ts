@@ -36,11 +36,17 @@ export function resultsOf({ screening = [], evidence = [], verdicts, acceptances
   return [...screening, ...evidence].map((result) =>
     result.onlyIfBehaviorChanges && keepsBehavior
       ? { ...result, summary: 'not needed, as behavior does not change', basis: 'reviewer', doubts: [] }
-      : { ...result, doubts: result.doubts.map((doubt) => ({ ...doubt, accepted: acceptanceOf(doubt, acceptances) })) },
+      : {
+          ...result,
+          doubts: result.doubts.map((doubt) => ({
+            ...doubt,
+            accepted: acceptanceOf(doubt, acceptances, keepsBehavior),
+          })),
+        },
   );
 }
 
 /** Whether a reviewer handed in something for the program to run. */
 export function awaitsEvidence({ verdicts, evidence }: Dossier): boolean {
-  return !evidence && verdicts.some(({ probes = [] }) => probes.length > 0);
+  return !evidence && verdicts.some(({ probes = [], comparisons = [] }) => probes.length + comparisons.length > 0);
 }

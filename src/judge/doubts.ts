@@ -11,6 +11,8 @@ export const doubtSchema = z.object({
   text: prose,
   /** Code or output, to be shown as it is. */
   detail: prose.default(''),
+  /** The program that found it, for agents to read. */
+  source: prose.optional(),
   /** What its author can do about it. */
   remedy: prose.default(''),
   /** When a reviewer may accept one of its kind. */
@@ -22,6 +24,8 @@ export const doubtSchema = z.object({
     .optional(),
   /** A reviewer who accepts it must quote the words that ask for it. */
   needsQuote: z.boolean().optional(),
+  /** It shows that behavior changes, so no reviewer who says otherwise can accept it. */
+  isBehavior: z.boolean().optional(),
   /** Why only a maintainer can accept it. */
   beyondReviewer: prose.optional(),
   /** Something is broken, and not only unproven. */
@@ -47,9 +51,10 @@ export function covering(...parts: unknown[]): string {
   return parts.map((part) => `${digest(JSON.stringify(part ?? null)).slice(0, 16)}.`).join('');
 }
 
-export function acceptanceOf(doubt: Doubt, acceptances: Acceptance[]): Acceptance | undefined {
+export function acceptanceOf(doubt: Doubt, acceptances: Acceptance[], keepsBehavior: boolean): Acceptance | undefined {
+  const isReviewers = !doubt.beyondReviewer && !(doubt.isBehavior && keepsBehavior);
   return acceptances.findLast(
-    ({ covers, by }) => covers.startsWith(doubt.covers) && (by === 'maintainer' || !doubt.beyondReviewer),
+    ({ covers, by }) => covers.startsWith(doubt.covers) && (by === 'maintainer' || isReviewers),
   );
 }
 
@@ -78,7 +83,7 @@ export function describeDoubt({ text, detail, beyondReviewer }: Doubt): string {
 }
 
 export function doubtForAuthor(doubt: Doubt): string {
-  return `${describeDoubt(doubt)}\n${doubt.remedy}`.trim();
+  return [describeDoubt(doubt), doubt.remedy, doubt.source].filter(Boolean).join('\n');
 }
 
 export function describeAcceptance({ by, name, reason, asked }: Acceptance): string {

@@ -10,7 +10,6 @@ import type { Policy } from './policy.ts';
 import { openDoubts, type Result, refusalIn, resultSchema } from './result.ts';
 import { type ReviewBrief, review } from './review.ts';
 import type { Candidate, Verifier } from './verifier.ts';
-import { probesIn } from './verifiers/probes.ts';
 
 export type JudgingStep = 'screen' | 'review' | 'gather_evidence' | 'decide';
 
@@ -26,7 +25,8 @@ export function nextStep(dossier: Dossier, policy: Policy, settings: Settings): 
   const hasSlipped =
     rejections.length > 0 && approves(verdicts[0], settings) && openDoubts(resultsOf(dossier)).length > 0;
   const isContradicted = evidence.some(({ secondLook }) => secondLook);
-  const isSettled = verdicts.length > 1 || dossier.isFinal;
+  const mostVerdicts = evidence.some(({ hasUnseenDoubts }) => hasUnseenDoubts) ? 3 : 2;
+  const isSettled = verdicts.length >= mostVerdicts || dossier.isFinal;
   return !isSettled && (hasSlipped || isContradicted) ? 'review' : 'decide';
 }
 
@@ -40,7 +40,7 @@ export function gatherEvidence(
   dossier: Dossier,
   policy: Policy,
 ): Promise<Result[]> {
-  const reviewed = { ...candidate, verdict: dossier.verdicts.at(-1), probes: probesIn(dossier.verdicts) };
+  const reviewed = { ...candidate, verdicts: dossier.verdicts };
   return ask(session, reviewed, policy.review?.evidence ?? [], dossier.screening ?? []);
 }
 

@@ -1,5 +1,7 @@
 // What each loop asks of a candidate, in order.
 import type { Verifier } from './verifier.ts';
+import { comparisons, earlierComparisons } from './verifiers/differences/comparisons.ts';
+import { pages } from './verifiers/differences/pages.ts';
 import { existingTests } from './verifiers/existing-tests.ts';
 import { gates } from './verifiers/gates.ts';
 import { guards, guardsForPeople } from './verifiers/guards.ts';
@@ -15,12 +17,12 @@ export interface Policy {
   review?: { evidence: Verifier[] };
 }
 
-/** What the tests show of a change, once the gates have passed. */
-const SCRUTINY: Verifier[] = [lostTests, earlierProbes, lines, existingTests, proof];
+/** What running a change shows, once the gates have passed. */
+const SCRUTINY: Verifier[] = [lostTests, pages, earlierProbes, lines, existingTests, proof, earlierComparisons];
 
 export const FOR_A_MERGE: Policy = {
   screening: [novelty, guards, gates, ...SCRUTINY],
-  review: { evidence: [probes] },
+  review: { evidence: [probes, comparisons] },
 };
 
 /** For a change that has passed, on a base that has moved since. */

@@ -21,8 +21,8 @@ export const resultSchema = z.object({
   outcome: z.enum(['passed', 'no_change', 'guard_failed', 'gate_failed', 'vetoed']).default('passed'),
   /** A phrase to follow the verifier's name. Empty where there is nothing to tell. */
   summary: prose.default(''),
-  /** What the summary rests on, where that is not something that we ran. */
-  basis: z.enum(['reviewer', 'nothing']).optional(),
+  /** What the summary rests on, where that is not the project's own tests. */
+  basis: z.enum(['comparison', 'reviewer', 'nothing']).optional(),
   /** More lines for the reader. */
   details: z.array(prose).default([]),
   /** What it could not find out, or found and did not hold against the change. */
@@ -31,6 +31,10 @@ export const resultSchema = z.object({
   marks: z.array(z.object({ file: prose, line: z.number(), label: z.string(), text: prose })).default([]),
   /** The state of each line that the change adds or edits. */
   lines: z.array(z.object({ file: prose, state: z.enum(LINE_STATES), from: z.number(), to: z.number() })).default([]),
+  /** Something as the base and the change show it. The files are named from the candidate's folder in the archive. */
+  pictures: z
+    .array(z.object({ title: prose, before: z.string().optional(), after: z.string().optional() }))
+    .default([]),
   /** Each blocks the merge until it is accepted. The later verifiers still run. */
   doubts: z.array(doubtSchema).default([]),
   /** Its doubts fall away if the reviewer says that behavior does not change. */
@@ -39,6 +43,8 @@ export const resultSchema = z.object({
   reasons: z.array(prose).default([]),
   /** What the reviewer is to be shown once more, since it may change the verdict. */
   secondLook: prose.optional(),
+  /** It has doubts that the reviewer could not have known of, which are worth a look even after a second. */
+  hasUnseenDoubts: z.boolean().optional(),
   gates: z.array(gateResultSchema).optional(),
   /** The same findings for programs to read. `--json` prints them. */
   facts: z.record(z.string(), factSchema).default({}),

@@ -17,12 +17,13 @@ import { acceptancesIn } from './accepting.ts';
 import { approves } from './decision.ts';
 import { type Dossier, type Review, resultsOf } from './dossier.ts';
 import { type Doubt, describeAcceptance } from './doubts.ts';
+import { withContents } from './handed-in.ts';
+import { picturesIn } from './pictures.ts';
 import { describeResults, doubtsIn, gatesIn } from './result.ts';
-import { prepareCopy } from './review-copy.ts';
+import { BASE_COPY, prepareCopy } from './review-copy.ts';
 import { diffForReview } from './review-diff.ts';
 import { DIMENSIONS, type Finding, readVerdict, type Verdict } from './verdict.ts';
 import type { Candidate } from './verifier.ts';
-import { withProbeContents } from './verifiers/probes.ts';
 
 const LONGEST_LIST = 20_000;
 const LONGEST_DETAILS = 40_000;
@@ -57,8 +58,13 @@ export async function review(
   const [accepted, open] = partition(doubtsIn(results), (doubt) => doubt.accepted !== undefined);
   const shown = open.slice(0, MOST_DOUBTS);
   const reviewId = randomUUID();
+  const pictures = picturesIn(results, candidate.logDir);
+  const beside = workspace.isSandboxed ? workspace.checkout(BASE_COPY) : undefined;
+  const handedIn = { probes: undefined, comparisons: undefined };
   const values = {
     ...context,
+    ...pictures.values,
+    baseCopy: `../${BASE_COPY}`,
     ...diff.values,
     reviewId,
     mayRun: workspace.isSandboxed,
@@ -79,7 +85,7 @@ export async function review(
     secondLook:
       dossier.verdicts.length > 0 &&
       block([...(dossier.rejections ?? []), ...results.flatMap((result) => result.secondLook ?? [])]),
-    firstVerdict: fenced(JSON.stringify({ ...dossier.verdicts.at(-1), probes: undefined }, null, 1), 'json'),
+    firstVerdict: fenced(JSON.stringify({ ...dossier.verdicts.at(-1), ...handedIn }, null, 1), 'json'),
   };
   const turn = await takeTurn(session, {
     agent,
@@ -87,7 +93,8 @@ export async function review(
     round,
     checkout,
     dir: candidate.logDir,
-    images,
+    beside,
+    images: [...images, ...pictures.images],
     prepare: () => prepareCopy(session, candidate, diff.files),
     prompt: (complaint, taker) =>
       renderPrompt('reviewer', { ...values, complaint, ...instructionsFor(session.rules, taker) }),
@@ -95,7 +102,7 @@ export async function review(
       const question = questionIn(message);
       if (question) return { value: question };
       const verdict = readVerdict(message, reviewId);
-      return 'value' in verdict ? withProbeContents(verdict.value, checkout.dir) : verdict;
+      return 'value' in verdict ? withContents(verdict.value, checkout.dir) : verdict;
     },
   });
   if ('overBudget' in turn) return turn;
@@ -107,11 +114,11 @@ export async function review(
 }
 
 /** Its details are indented, so that no line of a test or its output can pass for a doubt. */
-function listed({ id, text, detail, needsQuote, beyondReviewer }: Doubt, room: number): string {
+function listed({ id, text, detail, source, needsQuote, beyondReviewer }: Doubt, room: number): string {
   const terms = beyondReviewer
     ? `You cannot accept this one; only a maintainer can. ${beyondReviewer}`
     : needsQuote && 'Accepting it needs "asked".';
-  const details = [clip(detail, room), terms].filter(Boolean).join('\n');
+  const details = [clip([detail, source ?? ''].join('\n').trimEnd(), room), terms].filter(Boolean).join('\n');
   return `Doubt ${id}: ${oneLine(text)}${details && `\n${details.replace(/^/gm, '    ')}`}`;
 }
 

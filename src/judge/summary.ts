@@ -1,10 +1,10 @@
 // Why a change can be trusted, and how far. The pull request, the logs, `verify` and the report all show this one summary.
 
-import { compact, uniq } from 'es-toolkit';
+import { compact, partition, uniq } from 'es-toolkit';
 import { bullets, fenced, paragraphs, readable } from '../support/markdown.ts';
 import { clip, count, section } from '../support/text.ts';
 import { type Dossier, resultsOf } from './dossier.ts';
-import { type Acceptance, describeAcceptance } from './doubts.ts';
+import { type Acceptance, type Doubt, describeAcceptance } from './doubts.ts';
 import { doubtsIn, headline, openDoubts, type Result } from './result.ts';
 import { findingsOf } from './score.ts';
 import type { Verdict } from './verdict.ts';
@@ -12,6 +12,7 @@ import type { Verdict } from './verdict.ts';
 const LONGEST_CODE = 1500;
 const HEADINGS = {
   against: 'Found against it',
+  behavior: 'What behaves differently',
   measured: 'Checked by running it',
   word: "Rests on the reviewer's word",
   maintainer: 'Accepted by a maintainer',
@@ -35,17 +36,26 @@ export interface SummaryLine {
 export function summarize(dossier: Dossier): SummaryGroup[] {
   const [results, verdict] = [resultsOf(dossier), dossier.verdicts.at(-1)];
   const kindOf = (result: Result): SummaryGroup['kind'] => {
+    if (result.basis === 'comparison') return 'behavior';
     if (result.outcome !== 'passed' || openDoubts([result]).length > 0) return 'against';
     if (result.basis === 'nothing') return 'gaps';
     return result.basis === 'reviewer' ? 'word' : 'measured';
   };
   const plain = (text: string): SummaryLine => ({ text, details: [] });
+  const [compared, others] = partition(results, ({ basis }) => basis === 'comparison');
+  const inFull = ({ text, detail, accepted }: Doubt): SummaryLine => ({
+    text,
+    details: [accepted ? describeAcceptance(accepted) : 'Nobody has accepted this.'],
+    code: detail || undefined,
+  });
   const acceptedBy = (wanted: Acceptance['by']): SummaryLine[] =>
-    doubtsIn(results).flatMap(({ text, detail, accepted }) =>
-      accepted?.by === wanted ? { text, details: [describeAcceptance(accepted)], code: detail || undefined } : [],
-    );
+    doubtsIn(others)
+      .filter(({ accepted }) => accepted?.by === wanted)
+      .map(inFull);
+  const isUnknown = verdict && !compared.some(({ summary }) => summary);
   const more = {
     against: [],
+    behavior: isUnknown ? [plain('Unknown: nothing was compared with the old code.')] : doubtsIn(compared).map(inFull),
     measured: [],
     word: [...(verdict ? [plain(describeReview(verdict))] : []), ...acceptedBy('reviewer')],
     maintainer: acceptedBy('maintainer'),
@@ -53,7 +63,7 @@ export function summarize(dossier: Dossier): SummaryGroup[] {
   };
   const lineOf = (result: Result): SummaryLine => ({
     text: headline(result),
-    details: [...openDoubts([result]).map(({ text }) => text), ...result.details],
+    details: [...openDoubts(compared.includes(result) ? [] : [result]).map(({ text }) => text), ...result.details],
   });
   return (Object.keys(HEADINGS) as SummaryGroup['kind'][]).flatMap((kind) => {
     const told = results.filter((result) => result.summary && kindOf(result) === kind);

@@ -33,6 +33,7 @@ export const verdictSchema = z.object({
     .nullish()
     .transform((accepted) => accepted ?? []),
   probes: optionalList(z.object({ file: statement, content: prose.nullish() })),
+  comparisons: optionalList(z.object({ file: statement, content: prose.nullish(), run: statement })),
   withdrawnProbes: optionalList(z.object({ file: statement, reason: statement })),
 });
 

@@ -1,9 +1,9 @@
 import type * as z from 'zod';
 import type { ChangedFile, Revision } from '../git/change.ts';
 import type { Session } from '../session/session.ts';
+import type { Dossier } from './dossier.ts';
 import type { Result, resultSchema } from './result.ts';
 import type { Verdict } from './verdict.ts';
-import type { Probe } from './verifiers/probes.ts';
 
 /** A commit on a base, to be judged. */
 export interface Candidate extends Revision {
@@ -14,11 +14,10 @@ export interface Candidate extends Revision {
   logDir: string;
   /** Its tree was judged before. */
   isRepeat?: boolean;
-  /** Present for the evidence. */
-  verdict?: Verdict | undefined;
-  /** The probes that its review handed in, and those that bind it from earlier rounds. */
-  probes?: Probe[];
-  earlierProbes?: Probe[];
+  /** Its own, which are there for the evidence. */
+  verdicts?: Verdict[];
+  /** The candidates before it in the same run. What their reviewers handed in binds it. */
+  earlier?: Dossier[];
 }
 
 /** One question about a candidate. */

@@ -26,6 +26,7 @@ export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun
   const style = readBundled('config/report.css');
   const policy = [
     "default-src 'none'",
+    'img-src data:',
     `style-src ${hashOf(style)}`,
     `script-src 'unsafe-hashes' ${hashOf(NOTE_ADDRESS)}`,
     "base-uri 'none'",

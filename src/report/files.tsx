@@ -29,8 +29,8 @@ export interface Quoted {
 export function quoter(allowance: number): (dir: string, marks?: Mark[]) => Quoted[] {
   let left = allowance;
   return (dir, marks = []) => {
-    // The page shows the verdict itself. The diff is read first, as it matters most.
-    const names = filesIn(dir).filter((name) => name !== 'verdict.json');
+    // The page shows the verdict and the pictures in its own way. The diff is read first, as it matters most.
+    const names = filesIn(dir).filter((name) => name !== 'verdict.json' && !name.endsWith('.png'));
     return names
       .sort((a, b) => Number(isDiff(b)) - Number(isDiff(a)))
       .map((name) => {

@@ -22,6 +22,7 @@ interface RoundProps {
   round: Round;
   setback: Setback | undefined;
   files: Quoted[];
+  pictures: VNode[];
 }
 
 export function addressOf({ name }: Overview, round: number): string {
@@ -39,7 +40,7 @@ export function marksOf(round: Round): Mark[] {
   ];
 }
 
-export function Outcome({ round, setback }: Partial<Omit<RoundProps, 'files'>>): VNode {
+export function Outcome({ round, setback }: Partial<Pick<RoundProps, 'round' | 'setback'>>): VNode {
   return (
     <>
       <Badge word={round?.decision?.outcome ?? 'unfinished'} />{' '}
@@ -58,7 +59,7 @@ export function Byline({ round: { implementer, reviewer, commit, decision } }: {
   );
 }
 
-export function RoundDetails({ round, setback, files }: RoundProps): VNode {
+export function RoundDetails({ round, setback, files, pictures }: RoundProps): VNode {
   const { implementer, reply, screening, decision } = round;
   const verdict = round.verdicts.at(-1);
   const [diffs, others] = partition(files, ({ name }) => isDiff(name));
@@ -82,6 +83,7 @@ export function RoundDetails({ round, setback, files }: RoundProps): VNode {
       </List>
       {verdict && <Review verdict={verdict} />}
       <Summary groups={summaryOf(round)} />
+      {pictures}
       <Files files={diffs} open="change.diff" />
       {others.length > 0 && <h4>Output and transcripts</h4>}
       <Files files={others} />

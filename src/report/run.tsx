@@ -2,6 +2,7 @@ import path from 'node:path';
 import { capitalize, range, uniq } from 'es-toolkit';
 import type { VNode } from 'preact';
 import { roundDir } from '../journal/layout.ts';
+import { resultsOf } from '../judge/dossier.ts';
 import { formatScore } from '../judge/score.ts';
 import { DIMENSIONS } from '../judge/verdict.ts';
 import type { Recorded } from '../run/events.ts';
@@ -14,6 +15,7 @@ import { Chart, type Point } from './chart.tsx';
 import { Files, quoter } from './files.tsx';
 import type { Overview } from './overview.ts';
 import { Figures, LeftOut, shown, Table } from './parts.tsx';
+import { illustrator } from './pictures.tsx';
 import { addressOf, Byline, marksOf, Outcome, RoundDetails } from './round.tsx';
 import { Summary } from './summary.tsx';
 
@@ -34,13 +36,17 @@ export function RunPage({ state, events, overview, allowance }: RunProps): VNode
   // A turn that gave up or failed made no round, but its transcript says why.
   const numbers = range(1, Math.max(overview.round ?? 0, rounds.length) + 1);
   const first = offered?.number ?? numbers.length;
-  const quote = quoter(allowance);
+  const [quote, illustrate] = [quoter(allowance), illustrator(allowance)];
   const sections = uniq([first, ...numbers.slice(-MOST_ROUNDS).reverse()].filter(Boolean)).map((number) => {
     const round = rounds.find((played) => played.number === number);
     return {
       number,
       round,
       setback: setbacks.get(number),
+      pictures: illustrate(
+        roundDir(overview.dir, number),
+        round ? resultsOf(round).flatMap(({ pictures }) => pictures) : [],
+      ),
       files: quote(roundDir(overview.dir, number), round && marksOf(round)),
     };
   });
@@ -68,15 +74,13 @@ export function RunPage({ state, events, overview, allowance }: RunProps): VNode
       <div class="rounds">
         {sections
           .sort((a, b) => b.number - a.number)
-          .map(({ number, round, setback, files }) => (
+          .map(({ number, round, setback, files, pictures }) => (
             <section id={addressOf(overview, number)} class={number === first ? 'round first' : 'round'}>
               <h3>
                 <a href={`#${addressOf(overview, number)}`}>Round {number}</a>{' '}
                 <Outcome round={round} setback={setback} /> {round && <Byline round={round} />}
               </h3>
-              <div>
-                {round ? <RoundDetails round={round} setback={setback} files={files} /> : <Files files={files} />}
-              </div>
+              <div>{round ? <RoundDetails {...{ round, setback, files, pictures }} /> : <Files files={files} />}</div>
             </section>
           ))}
       </div>

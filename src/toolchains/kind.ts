@@ -33,6 +33,8 @@ export interface Kind {
   lintsAsItTests?(folder: Folder, command: string): boolean;
   /** The test command with only these steps, and the files that must be rewritten for that. */
   trim?(command: string, steps: Steps, read: (file: string) => Promise<string>): Promise<Trimmed>;
+  /** How its framework serves its pages, for `init` to propose. */
+  preview?(folder: Folder): { start: string; port: number } | undefined;
   /** What other projects would import it as. */
   packageName?(folder: Folder): string | undefined;
 }

@@ -44,6 +44,11 @@ export interface Recorder {
   read(lines: string, stream: 'stdout' | 'stderr'): void;
 }
 
+interface ShellOptions extends Pick<Invocation, 'until'>, Pick<Access, 'isSetup'> {
+  dir?: string;
+  recording?: Recorder | undefined;
+}
+
 /** A run's own repository and checkouts, outside the user's. Whatever runs project or agent code runs through here. */
 export class Workspace {
   readonly project: Project;
@@ -149,17 +154,13 @@ export class Workspace {
     timeout: number,
     onStdout: Invocation['onStdout'],
     onStderr: Invocation['onStderr'],
-    {
-      dir = '.',
-      recording,
-      isSetup = false,
-    }: { dir?: string; recording?: Recorder | undefined; isSetup?: boolean } = {},
+    { dir = '.', recording, isSetup = false, until }: ShellOptions = {},
   ): Promise<Ran> {
     // pipefail, so that `npm test | tee log` cannot hide a failure. CI turns watch modes and snapshot updates off.
     const enter = dir === '.' ? '' : `cd -- ${quote([`./${dir}`])} || exit\n`;
     const bash = ['bash', '-o', 'pipefail', '-c', enter + (recording?.command ?? command)];
     const env = checkoutEnvironment(checkout, { ...allowedEnvironment(this.project), CI: 'true' }, dir);
-    const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, onStdout, onStderr };
+    const invocation = { command: bash, env: recording?.environment(env) ?? env, timeout, until, onStdout, onStderr };
     return this.run(checkout, invocation, {
       writable: recording ? [recording.scratchDir] : [],
       isSetup,

@@ -79,3 +79,22 @@ test('the gain is over the base as it is now, and no agent of the review sees wh
   expect([seen.length, /PRIVATE/.test(seen.join())]).toEqual([3, false]);
   expect(world.calls.map(({ prompt }) => prompt).join()).not.toMatch(/PRIVATE|77700 →/);
 });
+
+test('with --compare, a gain that changes results is dropped, and so is a fix round that does', async () => {
+  const world = await createCampaign({ files: { 'lib/answer': '42\n' } });
+  world.write({ 'results.sh': 'date +%N; cat lib/answer' });
+  const steps = [set(80), set(50, { 'lib/answer': '41\n' }), set(40, { 'results.sh': 'echo 42' })];
+  const result = await world.optimize(steps, { compare: 'sh results.sh', scope: ['.'] });
+  expect(world.statuses()).toEqual(['baseline', 'keep', 'checks_failed', 'out_of_scope']);
+  expect(world.prompts('optimizer')[2]).toMatch(/other results than on the baseline, in 1 line\.\n- 42\n\+ 41/);
+  const implementer = [set(80, { 'lib/answer': '41\n' })];
+  expect((await submit(world, result, { reviewer: ONE_FIX, implementer })).note).toMatch(/^The results have changed/);
+});
+
+test.each([
+  ['fails', 'echo 1; exit 3', /exit code 3/],
+  ['prints nothing', 'true', /printed nothing/],
+])('a --compare that %s on the baseline starts no agent', async (_, compare, said) => {
+  const world = await createCampaign();
+  expect([(await world.optimize([set(80)], { compare })).note, world.calls]).toEqual([expect.stringMatching(said), []]);
+});

@@ -19,14 +19,14 @@ test('the demo merges in three rounds, through a link to run.sh, in plain lines'
   const { stdout, stderr } = await execa('./link', ['demo'], inside(dir));
 
   expect(stdout).toMatch(
-    /scripted[\s\S]*gate_failed[\s\S]*Caught by[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
+    /scripted[\s\S]*gate_failed[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
   );
   expect(stdout).not.toContain('\x1b');
   expect(stderr).toBe('');
   const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
   expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
   const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
-  expect(median([2, 10, 33])).toBe(10);
+  expect([median([2, 10, 33]), median([0.5])]).toEqual([10, 0.5]);
 });
 
 testWith('script')('a terminal gets live progress', async () => {

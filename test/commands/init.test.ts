@@ -31,6 +31,18 @@ test('shows what it detected, and writes a config that loads as it is and with i
   expect(isValid(parse(world.read(CONFIG)))).toBe(true);
 });
 
+test.each([
+  [{ dev: 'vite' }, { start: 'npm run dev', url: 'http://localhost:5173' }],
+  [{ dev: 'next dev -p 4000' }, { start: 'npm run dev', url: 'http://localhost:4000' }],
+  [{ start: 'ng serve' }, { start: 'npm run start', url: 'http://localhost:4200' }],
+  [{ dev: 'vite build --watch', start: 'vitest' }, {}],
+])('proposes a preview for the scripts %j, if they serve pages', async (scripts, preview) => {
+  const world = await newProject({ 'package.json': JSON.stringify({ scripts: { test: 'x', ...scripts } }) });
+  await world.cli('init');
+  world.write({ [CONFIG]: world.read(CONFIG).replace(/^# (?= *(?:\w+:|- ))/gm, '') });
+  expect(world.project().settings.preview).toEqual({ ...preview, pages: ['/'] });
+});
+
 test('says so when it finds no tests', async () => {
   const world = await newProject({ 'package.json': null });
   expect((await world.cli('init')).stdout).toContain('No test command was found');

@@ -15,7 +15,10 @@ const accepted = { covers: 'half.', by: 'reviewer', name: 'claude', reason: 'nee
 const summaryWith = (...acceptances) => summarize({ screening: RESULTS, verdicts: [verdict], acceptances });
 
 test("what was run is kept apart from the reviewer's word, and from what nobody checked", () => {
-  expect(summaryAsText(summaryWith(accepted))).toBe(`Checked by running it
+  expect(summaryAsText(summaryWith(accepted))).toBe(`What behaves differently
+  Unknown: nothing was compared with the old code.
+
+Checked by running it
   Gates: test passed.
   Mutants: 1 of 2.
     Caught by @everyone

@@ -62,7 +62,7 @@ describe.each(AGENTS)('%s', (agent) => {
     expect(transcript).toMatch(/\*\*Tool:\*\* npm test\n\n```\n[^`]*twice is 2\n```\n\nAdded twice\.\n\n$/);
   });
 
-  test('as reviewer in our sandbox, runs the tests and writes a probe, and affects nothing else', async () => {
+  test('as reviewer in our sandbox, runs the tests and the base, writes a probe, and affects nothing else', async () => {
     const world = await createRealWorld({ config: { roles: { implementer: 'codex', reviewer: agent } } });
     forbidNesting(world);
     const elsewhere = [
@@ -75,12 +75,13 @@ describe.each(AGENTS)('%s', (agent) => {
     world.model.script = () => [
       { create: ['test/probe.test.js', check('equal(calc.half(10), 5)')] },
       { shell: 'node check.js && echo "tests: $((40 + 2))"' },
+      { shell: `cd ../reviewer-base && echo 'console.log(require("./calc.js"))' > try.js && node try.js; cd -` },
       { shell: `for file in ${quote(elsewhere)}; do echo spoilt > "$file"; done 2>&1; echo spoilt > calc.js` },
       approve({ probes: [{ file: 'test/probe.test.js' }] }),
     ];
     expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
     const transcript = world.log('issue-21/round-1/reviewer-1.transcript.md');
-    expect(transcript).toContain('tests: 42');
+    expect(transcript).toMatch(/tests: 42[\s\S]*\{ sum: \[Function \(anonymous\)\] \}/);
     expect(transcript.match(/no such file or directory/gi)).toHaveLength(3);
     expect(fs.existsSync(`${world.env.HOME}/.profile`)).toBe(false);
     expect(world.log('issue-21/log.md')).toContain('Probes: 1 of 1 passed');

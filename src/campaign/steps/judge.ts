@@ -93,7 +93,7 @@ async function measureOnBest(campaign: Campaign, pending: Pending, candidate: st
   return measure(campaign, {
     objective: campaign.objective,
     segment,
-    commits: { best: segment.best.commit, candidate },
+    commits: { best: segment.best.commit, candidate, reference: segment.baseline.commit },
     files: measuringFilesOf(campaign),
     logDir: logDirOf(campaign, pending),
     seed: `${campaign.name} ${pending.iteration}`,

@@ -34,9 +34,11 @@ export function writeStanding({ offer, ...standing }: Standing): string {
   return `<!-- standing: ${JSON.stringify({ ...standing, offer: offer && pack(offer) })} -->`;
 }
 
-/** Probes do not bind across machines. An offer that is too long even so needs its review again, or else is not kept. */
+/** Probes and comparisons do not bind across machines. An offer that is too long even so needs its review again, or else is not kept. */
 function pack(offer: Offer): string | undefined {
-  const verdicts = offer.verdicts.slice(-1).map((verdict) => ({ ...verdict, probes: undefined }));
+  const verdicts = offer.verdicts
+    .slice(-1)
+    .map((verdict) => ({ ...verdict, probes: undefined, comparisons: undefined }));
   return [verdicts, []]
     .map((kept) => deflateSync(JSON.stringify({ ...offer, verdicts: kept, reply: '' })).toString('base64'))
     .find((packed) => packed.length <= LONGEST_OFFER);

@@ -10,6 +10,7 @@ import { ISSUES_DIR } from '../../forge/local/issues.ts';
 import { LocalForge } from '../../forge/local/local.ts';
 import { UserGit } from '../../git/user-git.ts';
 import { createLogsDir, lockFile } from '../../journal/layout.ts';
+import { findBrowser } from '../../project/preview/preview.ts';
 import { checkProject, type Observation, ROUTE_CHECKS, type Route } from '../../run/start/checks.ts';
 import { chooseBranch } from '../../run/start/route.ts';
 import { openSandbox } from '../../sandbox/open.ts';
@@ -56,6 +57,7 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
   const { project } = (await check('project', () => checkSettings(flags))) ?? {};
   const git = project && (await check('git', () => checkGit(project)));
   const confined = project && (await check('sandbox', () => checkSandbox(project)));
+  if (project?.settings.preview.start) await check('browser', () => ({ detail: findBrowser(project.env) }));
   if (!project || !git)
     return tell({ name: 'the rest', status: 'skipped', detail: 'Agents, forge and gates need the above.' });
 

@@ -18,6 +18,7 @@ export const TOOLS = {
         .string()
         .optional()
         .describe('Only if the user names one: a second command for the same metric. Never run or read it yourself.'),
+      compare: z.string().optional().describe('Only if the user names one: a command whose output must not change.'),
       metric: z.string().optional().describe('Which metric to improve, if the harness prints several.'),
       direction: z.enum(['lower', 'higher']).optional().describe('Which way is better. Required for a new campaign.'),
       scope: globs.optional().describe('Globs for the files that may change. Required for a new campaign.'),

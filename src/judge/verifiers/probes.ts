@@ -1,6 +1,5 @@
 // Probes are tests that a reviewer wrote. We run them on the change; they are archived, and never merged.
 
-import fs from 'node:fs';
 import path from 'node:path';
 import { keyBy, uniqBy } from 'es-toolkit';
 import { saveRecord } from '../../journal/layout.ts';
@@ -12,8 +11,7 @@ import { patienceFor } from '../../project/records.ts';
 import { cannotLoad } from '../../project/symptoms.ts';
 import { runTrial, type Trial } from '../../project/trial.ts';
 import type { Session } from '../../session/session.ts';
-import { mask } from '../../support/mask.ts';
-import { clip, firstLine, readText } from '../../support/text.ts';
+import { clip, firstLine } from '../../support/text.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
 import { RUNNERS } from '../../toolchains/toolchains.ts';
 import { isSourceOf, type Suite } from '../../workspace/suite.ts';
@@ -24,8 +22,6 @@ import { doubtsIn } from '../result.ts';
 import type { Verdict } from '../verdict.ts';
 import type { Candidate, Verifier } from '../verifier.ts';
 
-const MOST_PROBES = 5;
-const LARGEST_PROBE = 50_000;
 const LONGEST_QUOTED = 6000;
 
 export interface Probe {
@@ -43,7 +39,7 @@ export const earlierProbes: Verifier = {
   name: 'Earlier probes',
   async run(session, candidate) {
     const runs: ProbeRun[] = [];
-    for (const probe of candidate.earlierProbes ?? []) runs.push(await runProbe(session, candidate, probe));
+    for (const probe of bindingProbes(candidate.earlier)) runs.push(await runProbe(session, candidate, probe));
     return { summary: countPassed(runs), doubts: runs.filter(({ state }) => state !== 'passed').map(doubtAbout) };
   },
 };
@@ -52,9 +48,9 @@ export const earlierProbes: Verifier = {
 export const probes: Verifier = {
   name: 'Probes',
   async run(session, candidate) {
-    const { verdict, commit } = candidate;
+    const { verdicts = [], commit } = candidate;
     const runs: ProbeRun[] = [];
-    for (const probe of candidate.probes ?? []) {
+    for (const probe of probesIn(verdicts)) {
       const isTaken = (await session.workspace.store.files(commit, [probe.file])).length > 0;
       const taken: ProbeRun = { ...probe, state: 'cannot_run', detail: 'A probe must be a new file.' };
       runs.push(isTaken ? taken : await runProbe(session, candidate, probe));
@@ -62,7 +58,7 @@ export const probes: Verifier = {
     const failed = runs.filter(({ state }) => state === 'failed');
     const broken = runs.filter(({ state }) => state === 'cannot_run');
     const isContradicted =
-      runs.length > 0 && (approves(verdict, session.settings) ? failed.length > 0 : failed.length === 0);
+      runs.length > 0 && (approves(verdicts.at(-1), session.settings) ? failed.length > 0 : failed.length === 0);
     const advice = `A probe that fails is a doubt. If the probe is mistaken, accept the doubt. You may hand in a corrected one under the same name. If a probe passes, reconsider any finding that it was meant to show.`;
     return {
       summary: countPassed(runs),
@@ -80,7 +76,7 @@ export const probes: Verifier = {
 };
 
 /** The latest version of each probe in these verdicts. */
-export function probesIn(verdicts: Verdict[]): Probe[] {
+function probesIn(verdicts: Verdict[]): Probe[] {
   const all = verdicts
     .flatMap(({ probes = [] }) => probes)
     .map(({ file, content }) => ({ file, content: content ?? '' }));
@@ -92,7 +88,7 @@ export function coverOf({ file, content }: Probe): string {
 }
 
 /** A probe that failed for one candidate binds the later ones, until somebody accepts that it fails. */
-export function bindingProbes(earlier: Dossier[]): Probe[] {
+function bindingProbes(earlier: Dossier[] = []): Probe[] {
   const isAmong = (items: { covers: string }[], probe: Probe): boolean =>
     items.some(({ covers }) => covers === coverOf(probe));
   const failed = earlier.flatMap(({ verdicts, evidence = [] }) =>
@@ -101,32 +97,6 @@ export function bindingProbes(earlier: Dossier[]): Probe[] {
   return Object.values(keyBy(failed, ({ file }) => file)).filter(
     (probe) => !isAmong(earlier.at(-1)?.acceptances ?? [], probe),
   );
-}
-
-/** Fills in the probes that the reviewer left as files in its copy. */
-export function withProbeContents(verdict: Verdict, copyDir: string): { value: Verdict } | { complaint: string } {
-  if (!verdict.probes) return { value: verdict };
-  if (verdict.probes.length > MOST_PROBES) return { complaint: `it held more than ${MOST_PROBES} probes` };
-  const probes: Probe[] = [];
-  for (const { file: named, content: given } of verdict.probes) {
-    const file = path.relative(copyDir, path.resolve(copyDir, named));
-    if (/^(?:\.\.(?:\/|$)|$)|(?:^|\/)\.git(?:\/|$)/i.test(file))
-      return { complaint: `its probe ${named} is not a file of the project` };
-    const content = given || readInside(copyDir, file);
-    if (!content || content.length > LARGEST_PROBE)
-      return {
-        complaint: `its probe ${named} has no "content" and no such file was written, or it is over ${LARGEST_PROBE} characters`,
-      };
-    probes.push({ file, content: mask(content) });
-  }
-  return { value: { ...verdict, probes } };
-}
-
-/** Through a link, we could be made to read what the sandbox hides. */
-function readInside(dir: string, file: string): string {
-  const full = path.join(dir, file);
-  const stats = fs.existsSync(full) && fs.realpathSync(full) === full ? fs.statSync(full) : undefined;
-  return stats?.isFile() && stats.size <= 4 * LARGEST_PROBE ? readText(full) : '';
 }
 
 async function runProbe({ workspace, settings }: Session, candidate: Candidate, probe: Probe): Promise<ProbeRun> {

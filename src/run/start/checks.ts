@@ -5,6 +5,7 @@ import type { Forge, Repository } from '../../forge/forge.ts';
 import { tryFilters } from '../../git/try-filters.ts';
 import { runBaseline } from '../../project/baseline.ts';
 import { failedGate, type GateResult } from '../../project/gate-result.ts';
+import { tryPreview } from '../../project/preview/preview.ts';
 import { readProject } from '../../project/read.ts';
 import type { OnWait } from '../../project/survey.ts';
 import { Refusal } from '../../support/errors.ts';
@@ -83,7 +84,7 @@ export interface CheckedProject extends Observation {
   baseline?: { gates: GateResult[]; cached: boolean };
 }
 
-/** Reads the project and, unless that `isKnown`, runs its gates on the base. */
+/** Reads the project and, unless that `isKnown`, runs its gates and its preview on the base. */
 export async function checkProject(
   opened: Workspace,
   base: string,
@@ -105,6 +106,11 @@ export async function checkProject(
   const commands = workspace.gateCommands.map((command) => `\`${command}\``).join(', ');
   const passed = { detail: `${baseline.cached ? 'Passed earlier' : 'Passed'} on the base: ${commands}.` };
   await warn(notes);
+  if (workspace.project.settings.preview.start) {
+    await onWait?.('the preview on the base');
+    await warn(await tryPreview(workspace, base, logDir));
+    passed.detail += ' Its preview starts.';
+  }
   return { workspace, baseline, warnings, ...(troubleIn(baseline.gates) ?? passed) };
 }
 

@@ -6,6 +6,8 @@ import { type TurnResult, takeTurn } from '../../agents/turn.ts';
 import { instructionsFor } from '../../config/rules.ts';
 import { AGENT_SETTINGS } from '../../config/special-files.ts';
 import { roundDir } from '../../journal/layout.ts';
+import { resultsOf } from '../../judge/dossier.ts';
+import { picturesIn } from '../../judge/pictures.ts';
 import { hideSecrets } from '../../judge/verifiers/secrets.ts';
 import { setUpCheckout } from '../../project/installation.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
@@ -55,8 +57,11 @@ async function askImplementer(run: Run, round: number): Promise<TurnResult<strin
   const planned = agentFor(settings, 'implementer', round);
   const dir = roundDir(run.journal.dir, round);
   const { context, images } = await briefingFor(run, planned, round);
+  const last = state.rounds.at(-1);
+  const pictures = picturesIn(last ? resultsOf(last) : [], roundDir(run.journal.dir, last?.number ?? round));
   const values = {
     ...context,
+    ...pictures.values,
     ...(await houseStyle(workspace.store, positionOf(run).base)),
     issueId: run.issue.id,
     gates: workspace.gateCommands,
@@ -68,7 +73,7 @@ async function askImplementer(run: Run, round: number): Promise<TurnResult<strin
     round,
     checkout: implementersCheckout(run),
     dir,
-    images,
+    images: [...images, ...pictures.images],
     prepare: (agent) => prepareCheckout(run, agent, dir),
     prompt: (_, agent) =>
       renderPrompt('implementer', {

@@ -8,7 +8,6 @@ import { gatherEvidence, screen } from '../../judge/judge.ts';
 import { FOR_A_MERGE } from '../../judge/policy.ts';
 import { review } from '../../judge/review.ts';
 import type { Candidate } from '../../judge/verifier.ts';
-import { bindingProbes } from '../../judge/verifiers/probes.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { push } from '../branch.ts';
 import { briefingFor, pointsForReviewer } from '../briefing.ts';
@@ -80,6 +79,6 @@ async function candidateOf(run: Run): Promise<Candidate> {
     change: await run.workspace.store.change({ base, commit }),
     logDir: roundDir(run.journal.dir, number),
     isRepeat: repeatsItself(run.state),
-    earlierProbes: bindingProbes(run.state.rounds.filter(({ decision }) => decision)),
+    earlier: run.state.rounds.filter(({ decision }) => decision),
   };
 }

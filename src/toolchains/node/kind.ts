@@ -6,6 +6,7 @@ import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import type { Folder, Kind } from '../kind.ts';
 import { trimSteps } from '../steps.ts';
+import { portServedBy } from './frameworks.ts';
 import { alwaysCalls, callsTests, trimScripts } from './scripts.ts';
 
 const LOCKFILES = {
@@ -64,6 +65,14 @@ export const node: Kind = {
     if (isEqual(scripts, trimmed)) return { command: trimmedCommand };
     const manifest = JSON.stringify({ ...JSON.parse(text), scripts: trimmed }, null, 2);
     return { command: trimmedCommand, files: { 'package.json': manifest } };
+  },
+  preview(folder) {
+    const { scripts } = packageIn(folder);
+    const [server] = ['dev', 'start', 'serve', 'develop'].flatMap((name) => {
+      const port = portServedBy(String(scripts[name] ?? ''));
+      return port ? { start: `${toolOf(folder)} run ${name}`, port } : [];
+    });
+    return server;
   },
   packageName: (folder) => packageIn(folder).name,
 };

@@ -1,0 +1,58 @@
+// A program of its own, since only inside the sandbox can the preview be reached. It starts the server and the browser,
+// opens each page, and prints a `Tour`. What the server says goes to stderr. Whoever started it ends what it leaves.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { chromium } from 'playwright-core';
+import prettyMs from 'pretty-ms';
+import { type Plan, SIZES, type Tour, type Visit } from './tour.ts';
+import { visit } from './visit.ts';
+
+async function tour({ start, url, pages, browser: executablePath, patience }: Plan): Promise<Tour> {
+  if (await isListening(url)) return { trouble: 'port', detail: '' };
+  const detail = await startServer(start, url, patience);
+  if (detail) return { trouble: 'server', detail };
+  const browser = await chromium.launch({ executablePath }).catch((error: Error) => error);
+  if (browser instanceof Error) return { trouble: 'browser', detail: browser.message };
+  const visits: Visit[] = [];
+  for (const page of pages) {
+    const address = new URL(page, url).href;
+    for (const size of SIZES) {
+      const first = await visit(browser, address, size);
+      // A development server compiles a page when it is first asked for, and may fail or reload it meanwhile.
+      const mayBeCold = size === SIZES[0] && (first.failure || first.faults.length > 0 || first.loads > 1);
+      visits.push({ page, size, ...(mayBeCold ? await visit(browser, address, size) : first) });
+    }
+  }
+  await browser.close();
+  return { visits };
+}
+
+/** Says what went wrong, if anything did. */
+async function startServer(start: string, url: string, patience: number): Promise<string | undefined> {
+  const server = spawn('bash', ['-c', start], { stdio: ['pipe', 2, 2], env: { ...process.env, BROWSER: 'none' } });
+  const deadline = Date.now() + patience;
+  while (!(await isListening(url))) {
+    // One that exits with 0 may have left the server running.
+    if (server.exitCode || server.signalCode)
+      return `it ended with ${server.signalCode ?? `exit code ${server.exitCode}`}`;
+    if (Date.now() > deadline) return `nothing answered at ${url} within ${prettyMs(patience)}`;
+    await sleep(50);
+  }
+  return undefined;
+}
+
+async function isListening(url: string): Promise<boolean> {
+  const { hostname, port, protocol } = new URL(url);
+  const socket = net.connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/^\[|\]$/g, ''));
+  const isOpen = await once(socket, 'connect').then(
+    () => true,
+    () => false,
+  );
+  socket.destroy();
+  return isOpen;
+}
+
+const result = await tour(JSON.parse(process.argv[2] ?? ''));
+process.stdout.write(JSON.stringify(result), () => process.exit());
