@@ -32,7 +32,7 @@ test.each([
     'untested code',
     { 'calc.js': SUM + HALF },
     'needs_review',
-    /^No test runs half.*\nexports.half.*\nNo test fails without/,
+    /^No test runs half.*\nexports.half.*\nNo test fails without[\s\S]*for a refactoring/,
   ],
   [
     'a changed expectation',

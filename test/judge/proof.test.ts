@@ -33,7 +33,7 @@ test.each([
   ['a dependency bump', { 'yarn.lock': 'a@2\n' }],
   ['types', { 'calc.d.ts': 'export function sum(a: number, b: number): number;\n', 'id.ts': 'export type Id = 1;\n' }],
   ['an import', { 'calc.js': `const fs = require('node:fs');\n${SUM}` }],
-  ["a tool's settings", { '.prettierrc': '{}', 'eslint.config.js': 'module.exports = [];\n' }],
+  ["a tool's settings", { 'shell.nix': '{}', '.prettierrc': '{}', 'eslint.config.js': 'module.exports = [];\n' }],
 ])('%s owes none', async (_, write) => {
   expect(await (await base()).judge({ write }, [proof])).toMatchObject({ outcome: 'passed', runs: 1 });
 });

@@ -24,6 +24,9 @@ import { short } from '../../support/text.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import type { Subject } from './subject.ts';
 
+const FINE_IF_REFACTORING =
+  'That is as it should be for a refactoring. Only a reader, or --review, can tell if this is one.';
+
 export interface Outcome {
   result: 'passed' | 'needs_review' | 'refused';
   /** Why it is not `passed`. The first line of each stands alone. */
@@ -84,7 +87,11 @@ function conclude({ dossier, decision, interruption }: Judgement, settings: Sett
   const [faults, questions] = partition(openDoubts(results), ({ isFault }) => isFault === true);
   const verdict = dossier.verdicts.at(-1);
   // With no review, there is nobody whom a doubt could be beyond.
-  const describe = (doubt: Doubt): string => describeDoubt(verdict ? doubt : omit(doubt, ['beyondReviewer']));
+  const describe = (doubt: Doubt): string => {
+    if (verdict) return describeDoubt(doubt);
+    const mayFallAway = results.some((result) => result.onlyIfBehaviorChanges && result.doubts.includes(doubt));
+    return [describeDoubt(omit(doubt, ['beyondReviewer'])), ...(mayFallAway ? [FINE_IF_REFACTORING] : [])].join('\n');
+  };
   const against = [
     ...(refusalIn(results)?.reasons ?? []),
     ...faults.map(describe),

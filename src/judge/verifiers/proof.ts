@@ -73,7 +73,7 @@ const isNoCode: Matcher = matcher(
       '**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg,pyi}',
       '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE,HISTORY,VERSION}*',
     ],
-    ...['.*', '**/.git*', '**/{renovate,codecov}.*', '**/py.typed', 'MANIFEST.in', '**/*.gemspec'],
+    ...['.*', '**/.git*', '**/{renovate,codecov}.*', '**/py.typed', 'MANIFEST.in', '**/*.{gemspec,nix}', 'flake.lock'],
     ...(['setupInputs', 'lockfiles', 'runnerSettings', 'lintSettings', 'buildFiles', 'notCode'] as const).flatMap(
       globsFor,
     ),
