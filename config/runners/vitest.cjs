@@ -28,7 +28,8 @@ async function onInstance(entry, listener) {
     const files = selectedFiles(RUNNER);
     if (!files) return sort.call(this, specifications);
     this.ctx.config.passWithNoTests = true;
-    const selected = specifications.filter((own) => files.includes(own.moduleId ?? own[1]));
+    // Each was once a path, and then a pair with its project.
+    const selected = specifications.filter((own) => files.includes(own.moduleId ?? [own].flat().at(-1)));
     return sort.call(this, selected);
   };
   const Reporter = DefaultReporter ?? (await import(new URL('dist/reporters.js', entry))).DefaultReporter;

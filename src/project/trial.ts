@@ -7,7 +7,7 @@ import { GATES, type Gate } from '../toolchains/kind.ts';
 import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { combine, failedGate, type GateResult } from './gate-result.ts';
+import { combine, failedGate, type GateResult, testGateOf } from './gate-result.ts';
 import { isSetUpFor, reserveCaches, rewrittenBySetup, setUpCheckout } from './installation.ts';
 import { failuresIn } from './names.ts';
 import { findReach, type Reach } from './reach.ts';
@@ -71,10 +71,14 @@ export async function runTrial(
 
   const carried = await testsOnBase(workspace, revision.base, spared);
   const gates = options.gates ?? (built ? ['test'] : variation ? WITHOUT_LINT : GATES);
-  const run = (): Promise<Trial> => {
+  const runOnly = async (only: TestCase[] | undefined): Promise<Trial> => {
     startTrace(checkout, mutant);
-    return runGatesOnce(workspace, reach, carried, logDir, { ...options, gates }, varied?.commands);
+    const trial = await runGatesOnce(workspace, reach, carried, logDir, { ...options, gates, only }, varied?.commands);
+    // A runner that selects in a way that we do not know finds nothing, which must not pass for a result.
+    const foundNone = trial.tests.length === 0 && testGateOf(trial)?.status === 'passed' && typeof mutant === 'number';
+    return only?.length && foundNone ? runOnly(undefined) : trial;
   };
+  const run = (): Promise<Trial> => runOnly(options.only);
   return trustingOnlyLoneFailures(workspace, {
     run,
     runAgain: () => reset().then(run),

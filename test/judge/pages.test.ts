@@ -76,10 +76,18 @@ test('a preview that does not start on the base stops the run before any agent, 
   expect([exitCode, world.scriptedCalls('implementer')]).toEqual([2, []]);
 });
 
-testWith('chromium')('without the sandbox, no server outlives its visit either', async () => {
-  const start = 'setsid node server.js & echo $! > "$HOME/pid"';
-  const world = await createWorld({ files: SITE, config: { preview: { ...PREVIEW.preview, start } } });
-  expect((await world.cli('doctor')).all).toMatch(/browser.*chromium[\s\S]*Its preview starts/);
-  const status = `/proc/${world.read('../home/pid').trim()}/status`;
-  expect(fs.existsSync(status) ? fs.readFileSync(status, 'utf8') : 'zombie').toContain('zombie');
-});
+testWith('chromium')(
+  'without the sandbox, two previews take turns at one port, and no server outlives its visit',
+  async () => {
+    const start = 'setsid node server.js & echo $! > "$HOME/pid"';
+    const config = { preview: { ...PREVIEW.preview, start } };
+    const worlds = await Promise.all(
+      [SITE, { ...SITE, 'index.html': null }].map((files) => createWorld({ files, config })),
+    );
+    const [first, second] = await Promise.all(worlds.map(async (world) => (await world.start('doctor')).all));
+    expect(first).toMatch(/browser.*chromium[\s\S]*Its preview starts/);
+    expect([first, second].map((said) => said.includes('does not load on the base'))).toEqual([false, true]);
+    const status = `/proc/${worlds[0].read('../home/pid').trim()}/status`;
+    expect(fs.existsSync(status) ? fs.readFileSync(status, 'utf8') : 'zombie').toContain('zombie');
+  },
+);

@@ -81,6 +81,14 @@ test('its lack may be accepted, falls away if behavior does not change, and is a
   });
 });
 
+test('where selecting its tests finds none, all of them run', async () => {
+  const picky = `grep -qs half.test.js ../gates.results/node_modules/*/run.json && exit; node --test test/*.js`;
+  expect(await judgeOnce({ config: { gates: { test: counting(picky) } } }, solve(), [proof])).toMatchObject({
+    outcome: 'passed',
+    runs: 3,
+  });
+});
+
 test('where only the exit code is known, that is the proof', async () => {
   const { judge } = await prepare({ isPlain: true });
   const unloadable = {

@@ -9,11 +9,20 @@ import prettyMs from 'pretty-ms';
 import { type Plan, SIZES, type Tour, type Visit } from './tour.ts';
 import { visit } from './visit.ts';
 
+/** Above the ports that Linux hands out. */
+const FIRST_LOCK_PORT = 61_000;
+const LOCK_PORTS = 997;
+/** In milliseconds. */
+const PAUSE = 50;
+const LAST_SERVER = 5000;
+
 async function tour({ start, url, pages, browser: executablePath, patience }: Plan): Promise<Tour> {
-  if (await isListening(url)) return { trouble: 'port', detail: '' };
+  if (!(await takeTurnAt(url))) return { trouble: 'port', detail: '' };
   const detail = await startServer(start, url, patience);
   if (detail) return { trouble: 'server', detail };
-  const browser = await chromium.launch({ executablePath }).catch((error: Error) => error);
+  // Past the proxy there is no network, so the browser's own updater is not reported as a refused connection.
+  const env = { ...process.env, no_proxy: `${process.env.no_proxy ?? ''},update.googleapis.com,clients2.google.com` };
+  const browser = await chromium.launch({ executablePath, env }).catch((error: Error) => error);
   if (browser instanceof Error) return { trouble: 'browser', detail: browser.message };
   const visits: Visit[] = [];
   for (const page of pages) {
@@ -29,6 +38,31 @@ async function tour({ start, url, pages, browser: executablePath, patience }: Pl
   return { visits };
 }
 
+/**
+ * Without the sandbox, another run's preview may want the same port, and its pages must not pass for ours. A second
+ * port serves as the lock, since it is shared with just those who share the first. Says whether the first is then free.
+ */
+async function takeTurnAt(url: string): Promise<boolean> {
+  const lockPort = FIRST_LOCK_PORT + (portOf(url) % LOCK_PORTS);
+  const isLocked = (): Promise<boolean> =>
+    once(net.createServer().listen(lockPort, '127.0.0.1'), 'listening').then(
+      () => false,
+      (error) => error.code === 'EADDRINUSE',
+    );
+  while (await isLocked()) await sleep(PAUSE);
+  // The last one's server is ended just after its lock is.
+  for (let waited = 0; await isListening(url); waited += PAUSE) {
+    if (waited > LAST_SERVER) return false;
+    await sleep(PAUSE);
+  }
+  return true;
+}
+
+function portOf(url: string): number {
+  const { port, protocol } = new URL(url);
+  return Number(port || (protocol === 'https:' ? 443 : 80));
+}
+
 /** Says what went wrong, if anything did. */
 async function startServer(start: string, url: string, patience: number): Promise<string | undefined> {
   const server = spawn('bash', ['-c', start], { stdio: ['pipe', 2, 2], env: { ...process.env, BROWSER: 'none' } });
@@ -38,14 +72,13 @@ async function startServer(start: string, url: string, patience: number): Promis
     if (server.exitCode || server.signalCode)
       return `it ended with ${server.signalCode ?? `exit code ${server.exitCode}`}`;
     if (Date.now() > deadline) return `nothing answered at ${url} within ${prettyMs(patience)}`;
-    await sleep(50);
+    await sleep(PAUSE);
   }
   return undefined;
 }
 
 async function isListening(url: string): Promise<boolean> {
-  const { hostname, port, protocol } = new URL(url);
-  const socket = net.connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/^\[|\]$/g, ''));
+  const socket = net.connect(portOf(url), new URL(url).hostname.replace(/^\[|\]$/g, ''));
   const isOpen = await once(socket, 'connect').then(
     () => true,
     () => false,

@@ -75,7 +75,7 @@ function describeScreening(results: Result[]): string {
     .filter(({ gates, summary, outcome }) => !gates && summary && outcome === 'passed')
     .map((result) => `${headline(result)} ${firstLine(result.details[0] ?? '', 250)}`.trim());
   const doubts = doubtsIn(results).map(({ id, text }) => `Doubt ${id}: ${oneLine(text, 250)}`);
-  const rest = doubts.length > MOST_DOUBTS ? [`${doubts.length - MOST_DOUBTS} more doubts.`] : [];
+  const rest = doubts.length > MOST_DOUBTS ? [`${count(doubts.length - MOST_DOUBTS, 'more doubt')}.`] : [];
   return [`${told.join('; ')}${more.length > 0 ? '.' : ''}`, ...more, ...doubts.slice(0, MOST_DOUBTS), ...rest].join(
     '\n  ',
   );
