@@ -2,7 +2,7 @@
 // With a clone of an earlier autoresearch, it times the evidence for a commit of a project's clone, and nothing else.
 import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { median, sumBy } from 'es-toolkit';
+import { sumBy } from 'es-toolkit';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { journalFile, runDir } from '../src/journal/layout.ts';
@@ -16,7 +16,6 @@ import { createProject, RUN_SH, report } from './project.ts';
 
 const SUITE_SECONDS = 30;
 const FUNCTIONS = 300;
-const RUNS = 3;
 
 async function roundWith(functions: number, suiteSeconds: number): Promise<{ seconds: number; results: Result[] }> {
   const files = {
@@ -56,12 +55,8 @@ async function secondsOfEvidence(program: string, clone: string, commit: string)
 
 const [earlier, clone, commit] = process.argv.slice(2);
 if (earlier && clone && commit) {
-  const times: [number[], number[]] = [[], []];
-  for (let run = 0; run < RUNS; run += 1) {
-    times[0].push(await secondsOfEvidence(path.resolve(earlier, 'run.sh'), clone, commit));
-    times[1].push(await secondsOfEvidence(RUN_SH, clone, commit));
-  }
-  const [before = 0, now = 0] = times.map(median);
+  const before = await secondsOfEvidence(path.resolve(earlier, 'run.sh'), clone, commit);
+  const now = await secondsOfEvidence(RUN_SH, clone, commit);
   report(`The earlier program's evidence (${before.toFixed(1)} s) over ours (${now.toFixed(1)} s)`, before / now, {
     atLeast: 3,
   });

@@ -102,6 +102,16 @@ test('--review adds a verdict, which may accept what is open or be against the c
   expect(world.scriptedCalls('reviewer')[0].prompt).toContain('By a maintainer');
 });
 
+test("--review runs the reviewer's comparisons", async () => {
+  const world = await withTopic({ 'calc.js': SUM.replace('a + b', 'Math.abs(a + b)') });
+  const comparisons = [{ file: 'c.js', content: "console.log(require('./calc.js').sum(-3, 1))", run: 'node c.js' }];
+  world.script({ reviewer: [accept('difference', {}, { changesBehavior: false, comparisons })] });
+  expect(await verify(world, '--review')).toMatchObject({
+    exitCode: 3,
+    reasons: [expect.stringContaining('- -2\n+ 2')],
+  });
+});
+
 test('--last prints a row for each commit, and --base chooses where to compare', async () => {
   const world = await withTopic(GOOD);
   const second = world.commit({ 'calc.js': BROKEN_SUM + HALF });

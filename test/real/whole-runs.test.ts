@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { accept, fix, ISSUE, object, SUM } from '../support/calc.ts';
+import { approve, fix, ISSUE, object, SUM } from '../support/calc.ts';
 import { sharedGitea } from '../support/gitea.ts';
 import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
@@ -31,7 +31,10 @@ testWith('bwrap', 'gitea', 'chromium')(
       ),
       'claude reviewer': [{ shell: 'git diff base' }, object('major', 'correctness', 'half(3) gives 1')],
       'claude implementer': writing(fix().write, runTests),
-      'codex reviewer': [{ shell: 'git diff base' }, accept('difference')],
+      'codex reviewer': [
+        { shell: 'git diff base' },
+        approve({ accepted: [{ doubt: 'difference-1', reason: 'It names half.', asked: 'should give n / 2' }] }),
+      ],
     };
     world.model.script = ({ agent, role }) => scripts[`${agent} ${role}`];
 
