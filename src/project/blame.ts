@@ -1,7 +1,7 @@
 // Whose fault a failed test is. It is the change's if it fails again there, and never on the base.
 import { uniqBy } from 'es-toolkit';
 import type { TestCase } from '../toolchains/results/test-case.ts';
-import { isAmong, isNotAmong, keyOf } from './names.ts';
+import { familyOf, isAmong, isNotAmong, keyOf } from './names.ts';
 
 /** A test may pass alone and fail among the others, so only a whole run can clear it. */
 const RERUNS = ['alone', 'alone', 'alone', 'whole', 'whole'] as const;
@@ -35,6 +35,8 @@ export interface Blame {
 export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blame> {
   const sightings = [first];
   const flakyOnBase = [...base.flaky];
+  // A race in a test with parameters hits other cases on each run.
+  const isFlakyOnBase = (test: TestCase): boolean => flakyOnBase.map(familyOf).includes(familyOf(test));
   const suspects = (): TestCase[] =>
     uniqBy(
       sightings.flatMap(({ failed }) => failed),
@@ -48,7 +50,7 @@ export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blam
     earlier = suspects();
     const sighting = await rerun('change', scope === 'alone' ? earlier : undefined);
     sightings.push(sighting);
-    const again = sighting.failed.filter(isAmong(earlier)).filter(isNotAmong(flakyOnBase));
+    const again = sighting.failed.filter(isAmong(earlier)).filter((test) => !isFlakyOnBase(test));
     // A test that the base lacks or fails needs no second opinion.
     const isPlain = again.some(isNotAmong([THE_COMMAND, ...base.passed]));
     const tries = isPlain ? 0 : again.some(isAmong(erratic())) ? BASE_RERUNS.erratic : BASE_RERUNS.alwaysFailing;
@@ -61,7 +63,7 @@ export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blam
   }
   // Flaky on the base excuses a test that is flaky on the change, but not one that never passes there.
   const lastFailed = (sightings.at(-1) as Sighting).failed.filter(isAmong(earlier));
-  const isExcused = isAmong(erratic().filter(isAmong(flakyOnBase)));
+  const isExcused = isAmong(erratic().filter(isFlakyOnBase));
   return { guilty: lastFailed.filter((test) => !isExcused(test)), erratic: erratic() };
 }
 

@@ -96,3 +96,8 @@ export function describeFailures(tests: TestCase[]): string {
   const rest = tests.slice(MOST_MESSAGES);
   return [...told, ...(rest.length > 0 ? [`Also failing: ${listTests(rest, 20)}.`] : [])].join('\n\n');
 }
+
+/** The cases of one test with parameters have the same. */
+export function familyOf(test: TestCase): string {
+  return keyOf({ ...test, name: test.name.replace(test.runner === 'go test' ? /\/.*/s : /\[.*\]$/s, '') });
+}

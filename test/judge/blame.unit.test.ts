@@ -54,3 +54,15 @@ test.each([
   const result = await assignBlame({ first: sighting(true), base: { passed: [OLD, LATE], flaky: [OLD] }, rerun });
   expect(result.guilty.map(({ name }) => name)).toEqual(guilty);
 });
+
+test.each([
+  ['now and then', (n) => n !== 1, []],
+  ['every time', always, ['pager[2]']],
+])('a case that fails %s, where another case of its test is flaky on the base', async (_, fails, guilty) => {
+  const [sibling, own] = ['pager[1]', 'pager[2]'].map((name) => ({ ...OLD, name }));
+  let runs = 0;
+  const seen = (hasFailed) => (hasFailed ? { failed: [own], passed: [] } : { failed: [], passed: [own] });
+  const rerun = async (side) => seen(side === 'change' && fails(runs++));
+  const result = await assignBlame({ first: seen(true), base: { passed: [own], flaky: [sibling] }, rerun });
+  expect(result.guilty.map(({ name }) => name)).toEqual(guilty);
+});

@@ -2,7 +2,7 @@ import { groupBy } from 'es-toolkit';
 import type { ChangedFile } from '../../git/change.ts';
 import { recordOfBase } from '../../project/baseline.ts';
 import { recordOfChange } from '../../project/gates.ts';
-import { isAmong, isNotAmong, keyOf, without, withStatus } from '../../project/names.ts';
+import { familyOf, isAmong, isNotAmong, keyOf, without, withStatus } from '../../project/names.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
 import { covering, type Raised } from '../doubts.ts';
 import { findLost } from '../test-side/renames.ts';
@@ -37,11 +37,6 @@ export const lostTests: Verifier = {
     return { summary: `${lost.length} of the base's ${facts.testsOnBase}`, doubts, facts };
   },
 };
-
-/** The cases of one test with parameters have the same. */
-function familyOf(test: TestCase): string {
-  return keyOf({ ...test, name: test.name.replace(test.runner === 'go test' ? /\/.*/s : /\[.*\]$/s, '') });
-}
 
 function doubtAbout(cases: TestCase[], files: ChangedFile[]): Raised {
   const test = cases[0] as TestCase;
