@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { node } from '../../src/toolchains/node/kind.ts';
 import { alwaysCalls, trimScripts } from '../../src/toolchains/node/scripts.ts';
 import { trimSteps } from '../../src/toolchains/steps.ts';
 
@@ -37,4 +38,11 @@ test.each([
   [{ lint: 'eslint', test: 'npm test' }, false],
 ])('whether the tests of %j cannot pass unless the linter has: %s', (scripts, expected) => {
   expect(alwaysCalls('npm test', 'lint', scripts)).toBe(expected);
+});
+
+test('trimming a script leaves the rest of package.json as it is laid out', async () => {
+  const manifest = (test) =>
+    `{\n\t"files": ["a\\"b", "c"],\n\t"scripts": { "start": "node .", "test": "${test}" }\n}\n`;
+  const { files } = await node.trim('npm test', 'bare', async () => manifest('eslint && mocha'));
+  expect(files).toEqual({ 'package.json': manifest('mocha') });
 });

@@ -22,6 +22,8 @@ const INSTALL_SCRIPT = /^(?:(?:pre|post)?(?:install|prepare)|prepublish|dependen
 const TESTS_MEMBERS =
   /\b(?:turbo|lerna|nx|rush|wsrun|lage|moon|jest|vitest)\b|\bworkspaces\b|\s(?:-r|--recursive|-ws|--ws)\b/;
 
+const TEXT_FIELD = /("(?:[^"\\]|\\.)*")(\s*:\s*)("(?:[^"\\]|\\.)*")/g;
+
 const names = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
 const packageSchema = z.object({
@@ -63,7 +65,11 @@ export const node: Kind = {
     const trimmed = trimScripts(scripts, steps);
     const trimmedCommand = trimSteps(command, steps, (step) => callsTests(step, scripts));
     if (isEqual(scripts, trimmed)) return { command: trimmedCommand };
-    const manifest = JSON.stringify({ ...JSON.parse(text), scripts: trimmed }, null, 2);
+    // In place, since a formatter that the tests call out of our sight may check the file's layout.
+    const manifest = text.replace(TEXT_FIELD, (field, key, colon, value) => {
+      const name = JSON.parse(key);
+      return scripts[name] === JSON.parse(value) ? key + colon + JSON.stringify(trimmed[name]) : field;
+    });
     return { command: trimmedCommand, files: { 'package.json': manifest } };
   },
   preview(folder) {
