@@ -1,5 +1,6 @@
 // A few differences that stand for the rest. They are sorted into kinds, so that a stray one is shown beside thousands.
 import { partition, sumBy } from 'es-toolkit';
+import { groupedBy } from '../support/groups.ts';
 import { count } from '../support/text.ts';
 import type { Difference } from './steady-output.ts';
 import { editOf, wordsOf } from './words.ts';
@@ -60,15 +61,7 @@ function kindsAmong(edits: Edit[]): Edit[][] {
 }
 
 function split(kind: Edit[], { of, share }: (typeof TRAITS)[number]): Edit[][] {
-  const groups = new Map<unknown, Edit[]>();
-  for (const edit of kind) {
-    const value = of(edit);
-    groups
-      .set(value, groups.get(value) ?? [])
-      .get(value)
-      ?.push(edit);
-  }
-  const [common, rare] = partition([...groups.values()], ({ length }) => length >= share * kind.length);
+  const [common, rare] = partition([...groupedBy(kind, of).values()], ({ length }) => length >= share * kind.length);
   if (kind.length < MOST_RARE || sumBy(common, ({ length }) => length) < kind.length / 2) return [kind];
   return [...common, ...(rare.length > MOST_RARE ? [rare.flat()] : rare)];
 }

@@ -1,5 +1,6 @@
 // Finds the branches that a change touched in one file, and makes their changed lines wrong. It runs nothing.
 import { once, uniq } from 'es-toolkit';
+import { groupedBy } from '../support/groups.ts';
 import { type FileChange, LARGEST_PARSED, languageOf } from '../toolchains/file-kinds.ts';
 import type { Language } from '../toolchains/syntax/language.ts';
 import { lineFinder } from '../toolchains/syntax/text-edits.ts';
@@ -107,13 +108,4 @@ function changedBranches({ unit, tokens }: ChangedUnit, file: ParsedFile): Chang
 
 function preferring<Item>(items: Item[], isBetter: (item: Item) => boolean): Item[] {
   return items.some(isBetter) ? items.filter(isBetter) : items;
-}
-
-function groupedBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -1,5 +1,6 @@
 // Branches and mutants for code that we cannot parse. Its indentation stands for its structure.
 import { diffArrays } from 'diff';
+import { groupedBy } from '../support/groups.ts';
 import { type ChangedBranch, type Mutant, mutantOf } from './changed-branch.ts';
 import { STATES_VERSION, TOP_LEVEL } from './units.ts';
 
@@ -85,12 +86,10 @@ export function branchesInText(before: string, after: string): ChangedBranch[] {
     line && (pattern.test(line.code) ? line : around(line.outer, pattern));
   const opensBranch = new RegExp(`${FUNCTION.source}|${ARM.source}`);
   const changed = changedAmong(lines, linesOf(before)).filter(isCode);
-  const byOpener = new Map<Line | undefined, Line[]>();
-  for (const line of changed) {
-    // A function's first line is its own, but a condition belongs to what is around it.
-    const opener = FUNCTION.test(line.code) && !ARM.test(line.code) ? line : around(line.outer, opensBranch);
-    if (!byOpener.get(opener)?.push(line)) byOpener.set(opener, [line]);
-  }
+  // A function's first line is its own, but a condition belongs to what is around it.
+  const byOpener = groupedBy(changed, (line) =>
+    FUNCTION.test(line.code) && !ARM.test(line.code) ? line : around(line.outer, opensBranch),
+  );
 
   return [...byOpener].map(([opener, own]) => {
     const definition = around(opener, FUNCTION);

@@ -34,9 +34,9 @@ export interface Blame {
 
 export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blame> {
   const sightings = [first];
-  const flakyOnBase = [...base.flaky];
   // A race in a test with parameters hits other cases on each run.
-  const isFlakyOnBase = (test: TestCase): boolean => flakyOnBase.map(familyOf).includes(familyOf(test));
+  const flakyFamilies = new Set(base.flaky.map(familyOf));
+  const isFlakyOnBase = (test: TestCase): boolean => flakyFamilies.has(familyOf(test));
   const suspects = (): TestCase[] =>
     uniqBy(
       sightings.flatMap(({ failed }) => failed),
@@ -56,7 +56,7 @@ export async function assignBlame({ first, base, rerun }: Inquiry): Promise<Blam
     const tries = isPlain ? 0 : again.some(isAmong(erratic())) ? BASE_RERUNS.erratic : BASE_RERUNS.alwaysFailing;
     const steady = await neverFailing(again, tries, (tests) => rerun('base', scope === 'alone' ? tests : undefined));
     if (steady.length > 0) return { guilty: steady, erratic: erratic() };
-    flakyOnBase.push(...again);
+    for (const test of again) flakyFamilies.add(familyOf(test));
     if (scope === 'whole' && sighting.failed.length === 0) return { guilty: [], erratic: suspects() };
     // A test that first fails in the last rerun gets its own second chance.
     if (index === RERUNS.length - 1 && sighting.failed.some(isNotAmong(earlier))) scopes.push('whole');
