@@ -19,6 +19,8 @@ await build({
   outdir: 'dist',
   splitting: true,
   format: 'esm',
+  // Its default build loads its parts in a way that no bundler follows.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // They find their binaries beside their own files.
   external: ['fs-native-extensions', '@ast-grep/*', 'playwright-core'],
   // Bundled CommonJS packages call require() for Node's own modules.

@@ -24,7 +24,7 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   );
   const invocation = {
     command: [...acpxCommand(launch, turnCommand(launch)), approval, ...modelFlags, ...exec],
-    env: { ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
+    env: { ...workspace.agentVariables, ...launch.env, AUTORESEARCH_ROLE: role, AUTORESEARCH_ROUND: String(round) },
     input: acpxInput(prompt, images),
     timeout: workspace.project.settings.timeouts.agent,
     onStdout: (lines: string) => conversation.readStdout(lines),

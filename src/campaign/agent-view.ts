@@ -2,12 +2,14 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
+import { pick } from 'es-toolkit';
 import { glob } from 'tinyglobby';
 import type { ChangedFile } from '../git/change.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readChange } from '../git/diff.ts';
 import type { Store } from '../git/store.ts';
 import { setUpCheckout } from '../project/installation.ts';
+import { byProductsOf } from '../project/records.ts';
 import { matcher } from '../support/globs.ts';
 import { Workspace } from '../workspace/workspace.ts';
 import type { Objective } from './events.ts';
@@ -60,8 +62,8 @@ export class AgentView {
 
   /** The same view, with what `source` knows of the project. */
   of(source: Workspace): AgentView {
-    const { suites, toolchains } = source;
-    return new AgentView(source, this.isBlind ? this.workspace.with({ suites, toolchains }) : source, this.hide);
+    const known = pick(source, ['suites', 'toolchains', 'agentVariables']);
+    return new AgentView(source, this.isBlind ? this.workspace.with(known) : source, this.hide);
   }
 
   get isBlind(): boolean {
@@ -79,7 +81,8 @@ export class AgentView {
   /** What was edited since `show`. The source has every object that it names. */
   async editsIn(checkout: Checkout, { commit, harness }: Shown): Promise<ChangedFile[]> {
     const given = await this.treeOf(commit, harness);
-    const edited = await checkout.snapshot(await this.commitOf(commit, harness));
+    const byProducts = await byProductsOf(this.source, commit);
+    const { tree: edited } = await checkout.snapshot(await this.commitOf(commit, harness), byProducts);
     if (this.isBlind) await copyObjects(this.workspace.store, this.source.store, edited, given);
     return readChange(this.source.store.git, given, edited);
   }

@@ -22,7 +22,8 @@ async function askThere(view: AgentView, objective: Objective, ask: Ask, request
   const { store, project } = workspace;
   const { harness } = await storeHarnesses(store, project.root, objective);
   const [base = '', head = ''] = ['base', 'work'].map((branch) => branchIn(checkout.dir, branch));
-  const commit = await store.git.text(['commit-tree', '-p', head, '-m', 'Work in progress', await checkout.snapshot()]);
+  const { tree } = await checkout.snapshot();
+  const commit = await store.git.text(['commit-tree', '-p', head, '-m', 'Work in progress', tree]);
   const lacking = await readChange(store.git, commit, (await withHarness(store, commit, harness)).commit);
   if (!view.isBlind && (lacking.length === 0 || role === 'reviewer')) return ask(request);
 

@@ -69,7 +69,11 @@ async function filesToWrite(root: string, config: string, flags: InitFlags): Pro
 
 /** Written so that it means the same as detection does, once its # signs are removed. */
 function configText(suites: Suite[], preview: object | undefined): string {
-  const settings = suites.map(({ dir, kind, commands: { setup, ...gates } }) => ({ dir, kind, setup, gates }));
+  const settings = suites.map(({ dir, kind, startedBy, commands: { setup, ...gates } }) =>
+    startedBy
+      ? { dir, kind, setup: false, gates: { build: false, lint: false, ...gates } }
+      : { dir, kind, setup, gates },
+  );
   const { dir, setup, gates } = settings[0] as (typeof settings)[number];
   const isPlain = suites.length === 1 && dir === '.';
   const plain = { setup, gates: { ...gates, test: gates.test || 'make test' } };
@@ -99,11 +103,13 @@ function writeIfAbsent(file: string, text: string): boolean {
 }
 
 function describeDetected(suites: Suite[]): string {
-  const lines = suites.flatMap(({ kind, dir, commands }) => [
+  const heading = ({ kind, dir }: Suite): string =>
     kind
       ? `Detected a ${kind} project${dir === '.' ? '' : ` in ${dir}`}`
-      : 'Detected no kind of project that autoresearch knows',
-    ...Object.entries(pickBy(commands, Boolean)).map(([name, command]) => `  ${name.padEnd(5)}  ${command}`),
+      : 'Detected no kind of project that autoresearch knows';
+  const lines = suites.flatMap((suite) => [
+    ...(suite.startedBy ? [] : [heading(suite)]),
+    ...Object.entries(pickBy(suite.commands, Boolean)).map(([name, command]) => `  ${name.padEnd(5)}  ${command}`),
   ]);
   const warning = 'No test command was found, and nothing merges untested: set gates.test in the config.';
   return [...lines, ...(hasTests(suites) ? [] : [warning])].join('\n');

@@ -89,6 +89,7 @@ function defineProgram(onExit: (code: number) => void): Command {
     .option('--review', 'also have an agent review it; without this, no model is called')
     .option('--comment', 'keep the result in one comment on the pull request')
     .option('--last <n>', "judge each of the base's last commits")
+    .option('--accept', 'install and test it although it brings a new install script or address')
     .option('--trust', 'run the code of somebody without write access as if it were ours');
 
   command('plan <issue>', 'have an agent split a large issue into parts', () => import('./plan/plan.ts'), [

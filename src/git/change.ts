@@ -8,7 +8,8 @@ export interface FileVersion {
   mode: string;
   blob: string;
   size: number;
-  /** Empty past LARGEST_READABLE. */
+  /** Both are empty past LARGEST_READABLE. */
+  bytes: Buffer;
   text: string;
 }
 
@@ -26,7 +27,7 @@ export interface Revision {
   base: string;
 }
 
-/** A file's place in a tree: a stored version, new text, or nothing. */
+/** A file's place in a tree: a stored version, new text, or nothing. Text is written in the encoding of what it replaces. */
 export type Content = Pick<FileVersion, 'mode' | 'blob'> | { text: string; mode?: string | undefined } | undefined;
 
 /** A commit's symlinks, as path and target. */
@@ -35,4 +36,10 @@ export type Links = [string, string][];
 /** What the change does to a file, in a form that a moved base leaves as it is. */
 export function editsOf({ path, after, patch }: ChangedFile): string[] {
   return [path, after?.mode ?? '', ...(patch.match(/^[-+].*/gm) ?? [after?.blob ?? ''])];
+}
+
+/** The file on the base, under its old name if it was renamed. That is listed as a deletion with no patch, just before it. */
+export function formerOf(file: ChangedFile, change: ChangedFile[]): FileVersion | undefined {
+  const previous = file.before ? undefined : change[change.indexOf(file) - 1];
+  return previous && !previous.after && previous.patch === '' ? previous.before : file.before;
 }

@@ -2,15 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { replaceWhole } from '../support/disk.ts';
+import { type Matcher, matcher } from '../support/globs.ts';
 import { regainAccess, removeTree } from '../support/remove.ts';
 import { digest, readTextIfAny } from '../support/text.ts';
 import type { Revision } from './change.ts';
 import { differences } from './conversions.ts';
 import type { Git } from './git.ts';
+import { sortIgnored } from './ignored.ts';
 import type { Store } from './store.ts';
 
 /** By-products of running a project, which no change should carry even if the project forgot to ignore them. */
 const LITTER = ['node_modules/', '.venv/', '__pycache__/', '.pytest_cache/', '*.egg-info/', '.DS_Store'];
+const isAlwaysLitter: Matcher = matcher(LITTER.map((pattern) => `**/${pattern}`));
+
+const FROM_INPUT = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
 const NO_BRANCH = /^$|^[-/.]|\.\.|\/[/.]|[\s~^:?*[\\]|@\{|(?:[/.]|\.lock)$|^(?:HEAD|@)$/;
 
@@ -25,9 +30,15 @@ const installationSchema = z.object({
 });
 export type Installation = z.infer<typeof installationSchema>;
 
+export interface Snapshot {
+  tree: string;
+  /** New files and folders that it lacks, because git ignores them. */
+  leftOut: string[];
+}
+
 /**
  * A working directory of the store. Our git commands reach it through the store and an index kept outside it. The
- * `.git` inside it is only there for agents and tools: we never read it, and each reset makes it anew.
+ * `.git` inside it is only there for agents and tools: we take only a list of names from it, and each reset makes it anew.
  */
 export class Checkout {
   /** As of the last reset. */
@@ -75,21 +86,23 @@ export class Checkout {
   }
 
   /** The tree of the files as they are now, less what is ignored and what setup made. They were reset to `commit`. */
-  async snapshot(commit: string = this.commit): Promise<string> {
-    fs.writeFileSync(`${this.dir}.exclude`, this.excludeFile());
+  async snapshot(commit: string = this.commit, byProducts: string[] = []): Promise<Snapshot> {
+    fs.writeFileSync(`${this.dir}.exclude`, this.excludeFile(byProducts));
     const git = this.git().configured([['core.excludesFile', `${this.dir}.exclude`]]);
+    const literal = git.with({ GIT_LITERAL_PATHSPECS: '1' });
     await this.dissolveRepositories(git);
     const { made = [], submodules = [] } = this.installation ?? {};
     this.remove(submodules.map((folder) => `${folder}/.git`));
     await this.withAccess(git, ['add', '--all']);
+    const isLitter = (entry: string): boolean => isAlwaysLitter(entry) || [...made, ...byProducts].includes(entry);
+    const { meant, leftOut } = await sortIgnored(git, commit, isLitter);
+    const taken = meant.filter((file) => !isAlwaysLitter(file));
+    if (taken.length > 0) await literal.text(['add', '--force', ...FROM_INPUT], taken.join('\0'));
     const { untouched } = await differences(git, ['--cached', commit]);
     // An edited .gitignore outranks our list, and must not let a copied secret in.
-    const leftOut = [...made, ...untouched, ...this.store.user.filters.decrypted];
-    if (leftOut.length > 0) {
-      const unstage = ['reset', '--quiet', commit, '--pathspec-from-file=-', '--pathspec-file-nul'];
-      await git.with({ GIT_LITERAL_PATHSPECS: '1' }).text(unstage, leftOut.join('\0'));
-    }
-    return git.text(['write-tree']);
+    const kept = [...made, ...untouched, ...this.store.user.filters.decrypted];
+    if (kept.length > 0) await literal.text(['reset', '--quiet', commit, ...FROM_INPUT], kept.join('\0'));
+    return { tree: await git.text(['write-tree']), leftOut };
   }
 
   /** The tracked files among these that differ from the commit. */
@@ -158,8 +171,10 @@ export class Checkout {
     return from.with({ GIT_WORK_TREE: this.dir, GIT_INDEX_FILE: `${this.dir}.index` }, this.dir);
   }
 
-  private excludeFile(): string {
-    const made = (this.installation?.made ?? []).map((file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`);
+  private excludeFile(byProducts: string[] = []): string {
+    const made = [...(this.installation?.made ?? []), ...byProducts].map(
+      (file) => `/${file.replace(/[\\*?[ ]/g, '\\$&')}`,
+    );
     return `${[...LITTER, ...this.excluded, ...made].join('\n')}\n`;
   }
 

@@ -39,7 +39,7 @@ export class Git {
   }
 
   /** For commands whose exit code is the answer. */
-  async attempt(args: string[], input?: string): Promise<GitResult> {
+  async attempt(args: string[], input?: string | Buffer): Promise<GitResult> {
     // Detached, and so out of reach of Ctrl-C, so that a finished turn is still saved.
     const child = spawn('git', args, { cwd: this.cwd, env: this.env, detached: true, signal: deadlineIn(DEADLINE) });
     const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
@@ -54,13 +54,13 @@ export class Git {
     return { ok: code === 0, stdout: Buffer.concat(stdout), stderr: mask(Buffer.concat(stderr).toString().trim()) };
   }
 
-  async bytes(args: string[], input?: string): Promise<Buffer> {
+  async bytes(args: string[], input?: string | Buffer): Promise<Buffer> {
     const { ok, stdout, stderr } = await this.attempt(args, input);
     if (!ok) throw failure(args, stderr);
     return stdout;
   }
 
-  async text(args: string[], input?: string): Promise<string> {
+  async text(args: string[], input?: string | Buffer): Promise<string> {
     return (await this.bytes(args, input)).toString().replace(/\n$/, '');
   }
 

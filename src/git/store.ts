@@ -3,11 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { memoize, once } from 'es-toolkit';
 import { Refusal } from '../support/errors.ts';
+import { UNREAD } from './blobs.ts';
 import type { ChangedFile, Content, Links, Revision } from './change.ts';
 import { readChange, readLinks } from './diff.ts';
+import { decode, encode, encodingOf } from './encoding.ts';
 import { attributeOf } from './filters.ts';
 import type { Git } from './git.ts';
-import { type Entry, graft, readTree } from './tree.ts';
+import { type Edit, type Entry, graft, type Merged, mergeTrees, readTree } from './tree.ts';
 import type { UserGit } from './user-git.ts';
 
 /** Gates may compare with any of them. */
@@ -36,7 +38,7 @@ export class Store {
   );
   /** What a commit's id names never changes, so git is asked once. */
   private readonly trees = new Map<string, string>();
-  private readonly texts = new Map<string, string>();
+  private readonly contents = new Map<string, Buffer>();
   private readonly listings = new Map<string, Promise<Entry[]>>();
   private lastRead: { key: string; change: Promise<ChangedFile[]> } | undefined;
 
@@ -110,11 +112,15 @@ export class Store {
 
   /** Empty where the commit has no such file. */
   async read(commit: string, file: string): Promise<string> {
+    return decode(await this.bytesOf(commit, file));
+  }
+
+  private async bytesOf(commit: string, file: string): Promise<Buffer> {
     const { id } = (await this.entries(commit)).find((entry) => entry.path === file) ?? {};
-    if (!id) return '';
-    const text = this.texts.get(id) ?? (await this.git.attempt(['cat-file', 'blob', id])).stdout.toString();
-    this.texts.set(id, text);
-    return text;
+    if (!id) return UNREAD.bytes;
+    const bytes = this.contents.get(id) ?? (await this.git.attempt(['cat-file', 'blob', id])).stdout;
+    this.contents.set(id, bytes);
+    return bytes;
   }
 
   /** The steps of a round look at the same change one after another, so the last one is kept. */
@@ -177,25 +183,41 @@ export class Store {
     return { commit: await this.commit(tree, [ours, theirs], message), conflicts };
   }
 
-  async mergeTrees(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
-    const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
-    const { ok, stdout } = await this.git.attempt(args);
-    // With no tree, it was an error and not a conflict; asking again raises it.
-    const [tree = '', ...files] = (stdout.length > 0 ? stdout.toString() : await this.git.text(args)).split('\0');
-    const named = files.filter(Boolean);
-    return { tree, conflicts: ok || named.length > 0 ? named : ['a renamed folder'] };
+  async mergeTrees(ours: string, theirs: string): Promise<Merged> {
+    const plain = await mergeTrees(this.git, ours, theirs);
+    // In a bare repository, git does not read the commits' attributes.
+    const drivers = plain.conflicts.length > 0 ? await this.attribute(theirs, 'merge', plain.conflicts) : [];
+    const united = [...drivers].flatMap(([file, driver]) =>
+      driver === 'union' ? `${patternFor(file)} merge=union\n` : [],
+    );
+    if (united.length === 0) return plain;
+    const file = path.join(this.dir, `${randomUUID()}.attributes`);
+    fs.writeFileSync(file, united.join(''));
+    return mergeTrees(this.git.configured([['core.attributesFile', file]]), ours, theirs).finally(() =>
+      fs.rmSync(file),
+    );
   }
 
   /** A throw-away commit: `onto`, with each of these files as `contentOf` has it. */
-  graft<File extends { path: string }>(
+  async graft<File extends { path: string }>(
     onto: string,
     files: File[],
     contentOf: (file: File) => Content,
   ): Promise<string> {
-    return graft(
-      this.git,
-      onto,
-      files.map((file) => ({ path: file.path, content: contentOf(file) })),
-    );
+    const edits: Edit[] = [];
+    for (const file of files) {
+      const [{ path }, content] = [file, contentOf(file)];
+      if (!content || 'blob' in content) edits.push({ path, content });
+      else {
+        const bytes = encode(content.text, encodingOf(await this.bytesOf(onto, path)));
+        edits.push({ path, content: { bytes, mode: content.mode } });
+      }
+    }
+    return graft(this.git, onto, edits);
   }
+}
+
+/** A line of .gitattributes has no other way to hold a space. */
+function patternFor(file: string): string {
+  return `/${file.replace(/[\\*?[]/g, '\\$&').replace(/\s/g, '[[:space:]]')}`;
 }

@@ -28,6 +28,8 @@ export const doubtSchema = z.object({
   isBehavior: z.boolean().optional(),
   /** Why only a maintainer can accept it. */
   beyondReviewer: prose.optional(),
+  /** Nothing of the change is installed or run until it is accepted. */
+  barsRunning: z.boolean().optional(),
   /** Something is broken, and not only unproven. */
   isFault: z.boolean().optional(),
 });

@@ -63,7 +63,7 @@ export async function judge(
   for (;;) {
     const step = nextStep(dossier, policy, session.settings);
     if (step === 'decide') return asItStands();
-    if (step === 'screen') dossier.screening = await screen(session, candidate, policy);
+    if (step === 'screen') dossier.screening = await screen(session, { ...candidate, acceptances }, policy);
     else if (step === 'gather_evidence') dossier.evidence = await gatherEvidence(session, candidate, dossier, policy);
     else {
       const turn = await review(session, candidate, dossier, brief as ReviewBrief);

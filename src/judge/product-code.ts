@@ -1,6 +1,6 @@
 // Which of a change's files are the product's own code, and the branches that changed in each.
 import path from 'node:path';
-import { type ChangedFile, type FileVersion, SYMLINK } from '../git/change.ts';
+import { type ChangedFile, formerOf, SYMLINK } from '../git/change.ts';
 import type { Store } from '../git/store.ts';
 import type { Analysis } from '../mutation/changed-branch.ts';
 import { analyze } from '../mutation/mutants.ts';
@@ -35,9 +35,10 @@ async function readCode(session: Session, candidate: Candidate): Promise<CodeFil
     change.map((file) => file.path),
   );
   const files: CodeFile[] = [];
-  for (const [index, { path: file, before, after }] of change.entries()) {
+  for (const changed of change) {
+    const { path: file, after } = changed;
     if (!after || after.mode === SYMLINK || tests.includes(file)) continue;
-    const former = before ?? renamedFrom(change[index - 1]);
+    const former = formerOf(changed, change);
     const isMade = /^(?:set|true)$/.test(declared.get(file) ?? '') || isGenerated(file, former?.text);
     const analysis = await analyze({ path: file, before: former?.text ?? '', after: after.text });
     if (!analysis) continue;
@@ -51,16 +52,11 @@ async function readCode(session: Session, candidate: Candidate): Promise<CodeFil
   return files;
 }
 
-/** A rename is listed as a deletion with no patch of its own, and then the addition. */
-function renamedFrom(previous: ChangedFile | undefined): FileVersion | undefined {
-  return previous && !previous.after && previous.patch === '' ? previous.before : undefined;
-}
-
 /** Whether the product or its tests import or run it, by its folder and name. */
 async function isUsed(store: Store, commit: string, file: string): Promise<boolean> {
   const { dir, name } = path.posix.parse(file);
   const stem = `${path.posix.basename(dir)}/${name}`;
-  const mentions = await store.git.textIfAny(['grep', '-zIF', '-e', stem, '-e', stem.replace('/', '.'), commit]);
+  const mentions = await store.git.textIfAny(['grep', '-zaF', '-e', stem, '-e', stem.replace('/', '.'), commit]);
   return [...(mentions ?? '').matchAll(/^\w+:([^\0]+)\0\s*(.*)/gm)].some(
     ([, user = '', line = '']) => isSourceFile(user) && !isSampleCode(user) && !/^(?:\/\/|\/?\*|# )/.test(line),
   );

@@ -1,9 +1,11 @@
 // What a verifier found, in its own words. Journals store it, and every view shows it without knowing the verifier.
 
+import { markdownTable } from 'markdown-table';
 import * as z from 'zod';
 import { prose } from '../journal/events.ts';
 import type { GateResult } from '../project/gate-result.ts';
 import { gateResultSchema } from '../project/gate-result.ts';
+import { oneLine } from '../support/text.ts';
 import { type Doubt, doubtSchema } from './doubts.ts';
 
 const factSchema: z.ZodType = z.lazy(() =>
@@ -15,6 +17,10 @@ export const LINE_STATES = ['no_code', 'held', 'run', 'not_examined', 'not_run']
 
 export type LineState = (typeof LINE_STATES)[number];
 
+const tableSchema = z.object({ columns: z.array(z.string()), rows: z.array(z.array(prose)), more: z.number() });
+
+export type Table = z.infer<typeof tableSchema>;
+
 export const resultSchema = z.object({
   verifier: z.string(),
   /** Anything but `passed` is the outcome of the round, and no later verifier runs. */
@@ -25,6 +31,8 @@ export const resultSchema = z.object({
   basis: z.enum(['comparison', 'reviewer', 'nothing']).optional(),
   /** More lines for the reader. */
   details: z.array(prose).default([]),
+  /** `more` rows are left out. */
+  table: tableSchema.optional(),
   /** What it could not find out, or found and did not hold against the change. */
   gaps: z.array(prose).default([]),
   /** What to show beside a line of the diff. */
@@ -57,6 +65,11 @@ export function refusalIn(results: Result[]): Result | undefined {
   return results.find(({ outcome }) => outcome !== 'passed');
 }
 
+/** Whether it was stopped before anything of it ran, by doubts alone. */
+export function isBarred(results: Result[]): boolean {
+  return refusalIn(results)?.doubts.some(({ barsRunning }) => barsRunning) ?? false;
+}
+
 export function gatesIn(results: Result[] = []): GateResult[] {
   return results.flatMap(({ gates = [] }) => gates);
 }
@@ -77,7 +90,14 @@ export function openDoubts(results: Result[]): Doubt[] {
 export function describeResults(results: Result[]): string[] {
   return results.flatMap((result) => [
     ...(result.summary && !result.gates ? [headline(result)] : []),
+    ...(result.table ? [tableAsText(result.table)] : []),
     ...result.details,
     ...result.gaps,
   ]);
+}
+
+/** As Markdown, which reads well as plain text too. */
+export function tableAsText({ columns, rows, more }: Table, cell: (text: string) => string = oneLine): string {
+  const table = markdownTable([columns, ...rows.map((row) => row.map((text) => cell(text)))]);
+  return more > 0 ? `${table}\n\nAnd ${more} more.` : table;
 }

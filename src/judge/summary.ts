@@ -1,11 +1,11 @@
 // Why a change can be trusted, and how far. The pull request, the logs, `verify` and the report all show this one summary.
 
 import { compact, partition, uniq } from 'es-toolkit';
-import { bullets, fenced, paragraphs, readable } from '../support/markdown.ts';
+import { bullets, fenced, inline, paragraphs, readable } from '../support/markdown.ts';
 import { clip, count, section } from '../support/text.ts';
 import { type Dossier, resultsOf } from './dossier.ts';
 import { type Acceptance, type Doubt, describeAcceptance } from './doubts.ts';
-import { doubtsIn, headline, openDoubts, type Result } from './result.ts';
+import { doubtsIn, headline, openDoubts, type Result, type Table, tableAsText } from './result.ts';
 import { findingsOf } from './score.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -30,6 +30,7 @@ export interface SummaryLine {
   details: string[];
   /** To be shown as it is. */
   code?: string | undefined;
+  table?: Table | undefined;
 }
 
 /** Groups with nothing in them are left out. */
@@ -64,6 +65,7 @@ export function summarize(dossier: Dossier): SummaryGroup[] {
   const lineOf = (result: Result): SummaryLine => ({
     text: headline(result),
     details: [...openDoubts(compared.includes(result) ? [] : [result]).map(({ text }) => text), ...result.details],
+    table: result.table,
   });
   return (Object.keys(HEADINGS) as SummaryGroup['kind'][]).flatMap((kind) => {
     const told = results.filter((result) => result.summary && kindOf(result) === kind);
@@ -73,18 +75,19 @@ export function summarize(dossier: Dossier): SummaryGroup[] {
 }
 
 export function summaryAsText(groups: SummaryGroup[]): string {
-  const indented = ({ text, details, code }: SummaryLine): string[] => [
+  const indented = ({ text, details, code, table }: SummaryLine): string[] => [
     text,
-    ...compact([...details, code]).map((detail) => detail.replace(/^/gm, '  ')),
+    ...compact([...details, code, table && tableAsText(table)]).map((detail) => detail.replace(/^/gm, '  ')),
   ];
   return groups.map(({ heading, lines }) => section(heading, lines.flatMap(indented))).join('\n');
 }
 
 export function summaryAsMarkdown(groups: SummaryGroup[]): string {
-  const nested = ({ text, details, code }: SummaryLine): string[] => [
+  const nested = ({ text, details, code, table }: SummaryLine): string[] => [
     bullets([text]),
     ...details.map((detail) => `  ${bullets([detail])}`),
     ...(code ? [`\n${fenced(clip(readable(code), LONGEST_CODE), 'diff').replace(/^/gm, '  ')}\n`] : []),
+    ...(table ? [`\n${tableAsText(table, inline).replace(/^/gm, '  ')}\n`] : []),
   ];
   return paragraphs(
     ...groups.flatMap(({ heading, lines }) => [`**${heading}**`, lines.flatMap(nested).join('\n')]),

@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import type { ChangedFile, Revision } from '../git/change.ts';
 import type { Session } from '../session/session.ts';
 import type { Dossier } from './dossier.ts';
+import type { Acceptance } from './doubts.ts';
 import type { Result, resultSchema } from './result.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -12,12 +13,24 @@ export interface Candidate extends Revision {
   change: ChangedFile[];
   /** Where verifiers leave their output. */
   logDir: string;
+  /** What its author wrote, and the commit lacks because git ignores it. */
+  leftOut?: string[] | undefined;
+  /** Those that it starts with. */
+  acceptances?: Acceptance[];
+  /** The commands that the forge's CI is sure to run on it before it merges. */
+  ciSteps?(): Promise<CiStep[]>;
   /** Its tree was judged before. */
   isRepeat?: boolean;
   /** Its own, which are there for the evidence. */
   verdicts?: Verdict[];
   /** The candidates before it in the same run. What their reviewers handed in binds it. */
   earlier?: Dossier[];
+}
+
+export interface CiStep {
+  workflow: string;
+  dir: string;
+  command: string;
 }
 
 /** One question about a candidate. */

@@ -7,6 +7,7 @@ import type { TestCase } from '../toolchains/results/test-case.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { GateResult } from './gate-result.ts';
 import { describeFailure, failedGate, testGateOf } from './gate-result.ts';
+import { madeSinceSetup } from './installation.ts';
 import { failuresIn, isAmong, isNotAmong, isWholeSuite, keyOf, loadsNothing } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './records.ts';
@@ -88,7 +89,8 @@ async function examineBase(workspace: Workspace, base: string, logDir: string): 
     const isGreen = testGate.status === 'passed' || isOnlyFlaky;
     gates.push(!isGreen ? asFailed(testGate, failing) : trials.length > 1 ? asFlaky(testGate, flaky) : testGate);
   }
-  const record = { gates, tests: asPassed(last.tests, flaky), flaky, rewritten: last.rewritten };
+  const byProducts = await madeSinceSetup(workspace.checkout('gates'));
+  const record = { gates, tests: asPassed(last.tests, flaky), flaky, rewritten: last.rewritten, byProducts };
   await keepRecord(workspace, base, record);
   return record;
 }

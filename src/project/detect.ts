@@ -69,7 +69,7 @@ function projectsIn(folder: Folder, known: Detected[]): Detected[] {
   });
 }
 
-function nearestAbove({ kind, folder }: Omit<Detected, 'commands'>, projects: Detected[]): Detected | undefined {
+export function nearestAbove({ kind, folder }: Omit<Detected, 'commands'>, projects: Detected[]): Detected | undefined {
   return projects.findLast(
     (other) => other.kind === kind && other.folder !== folder && isInside(other.folder.dir, folder.dir),
   );

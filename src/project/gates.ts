@@ -7,6 +7,7 @@ import type { Inquiry, Sighting } from './blame.ts';
 import { assignBlame, THE_COMMAND } from './blame.ts';
 import type { GateResult } from './gate-result.ts';
 import { failedGate, testGateOf } from './gate-result.ts';
+import { madeSinceSetup } from './installation.ts';
 import { failuresIn, isAmong, isNotAmong, loadsNothing, without, withStatus } from './names.ts';
 import type { TestRecord } from './records.ts';
 import { asFailed, asFlaky, asPassed, keepRecord, loadRecord } from './records.ts';
@@ -27,6 +28,7 @@ export async function runGates(
   justPassed: TestCase[] = [],
 ): Promise<TestRecord & { guilty: TestCase[] }> {
   const first = await firstTrial(workspace, revision, logDir, options);
+  const byProducts = isEmptyObject(options) ? await madeSinceSetup(workspace.checkout('gates')) : [];
   const gate = testGateOf(first);
   const isPlain = gate?.status === 'passed' && failuresIn(first).length + first.rewritten.length === 0;
   const judged =
@@ -34,7 +36,7 @@ export async function runGates(
       ? { gate, tests: first.tests, flaky: [], guilty: [] }
       : await blame(workspace, revision, logDir, first, options, justPassed);
   const gates = first.gates.map((result) => (result === gate ? (judged.gate ?? gate) : result));
-  const record = { gates, tests: judged.tests, flaky: judged.flaky, rewritten: first.rewritten };
+  const record = { gates, tests: judged.tests, flaky: judged.flaky, rewritten: first.rewritten, byProducts };
   if (isEmptyObject(options) && !failedGate(gates)) await keepRecord(workspace, revision.commit, record);
   return { ...record, guilty: judged.guilty };
 }

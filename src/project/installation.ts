@@ -11,9 +11,9 @@ import { digest } from '../support/text.ts';
 import { isLockfile } from '../toolchains/file-kinds.ts';
 import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { dependenciesOf } from './dependencies.ts';
 import type { GateResult } from './gate-result.ts';
 import { runGate } from './run-gate.ts';
+import { setupInputsOf } from './setup-inputs.ts';
 
 /** Without `fresh`, setup runs again only when a manifest or a lockfile differs. */
 export interface Freshness {
@@ -98,6 +98,11 @@ export async function isSetUpFor(
   return !isFromScratch && due.length === 0;
 }
 
+/** The files and folders that commands have made there since setup. */
+export async function madeSinceSetup(checkout: Checkout): Promise<string[]> {
+  return difference(await checkout.untracked(), checkout.installation?.made ?? []);
+}
+
 /** The tracked files, lockfiles aside, that setup did not leave as they were committed. */
 export function rewrittenBySetup({ installation }: Checkout): string[] {
   return Object.values(installation?.suites ?? {}).flatMap(({ rewrote }) => rewrote);
@@ -109,7 +114,7 @@ async function workFor(
   { base, commit }: Revision,
   { fresh = false, spared = [] }: Freshness,
 ): Promise<SetupWork> {
-  const { entries, submodules } = await dependenciesOf(store, commit);
+  const { entries, submodules } = await setupInputsOf(store, commit);
   const withSetup = suites.filter(({ commands }) => commands.setup);
   const copies = project.settings.copy.map((file) => [file, fs.statSync(path.join(project.root, file)).mtimeMs]);
   const fingerprint = digest(
@@ -122,7 +127,7 @@ async function workFor(
   );
   const isFromScratch = installation?.fingerprint !== fingerprint;
   // Detection saw only the base's manifests, and a change may add an install script.
-  const keepsManifests = async (): Promise<boolean> => isEqual(entries, (await dependenciesOf(store, base)).entries);
+  const keepsManifests = async (): Promise<boolean> => isEqual(entries, (await setupInputsOf(store, base)).entries);
 
   const due: SetupWork['due'] = [];
   for (const suite of withSetup) {

@@ -29,31 +29,47 @@ export async function findReach(store: Store, suites: Suite[], { base, commit }:
 }
 
 export function reachOf(suites: Suite[], changed: string[], mentions: Mention[]): Reach {
-  const nested = suites.filter(({ dir }) => dir !== '.');
-  /** The folder of the innermost suite around it. */
-  const homeOf = (file: string): string =>
-    nested.reduce((home, { dir }) => (isInside(dir, file) && isInside(home, dir) ? dir : home), '.');
-  const uses = uniqBy(
-    mentions.map(({ file, dir }) => ({ user: homeOf(file), used: dir })),
-    (use) => JSON.stringify(use),
-  );
-  const isAround = (outer: string, inner: string): boolean => outer === inner || isInside(outer, inner);
-
-  const listed = suites.filter(({ paths }) => changed.some(matcher(paths))).map(({ dir }) => dir);
-  const touched = uniq([...changed.map(homeOf), ...listed]);
-  // Tools look for their settings in the folders above, so a change reaches all that lies below it.
-  const reached = new Set(suites.flatMap(({ dir }) => (touched.some((home) => isAround(home, dir)) ? dir : [])));
-  for (const dir of reached) for (const { user, used } of uses) if (used === dir && user !== '.') reached.add(user);
+  const reached = reachedDirs(suites, changed, mentions);
   const affected = suites.filter((suite) => [...reached].some((dir) => isAround(suite.dir, dir)));
   if (!hasTests(affected)) return { affected: suites, needed: suites };
-
-  const needed = new Set(affected.map(({ dir }) => dir));
+  const [needed, uses] = [new Set(affected.map(({ dir }) => dir)), usesIn(suites, mentions)];
   for (const dir of needed) for (const { user, used } of uses) if (user === dir) needed.add(used);
   return { affected, needed: suites.filter(({ dir }) => needed.has(dir)) };
 }
 
-async function findMentions(store: Store, suites: Suite[], commit: string): Promise<Mention[]> {
+/** The folders of the suites that these files lie in or above, and of those that use them. */
+export function reachedDirs(suites: Suite[], changed: string[], mentions: Mention[]): Set<string> {
+  const listed = suites.filter(({ paths }) => changed.some(matcher(paths))).map(({ dir }) => dir);
+  const touched = uniq([...changed.map((file) => homeOf(suites, file)), ...listed]);
+  // Tools look for their settings in the folders above, so a change reaches all that lies below it.
+  const reached = new Set(suites.flatMap(({ dir }) => (touched.some((home) => isAround(home, dir)) ? dir : [])));
+  const uses = usesIn(suites, mentions);
+  for (const dir of reached) for (const { user, used } of uses) if (used === dir && user !== '.') reached.add(user);
+  return reached;
+}
+
+function usesIn(suites: Suite[], mentions: Mention[]): { user: string; used: string }[] {
+  return uniqBy(
+    mentions.map(({ file, dir }) => ({ user: homeOf(suites, file), used: dir })),
+    (use) => JSON.stringify(use),
+  );
+}
+
+/** The folder of the innermost suite around it. */
+function homeOf(suites: Suite[], file: string): string {
+  return suites.reduce(
+    (home, { dir }) => (dir !== '.' && isInside(dir, file) && isInside(home, dir) ? dir : home),
+    '.',
+  );
+}
+
+function isAround(outer: string, inner: string): boolean {
+  return outer === inner || isInside(outer, inner);
+}
+
+export async function findMentions(store: Store, suites: Suite[], commit: string): Promise<Mention[]> {
   const nested = suites.filter(({ dir }) => dir !== '.');
+  if (nested.length === 0) return [];
   const spellings = nested.flatMap((suite) => spellingsOf(suite).map((text) => ({ text, dir: suite.dir })));
   const patterns = spellings.flatMap(({ text }) => ['-e', text]);
   const files = ['.', ':(exclude)*.md', ':(exclude)*.rst'];
@@ -61,7 +77,7 @@ async function findMentions(store: Store, suites: Suite[], commit: string): Prom
   const { stdout, stderr } = await store.git.attempt([
     'grep',
     '-z',
-    '-I',
+    '-a',
     '-o',
     '-F',
     ...patterns,

@@ -32,6 +32,8 @@ const recordSchema = z.object({
   tests: z.array(testSchema),
   flaky: z.array(testSchema),
   rewritten: z.array(z.string()),
+  /** The files and folders that the gates made. */
+  byProducts: z.array(z.string()).optional(),
   /** The homes of the tests that are known to pass without the build. */
   unbuilt: z.array(z.string()).optional(),
 });
@@ -44,6 +46,10 @@ export async function loadRecord(workspace: Workspace, commit: string): Promise<
   const file = await fileOf(workspace, commit);
   const [, record] = attempt(() => recordSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))));
   return record ?? undefined;
+}
+
+export async function byProductsOf(workspace: Workspace, commit: string): Promise<string[]> {
+  return (await loadRecord(workspace, commit))?.byProducts ?? [];
 }
 
 export async function keepRecord(workspace: Workspace, commit: string, record: TestRecord): Promise<void> {

@@ -23,8 +23,9 @@ export class Stage {
       failedGate(await setUpCheckout(workspace, checkout, revision, path.dirname(buildLog), { fresh: true })) ??
       (await build(workspace, checkout, buildLog));
     // A build may also rewrite tracked files.
-    const commit = result
-      ? await workspace.store.git.text(['commit-tree', '-p', revision.commit, '-m', 'Built', await checkout.snapshot()])
+    const { tree } = result ? await checkout.snapshot() : {};
+    const commit = tree
+      ? await workspace.store.git.text(['commit-tree', '-p', revision.commit, '-m', 'Built', tree])
       : revision.commit;
     const built = { commit, untracked: await checkout.untracked() };
     return new Stage(workspace, checkout, revision, built, result?.status === 'failed' ? result : undefined);

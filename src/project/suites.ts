@@ -3,10 +3,11 @@
 import { compact, isUndefined, omitBy, pickBy } from 'es-toolkit';
 import type { Settings } from '../config/schema.ts';
 import { Refusal } from '../support/errors.ts';
+import { make } from '../toolchains/c/make.ts';
 import type { Commands, Folder } from '../toolchains/kind.ts';
 import { KINDS } from '../toolchains/toolchains.ts';
 import { hasTests, type Suite } from '../workspace/suite.ts';
-import { type Detected, detect, detectAtRoot, detectIn } from './detect.ts';
+import { type Detected, detect, detectAtRoot, detectIn, nearestAbove } from './detect.ts';
 
 type SuiteSettings = Pick<Settings, 'setup' | 'gates' | 'suites'>;
 type Listed = NonNullable<Settings['suites']>[number];
@@ -45,9 +46,26 @@ export function requireTestCommand(suites: Suite[]): void {
 function detectedSuites(root: Folder, { gates }: SuiteSettings): Suite[] {
   const projects = gates.test === undefined ? detect(root) : compact([detectAtRoot(root)]);
   const isAlone = projects.filter(({ commands }) => commands.test).length <= 1;
-  return projects.map((project, index) => ({
-    ...suiteOf(project.folder.dir, project),
-    isOptional: !isAlone && !(index === 0 && project.folder === root),
+  return projects.flatMap((project, index) => [
+    { ...suiteOf(project.folder.dir, project), isOptional: !isAlone && !(index === 0 && project.folder === root) },
+    ...(gates.test === undefined ? otherSuitesOf(project, projects) : []),
+  ]);
+}
+
+/** A Makefile may stand beside any kind of project. */
+function otherSuitesOf(project: Detected, all: Detected[]): Suite[] {
+  const { kind, folder, commands } = project;
+  const above = nearestAbove(project, all)?.folder;
+  const own = kind.otherTests?.(folder, commands.test ?? '', above) ?? [];
+  const isFirstThere = all.find((other) => other.folder.dir === folder.dir) === project;
+  const others = own.length === 0 && isFirstThere ? (make.otherTests?.(folder, commands.test ?? '') ?? []) : own;
+  const host = suiteOf(folder.dir, project);
+  return others.map(({ name, command, startedBy }) => ({
+    ...host,
+    name: `${host.name} (${name})`,
+    commands: { test: command },
+    isOptional: true,
+    startedBy,
   }));
 }
 

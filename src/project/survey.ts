@@ -3,22 +3,22 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { attempt } from 'es-toolkit';
+import { attempt, compact, omit, sortBy } from 'es-toolkit';
 import * as z from 'zod';
 import { digest } from '../support/text.ts';
 import { type Commands, GATES } from '../toolchains/kind.ts';
 import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { failedGate } from './gate-result.ts';
-import { rewrittenBySetup, setUpCheckout } from './installation.ts';
-import { failuresIn, isLoadFailure, isWholeSuite, listTests, withStatus } from './names.ts';
+import { madeSinceSetup, rewrittenBySetup, setUpCheckout } from './installation.ts';
+import { failuresIn, isLoadFailure, isWholeSuite, keyOf, listTests, withStatus } from './names.ts';
 import { keepRecord, loadRecord } from './records.ts';
 import { trustingOnlyLoneFailures } from './side-by-side.ts';
 import { gatesOf, runSuiteGate, type SuiteRun } from './suite-runs.ts';
 import { PORT_TAKEN } from './symptoms.ts';
 
 const allowancesSchema = z.array(
-  z.object({ suite: z.string(), allowance: z.enum(['left_out', 'no_lint', 'tolerated']), note: z.string() }),
+  z.object({ suite: z.string(), allowance: z.enum(['left_out', 'no_lint', 'tolerated', 'repeats']), note: z.string() }),
 );
 type Allowance = z.infer<typeof allowancesSchema>[number];
 
@@ -47,13 +47,22 @@ export async function fitSuites(workspace: Workspace, base: string, logDir: stri
   const [, saved] = attempt(() => allowancesSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))));
   if (!saved) await onWait?.('each detected suite to be tried on the base');
   const runs = saved ? [] : await survey(workspace, base, logDir);
-  const allowances = saved ?? suites.flatMap((suite) => allowancesFor(suite, runs, logDir));
-  const fitted = workspace.with({ suites: suites.map((suite) => withAllowances(suite, allowances)) });
+  const repeating = repeatingAmong(runs);
+  const allowances =
+    saved ??
+    suites.flatMap((suite): Allowance[] =>
+      repeating.includes(suite)
+        ? [{ suite: suite.name, allowance: 'repeats', note: '' }]
+        : allowancesFor(suite, runs, logDir),
+    );
+  const fitted = workspace.with({ suites: suites.flatMap((suite) => withAllowances(suite, allowances)) });
   // With nothing left to test, the baseline is to say why.
   if (!fitted.hasTests) return asFound;
-  fs.writeFileSync(file, JSON.stringify(allowances));
+  // What stops the main suite may have stopped the others too.
+  if (!runs.some(({ suite, gate }) => !suite.isOptional && gate.status === 'failed'))
+    fs.writeFileSync(file, JSON.stringify(allowances));
   if (!saved) await keepIfGreen(fitted, base, runs);
-  return { workspace: fitted, notes: allowances.map(({ note }) => note) };
+  return { workspace: fitted, notes: compact(allowances.map(({ note }) => note)) };
 }
 
 /** Unlike a trial, it goes on with the other suites after one has failed. */
@@ -79,6 +88,18 @@ async function survey(workspace: Workspace, base: string, logDir: string): Promi
   const hasFailed = (runs: SuiteRun[]): boolean => runs.some(({ gate }) => gate.status === 'failed');
   const hasCollided = (runs: SuiteRun[]): boolean => runs.some(({ gate }) => PORT_TAKEN.test(gate.failure ?? ''));
   return trustingOnlyLoneFailures(workspace, { run, runAgain: run, hasFailed, hasCollided, isMeantToFail: false });
+}
+
+/** The further suites of a project in which each test is also in another. The smaller ones are kept. */
+function repeatingAmong(runs: SuiteRun[]): Suite[] {
+  const seen = new Set<string>();
+  const tested = runs.filter(({ tests }) => tests.length > 0 && !tests.some(isWholeSuite));
+  return sortBy(tested, [({ suite, tests }) => (suite.startedBy ? tests.length : 0)]).flatMap(({ suite, tests }) => {
+    const keys = tests.flatMap((test) => (test.status === 'skipped' ? [] : keyOf({ ...test, project: suite.dir })));
+    const isRepeat = suite.startedBy && keys.length > 0 && keys.every((key) => seen.has(key));
+    for (const key of keys) seen.add(key);
+    return isRepeat ? suite : [];
+  });
 }
 
 function failedRuns(suite: Suite, runs: SuiteRun[]): SuiteRun[] {
@@ -107,9 +128,10 @@ function allowancesFor(suite: Suite, runs: SuiteRun[], logDir: string): Allowanc
   });
 }
 
-function withAllowances(suite: Suite, allowances: Allowance[]): Suite {
+function withAllowances(suite: Suite, allowances: Allowance[]): Suite | [] {
   const has = (wanted: Allowance['allowance']): boolean =>
     allowances.some(({ suite: name, allowance }) => name === suite.name && allowance === wanted);
+  if (has('repeats')) return [];
   if (has('left_out')) return { ...suite, commands: {}, isLeftOut: true };
   return {
     ...suite,
@@ -125,10 +147,14 @@ async function keepIfGreen(workspace: Workspace, base: string, all: SuiteRun[]):
   const runs = all.filter(isKept);
   if (runs.some(({ gate }) => gate.status === 'failed')) return;
   const rewritten = [...rewrittenBySetup(workspace.checkout('gates')), ...runs.flatMap((run) => run.rewritten)];
+  // A suite that is alone does not put its name on its tests.
+  const tests = runs.flatMap((run) => run.tests);
+  const unnamed = tests.flatMap((test) => (isWholeSuite(test) ? [] : omit(test, ['project'])));
   await keepRecord(workspace, base, {
     gates: gatesOf(runs),
-    tests: runs.flatMap(({ tests }) => tests),
+    tests: workspace.suites.length > 1 ? tests : unnamed,
     flaky: [],
     rewritten,
+    byProducts: await madeSinceSetup(workspace.checkout('gates')),
   });
 }

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { Table } from '../judge/result.ts';
 import type { SummaryGroup, SummaryLine } from '../judge/summary.ts';
 import { LeftOut, shown } from './parts.tsx';
 
@@ -26,8 +27,8 @@ export function Summary({ groups }: { groups: SummaryGroup[] }): VNode {
   );
 }
 
-function Line({ text, details, code }: SummaryLine): VNode {
-  if (details.length === 0) return <>{shown(text, LONGEST_LINE)}</>;
+function Line({ text, details, code, table }: SummaryLine): VNode {
+  if (details.length === 0 && !table) return <>{shown(text, LONGEST_LINE)}</>;
   return (
     <details>
       <summary>{shown(text, LONGEST_LINE)}</summary>
@@ -35,6 +36,27 @@ function Line({ text, details, code }: SummaryLine): VNode {
         <p class="note remark">{shown(detail, LONGEST_LINE)}</p>
       ))}
       {code && <pre>{shown(code, LONGEST_LINE)}</pre>}
+      {table && <FoundTable {...table} />}
     </details>
+  );
+}
+
+function FoundTable({ columns, rows, more }: Table): VNode {
+  return (
+    <table>
+      {more > 0 && <caption>And {more} more.</caption>}
+      <tr>
+        {columns.map((column) => (
+          <th>{column}</th>
+        ))}
+      </tr>
+      {rows.map((row) => (
+        <tr>
+          {row.map((cell) => (
+            <td>{shown(cell, LONGEST_LINE)}</td>
+          ))}
+        </tr>
+      ))}
+    </table>
   );
 }

@@ -1,14 +1,16 @@
 // What an implementer has edited when its turn is cut off becomes part of the work.
 // A file beside its checkout says that the checkout is the agent's. It is gone while we reset the checkout, so a reset
 // that was itself cut off is never taken for edits.
+
 import fs from 'node:fs';
 import { attempt } from 'es-toolkit';
 import * as z from 'zod';
-import type { Checkout } from '../git/checkout.ts';
+import type { Checkout, Snapshot } from '../git/checkout.ts';
+import { byProductsOf } from '../project/records.ts';
 import { explain } from '../support/errors.ts';
 import { oneLine } from '../support/text.ts';
 import { commitMessage, implementedBy } from './pull/commits.ts';
-import type { Run } from './run.ts';
+import { positionOf, type Run } from './run.ts';
 
 const loanSchema = z.object({
   agent: z.string(),
@@ -21,6 +23,11 @@ type Loan = z.infer<typeof loanSchema>;
 
 export function implementersCheckout({ workspace }: Run): Checkout {
   return workspace.checkout('implementer');
+}
+
+/** What the implementer has made, without what the gates leave behind when it runs them. */
+export async function snapshotOfWork(run: Run, given?: string): Promise<Snapshot> {
+  return implementersCheckout(run).snapshot(given, await byProductsOf(run.workspace, positionOf(run).base));
 }
 
 /** From here on, whatever differs from `given` is the agent's. */
@@ -49,7 +56,7 @@ export function endLoan(run: Run): void {
 
 async function editedTree(run: Run, { agent, given }: Loan): Promise<string | undefined> {
   try {
-    const tree = await implementersCheckout(run).snapshot(given);
+    const { tree } = await snapshotOfWork(run, given);
     return tree === (await run.workspace.store.treeOf(given)) ? undefined : tree;
   } catch (error) {
     run.workspace.signal.throwIfAborted();

@@ -53,6 +53,8 @@ export const offerSchema = z.object({
   doubts: z.array(z.object({ text: prose, covers: z.string() })),
   /** Why accepting them would not be enough. */
   obstacle: prose.optional(),
+  /** Its doubts kept it from being run, so accepting them is not the last word on it. */
+  isUntried: z.boolean().optional(),
   /** The approving reviews that were there before it was handed off, and so say nothing of these doubts. */
   earlierApprovals: z.array(z.string()),
 });
@@ -104,6 +106,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     agent: z.string(),
     commit,
     tree: z.string(),
+    /** What it wrote, and the commit lacks because git ignores it. */
+    leftOut: z.array(prose).optional(),
     reply: prose,
     /** What the implementer calls the change. */
     title: prose.optional(),

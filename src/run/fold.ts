@@ -81,9 +81,10 @@ export function apply(state: RunState, event: Recorded): void {
       if (state.approved) state.replaceable.push(event.position.work);
       break;
     case 'implemented': {
-      const { round: number, agent: implementer, commit, tree, reply, title } = event;
+      const { round: number, agent: implementer, commit, tree, leftOut, reply, title } = event;
       const acceptances = round?.acceptances ?? state.carriedAcceptances;
-      begin(state, { number, implementer, base: position.base, commit, tree, reply, title, verdicts: [], acceptances });
+      const made = { base: position.base, commit, tree, leftOut };
+      begin(state, { number, implementer, ...made, reply, title, verdicts: [], acceptances });
       state.position = { ...position, work: commit };
       break;
     }
@@ -165,7 +166,7 @@ function accept(
   state.rounds = state.rounds.filter(({ decision }) => decision);
   // The same tree again is no stall.
   state.roundsAtRerun = state.rounds.length;
-  begin(state, { ...kept, number: round, tree, verdicts, acceptances, isFinal: true });
+  begin(state, { ...kept, number: round, tree, verdicts, acceptances, isFinal: !offer.isUntried });
   state.position = { base, work: commit, parents: [commit] };
   state.replaceable.push(commit);
   state.answeredComments.push(...settled);

@@ -5,7 +5,7 @@ import { approves } from '../judge/decision.ts';
 import { resultsOf } from '../judge/dossier.ts';
 import { type JudgingStep, nextStep } from '../judge/judge.ts';
 import { FOR_A_MERGE } from '../judge/policy.ts';
-import { openDoubts, refusalIn } from '../judge/result.ts';
+import { isBarred, openDoubts, refusalIn } from '../judge/result.ts';
 import { count, firstLine } from '../support/text.ts';
 import type { Round, RunState } from './state.ts';
 
@@ -23,6 +23,8 @@ export function next(state: RunState, settings: Settings): { step: Step } | { en
   const isNew = round && roundsPlayed(state) > 0;
   if (isNew && round.isFinal && round.decision?.outcome !== 'passed') return { end: 'not_enough' };
   if (isNew && isAnswer(state) && needsOnlyMaintainer(round, settings)) return { end: 'beyond_reviewer' };
+  if (isNew && repeatsItself(state) && isBarred(earlierTwins(state)[0]?.screening ?? []))
+    return { end: 'beyond_reviewer' };
   if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
   if (repeatsItself(state)) return { end: 'same_tree' };
   if (roundsWithoutProgress(state) >= settings.stallRounds) return { end: 'no_progress' };

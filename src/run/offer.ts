@@ -2,7 +2,7 @@
 import { pick } from 'es-toolkit';
 import { approves } from '../judge/decision.ts';
 import { resultsOf } from '../judge/dossier.ts';
-import { openDoubts, refusalIn } from '../judge/result.ts';
+import { isBarred, openDoubts, refusalIn } from '../judge/result.ts';
 import { firstLine } from '../support/text.ts';
 import type { Offer } from './events.ts';
 import type { Run } from './run.ts';
@@ -16,6 +16,7 @@ export function offerOf(run: Run, round: Round, approvals: string[]): Offer {
     verdicts: round.isOutdated ? [] : round.verdicts,
     doubts: openDoubts(resultsOf(round)).map(({ text, covers }) => ({ text, covers })),
     obstacle: obstacleIn(run, round),
+    isUntried: isBarred(round.screening ?? []) || undefined,
     earlierApprovals: approvals,
   };
 }
@@ -23,6 +24,7 @@ export function offerOf(run: Run, round: Round, approvals: string[]): Offer {
 function obstacleIn({ settings }: Run, round: Round): string | undefined {
   const results = resultsOf(round);
   const refusal = refusalIn(results);
+  if (isBarred(results)) return undefined;
   if (refusal) return firstLine(refusal.reasons[0] ?? refusal.summary);
   if (!round.decision) return 'Its review is not finished.';
   if (!approves(round.verdicts.at(-1), settings)) return "The reviewer's findings are against it.";
@@ -33,12 +35,15 @@ export function isAcceptable(offer: Offer | undefined): offer is Offer {
   return offer !== undefined && offer.obstacle === undefined;
 }
 
-export function describeOffer({ forge }: Run, { doubts, obstacle }: Offer): string[] {
+export function describeOffer({ forge }: Run, { doubts, obstacle, isUntried }: Offer): string[] {
   if (doubts.length === 0) return [];
   const more = doubts.length - MOST_LISTED;
-  const approval = forge.hasPulls ? ' An approving review of this commit accepts them, and it then merges.' : '';
+  const [state, sequel] = isUntried
+    ? ['It is not installed, tested or reviewed until these doubts are accepted.', 'the run goes on']
+    : ['The reviewer approves, and only these doubts are open.', 'it then merges'];
+  const approval = forge.hasPulls ? ` An approving review of this commit accepts them, and ${sequel}.` : '';
   return [
-    obstacle ? 'It has these open doubts too:' : `The reviewer approves, and only these doubts are open.${approval}`,
+    obstacle ? 'It has these open doubts too:' : state + approval,
     ...doubts.slice(0, MOST_LISTED).map(({ text }) => `- ${text}`),
     ...(more > 0 ? [`- ${more} more, which \`autoresearch logs\` lists.`] : []),
   ];

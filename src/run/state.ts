@@ -12,6 +12,7 @@ export interface Round extends Dossier {
   base: string;
   commit: string;
   tree: string;
+  leftOut?: string[] | undefined;
   reply: string;
   title?: string | undefined;
   reviewer?: string | undefined;

@@ -1,6 +1,6 @@
 // The user's package managers: which registries they are set to use, and their settings with and without the logins.
 import fs from 'node:fs';
-import { attempt, compact, isPlainObject, uniq } from 'es-toolkit';
+import { attempt, compact, isPlainObject, toMerged, uniq } from 'es-toolkit';
 import { type Project, resolvePath } from '../config/project.ts';
 import { nameMatcher } from '../support/globs.ts';
 import { hostPatternOf } from '../support/hosts.ts';
@@ -62,7 +62,7 @@ export class Registries {
     for (const config of this.configs) {
       const tree = this.filter(config.tree, '', { config, provision, hasLogins: loggedIn.includes(config.toolchain) });
       const additions = config.additions?.(cacheDir);
-      const text = config.format.stringify((additions ? { ...Object(tree), ...additions } : tree) as never);
+      const text = config.format.stringify((additions ? toMerged(additions, Object(tree)) : tree) as never);
       if (!config.isProjects) provision.standIns[this.resolve(config.seenAt ?? config.file)] = text;
     }
     for (const toolchain of TOOLCHAINS) this.addVariables(toolchain, loggedIn.includes(toolchain), provision);

@@ -57,6 +57,9 @@ export const common: Toolchain = {
     ],
     setupInputs: ['**/composer.json'],
     lockfiles: ['**/*.{lock,lockfile}'],
+    packageLists: [
+      '**/{composer.json,mix.exs,pubspec.yaml,Package.swift,*.?sproj,packages.config,vcpkg.json,conanfile.*}',
+    ],
     generated: ['**/{*.generated.*,*_generated.*}'],
   },
   variables: `PATH HOME USER LOGNAME SHELL TERM TZ LANG LANGUAGE LC_* TMPDIR CI NO_COLOR XDG_{CACHE,CONFIG,DATA,STATE}_HOME

@@ -18,6 +18,11 @@ export const LARGEST_PARSED = 1_000_000;
 
 export const isLockfile: Matcher = matcher(globsFor('lockfiles'));
 export const hasGeneratedName: Matcher = matcher(globsFor('generated'));
+/** Documentation and its pictures. */
+export const isProse: Matcher = matcher(
+  ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE,HISTORY}*'],
+  { nocase: true },
+);
 const isNotCode: Matcher = picomatch(globsFor('notCode'), { dot: true });
 
 // Deeper down, only Cargo gives these folders a meaning: `com/example/` and `src/bench/` may be the product.
@@ -45,6 +50,11 @@ export function isSourceFile(file: string): boolean {
   return SOURCE_FILE.test(file);
 }
 
+/** Also where it lies outside the tests' own folders. */
+export function isTestData(file: string): boolean {
+  return /(?:^|\/)_*(?:(?:[\w.]+[-_])?fixtures?|test[-_]?data)_*\//i.test(file);
+}
+
 export function testFileMatcher(globs: string[] = globsFor('tests')): Matcher {
   return matcher(globs);
 }
@@ -58,4 +68,11 @@ export function testCodeMatcher(globs?: string[]): Matcher {
 /** Examples, benchmarks, fuzz targets and the maintainers' own scripts are beside the product, and nobody writes tests for them. */
 export function isSampleCode(file: string): boolean {
   return SAMPLE_CODE.test(file);
+}
+
+/** Code is text whatever it holds. So is any other file in which a NUL is an exception. */
+export function isBinary(file: string, text: string): boolean {
+  if (!text.includes('\0') || isSourceFile(file) || text.startsWith('#!')) return false;
+  const controls = text.length - text.replace(/[^\P{Cc}\s\x80-\x9f]/gu, '').length;
+  return controls > 2 + text.length / 50;
 }

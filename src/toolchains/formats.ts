@@ -15,6 +15,16 @@ export const INI: Format = ini;
 export const TOML: Format = toml;
 export const YAML: Format = yaml;
 
+/** Lines of `key "value"`. */
+export const YARN_1: Format = {
+  parse: (text) =>
+    Object.fromEntries([...text.matchAll(/^"?([^\s"#]+)"?\s+"?([^"\n]*)/gm)].map((line) => line.slice(1))),
+  stringify: (settings: Record<string, string>) =>
+    Object.entries(settings)
+      .map(([key, value]) => `"${key}" ${/^(?:true|false)$/.test(value) ? value : `"${value}"`}\n`)
+      .join(''),
+};
+
 /** `key = value` or `key: value`, where other lines are headings or continue a value. */
 export const LINES: Format = {
   parse: (text): Piece[] =>

@@ -25,6 +25,8 @@ export interface Kind {
   isAllOrNothing?: boolean;
   /** All that the test command runs, where the project spells that out. */
   testScript?(folder: Folder): string;
+  /** The project's tests that its test command does not run. `above` is as for `commandsIn`. */
+  otherTests?(folder: Folder, command: string, above?: Folder): OtherTests[];
   /** Whether setup is sure to make the same whatever the source files say. */
   setupOnlyFetches?(folder: Folder): boolean;
   /** It has no setup, since its gates download what they need. */
@@ -38,6 +40,18 @@ export interface Kind {
   /** What other projects would import it as. */
   packageName?(folder: Folder): string | undefined;
 }
+
+export interface OtherTests {
+  /** Such as `test:integration`. */
+  name: string;
+  command: string;
+  /** A command that holds one of these words runs them. */
+  startedBy: string[];
+}
+
+/** What projects call the tests that they keep apart. */
+export const SET_APART =
+  /(?<![a-z])(?:integration|e2e|end.to.end|functional|acceptance|system|smoke|slow|contract|regression)(?![a-z])/i;
 
 export interface Trimmed {
   command: string;

@@ -1,8 +1,9 @@
 // What we know about one language's tools. A path may start with `~`, and a variable's name may be a glob.
 
 import { omit, pick } from 'es-toolkit';
+import type { Ecosystem } from './ecosystem.ts';
 import type { Format } from './formats.ts';
-import type { Kind } from './kind.ts';
+import type { Folder, Kind } from './kind.ts';
 import type { Runner } from './results/runner.ts';
 import type { Language } from './syntax/language.ts';
 
@@ -16,6 +17,10 @@ export interface Toolchain {
   runners?: Runner[];
   languages?: SourceLanguage[];
   files?: Partial<FileGlobs>;
+  /** Loaded only for a change to its packages, since the parsers are large. */
+  ecosystem?(): Promise<{ ecosystem: Ecosystem }>;
+  /** Variables that have its package managers pass over young versions, unless the project or the user has set an age. */
+  releaseAge?(folder: Folder, userSettings: string): Env;
   /** What a package manager says of a lockfile that does not fit its manifest, and the command that mends it. */
   staleLockfiles?: [symptom: RegExp, command: string][];
   /** For manifests in which only some sections are settings of the checks, by the file's name. */
@@ -61,6 +66,8 @@ export interface FileGlobs {
   /** When one of these or a lockfile changes, setup runs again. */
   setupInputs: string[];
   lockfiles: string[];
+  /** They say which packages to install, or from where. A change to one that no reader knows is a doubt. */
+  packageLists: string[];
   generated: string[];
   /** Written in the language, but no part of the product: declarations, and the settings of tools. */
   notCode: string[];
@@ -94,8 +101,8 @@ export interface ConfigFile {
   isWithheld?(key: string, text: string): boolean;
   /** For a tool that fails when a key is missing: its logins get another value instead. */
   needsAllKeys?: boolean;
-  /** What the copy says where the user has no such file, or in addition to it. */
-  additions?(cacheDir: string): Record<string, string>;
+  /** What the copy says where the user's does not say otherwise. */
+  additions?(cacheDir: string): object;
 }
 
 export function configHome(env: Env): string {

@@ -18,6 +18,8 @@ export interface Suite {
   setupOnlyFetches: boolean;
   /** Nobody asked for it, so what it does on the base cannot keep a run from starting. */
   isOptional: boolean;
+  /** Set for more tests of the suite before it, which sets them up and builds them. These words in a command start them. */
+  startedBy?: string[];
   /** Set for an optional suite with tests that fail on the base. Those may go on failing. */
   isTolerated?: boolean;
   /** Set for an optional suite that cannot run on the base. It then has no commands. */

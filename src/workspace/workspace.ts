@@ -63,6 +63,8 @@ export class Workspace {
   /** Empty until the project is read, which gives another workspace. */
   readonly suites: Suite[] = [];
   readonly toolchains: Toolchain[] = [];
+  /** What the project's package managers are told in an agent's turn. */
+  readonly agentVariables: NodeJS.ProcessEnv = {};
   /** Whether a base is the maintainers' own work. A campaign's may be an agent's. */
   readonly trusts: (base: string) => boolean;
   private readonly remote: () => Promise<Remote>;
@@ -120,7 +122,7 @@ export class Workspace {
   }
 
   /** The same store and checkouts, with what is now known of the project. */
-  with(known: Partial<Pick<Workspace, 'suites' | 'toolchains' | 'trusts'>>): Workspace {
+  with(known: Partial<Pick<Workspace, 'suites' | 'toolchains' | 'agentVariables' | 'trusts'>>): Workspace {
     return Object.assign(Object.create(Workspace.prototype), this, known);
   }
 

@@ -192,7 +192,7 @@ describe('settings', () => {
   test('override one command at a time, and a test command stands for every suite', () => {
     const suites = suitesIn(BOTH, { setup: false, gates: { test: 'make test', lint: false } });
     expect(suites.map(({ commands }) => commands)).toEqual([
-      { setup: '', build: 'go build ./...', lint: '', test: 'make test' },
+      { setup: '', build: 'go build -o /dev/null ./...', lint: '', test: 'make test' },
     ]);
   });
 

@@ -128,7 +128,7 @@ test.each([
       const der = privateKey.export({ type, format: 'der' });
       const locked = privateKey.export({ type, format: 'pem', cipher: 'aes-128-cbc', passphrase: 'word' });
       await expectRefused(waysToWrite(privateKey.export({ type, format: 'pem' })));
-      await expectRefused([der.toString(), `"${der.toString('hex')}"`, der.toString('base64url'), locked]);
+      await expectRefused([der, `"${der.toString('hex')}"`, der.toString('base64url'), locked]);
     }
     await expectRefused([JSON.stringify(privateKey.export({ format: 'jwk' }), null, 2)]);
     const open = [

@@ -8,6 +8,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { toMerged } from 'es-toolkit';
 import { expect } from 'vitest';
+import { graft } from '../../src/git/tree.ts';
 import { resultsOf } from '../../src/judge/dossier.ts';
 import { judge } from '../../src/judge/judge.ts';
 import { FOR_A_MERGE } from '../../src/judge/policy.ts';
@@ -24,10 +25,11 @@ import { ISSUE, NAMED } from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 
 /** The project with named tests, unless it `isPlain`. */
-export async function prepare({ isPlain = false, files = {}, config = {}, ...more } = {}) {
+export async function prepare({ isPlain = false, files = {}, config = {}, env = {}, ...more } = {}) {
   const named = isPlain ? { config: { gates: { test: 'node check.js' } } } : NAMED;
   const settings = { ...named.config, ...config, tests: { mutants: 'veto', ...config.tests } };
   const world = await createWorld({ files: { ...named.files, ...files }, config: settings, ...more });
+  Object.assign(world.env, env);
   const project = world.project();
   const events = [];
   const options = { project, signal: new AbortController().signal, onEvent: (event) => events.push(event) };
@@ -40,8 +42,11 @@ export async function prepare({ isPlain = false, files = {}, config = {}, ...mor
   const counted = (name) => fs.statSync(path.join(world.env.HOME, name), { throwIfNoEntry: false })?.size ?? 0;
 
   async function judgeStep({ write }, verifiers = [], { reviewer, settings = {}, acceptances, ...rest } = {}) {
-    const edits = Object.entries(write).map(([file, text]) => ({ path: file, text }));
-    const commit = await workspace.store.graft(world.base, edits, ({ text }) => (text === null ? undefined : { text }));
+    const raw = Object.entries(write).map(([path, text]) => ({
+      path,
+      content: text === null ? undefined : { bytes: Buffer.from(text) },
+    }));
+    const commit = await graft(workspace.store.git, world.base, raw);
     const revision = { base: world.base, commit };
     const logDir = fs.mkdtempSync(path.join(world.scratch, 'round-'));
     const candidate = { ...revision, label: 'it', change: await workspace.store.change(revision), logDir, ...rest };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { workflowRuns } from '../../src/run/ci/expected.ts';
+import { stepsOf, workflowRuns } from '../../src/run/ci/workflow-file.ts';
 
 const PROPOSAL = { branch: 'autoresearch/issue-21', baseBranch: 'trunk', paths: ['src/deep/a.js', 'README.md'] };
 
@@ -25,4 +25,16 @@ test("a fork's push, a later push and a change that is not yet known", () => {
   const onOpening = 'on: { pull_request: { types: [opened] } }';
   expect([false, true].map((isUpdate) => workflowRuns(onOpening, { ...PROPOSAL, isUpdate }))).toEqual([true, false]);
   expect(workflowRuns('on: { pull_request: { paths: [docs] } }', { ...PROPOSAL, paths: undefined })).toBe(true);
+});
+
+test('only the steps that are sure to run and to count are relied on', async () => {
+  const workflow = `
+defaults: { run: { working-directory: ./api/ } }
+jobs:
+  plain: { steps: [{ uses: a/b }, { run: one }, { run: two, working-directory: web, if: "matrix.os == 'linux'" }] }
+  nightly: { if: "github.event_name == 'schedule'", steps: [{ run: three }] }
+  lenient: { steps: [{ run: four, continue-on-error: true }] }
+  ignored: { steps: [{ run: five }] }`;
+  const steps = await stepsOf({ read: async () => workflow }, '', ['ci.yml'], (name) => name === 'ignored');
+  expect(steps.map(({ dir, command }) => `${dir} ${command}`)).toEqual(['api one', 'web two']);
 });

@@ -28,6 +28,7 @@ interface VerifyFlags extends Flags {
   review?: boolean;
   comment?: boolean;
   trust?: boolean;
+  accept?: boolean;
   last?: string;
 }
 
@@ -92,7 +93,7 @@ async function verifyWith(argument: string | undefined, flags: VerifyFlags, sign
     ? subjectOfPull(session.workspace, hosted.pull, flags.base)
     : subjectOfRevision(session.workspace, argument, project.settings.base));
   for (const text of subject.notes) await session.note(text);
-  const judgement = await judgeSubject(session, subject, session.logDir, flags.review ?? false);
+  const judgement = await judgeSubject(session, subject, session.logDir, flags);
   const spending = session.budget.spending;
   if (flags.json)
     printJson({ ...judgementAsJson(subject, judgement), spending: totalByAgent(spending), logs: session.logDir });
@@ -147,7 +148,7 @@ async function verifyHistory(
   const rows: { result: string }[] = [];
   for (const subject of subjects) {
     const logDir = path.join(session.logDir, short(subject.commit));
-    const row = await judgeSubject(session, subject, logDir, flags.review ?? false).then(
+    const row = await judgeSubject(session, subject, logDir, flags).then(
       (judgement) => ({ ...judgementAsJson(subject, judgement), result: judgement.result, reasons: judgement.reasons }),
       (error) =>
         error instanceof Fault

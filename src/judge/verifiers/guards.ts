@@ -1,14 +1,24 @@
 import path from 'node:path';
-import { sumBy } from 'es-toolkit';
+import { sumBy, uniq } from 'es-toolkit';
 import picomatch from 'picomatch';
 import type { Rules } from '../../config/rules.ts';
 import { AGENT_INSTRUCTIONS, AGENT_SETTINGS, OUTSIDE_CI, WORKFLOW_FOLDERS } from '../../config/special-files.ts';
-import { type ChangedFile, LARGEST_READABLE, type Links, type Revision, SUBMODULE, SYMLINK } from '../../git/change.ts';
+import {
+  type ChangedFile,
+  type FileVersion,
+  formerOf,
+  LARGEST_READABLE,
+  type Links,
+  type Revision,
+  SUBMODULE,
+  SYMLINK,
+} from '../../git/change.ts';
+import { encodingOf } from '../../git/encoding.ts';
 import { encrypts } from '../../git/filters.ts';
 import type { Session } from '../../session/session.ts';
 import { type Matcher, matcher } from '../../support/globs.ts';
 import { count, listSome } from '../../support/text.ts';
-import { isLockfile, testFileMatcher } from '../../toolchains/file-kinds.ts';
+import { isBinary, isLockfile, testFileMatcher } from '../../toolchains/file-kinds.ts';
 import { covering } from '../doubts.ts';
 import type { Found, Verifier } from '../verifier.ts';
 import type { Secret } from './secrets.ts';
@@ -88,8 +98,9 @@ export async function guard(
 ): Promise<string[]> {
   return [
     ...change.flatMap((file) => guardFile(file, isProtected, rules)),
+    ...change.flatMap((file) => guardLetters(file, formerOf(file, change))),
     ...guardSize(change, rules.maxAddedBytes),
-    ...(await findSecrets(change, rules.secrets)).map(describeSecret),
+    ...uniq((await findSecrets(change, rules.secrets)).map(describeSecret)),
   ];
 }
 
@@ -139,6 +150,16 @@ function guardFile({ path: file, before, after }: ChangedFile, isProtected: Matc
     ];
   }
   return [];
+}
+
+/** An editor that takes a file for UTF-8 writes U+FFFD for each byte that it cannot read. */
+function guardLetters({ path: file, after }: ChangedFile, former: FileVersion | undefined): string[] {
+  if (!after || !former || encodingOf(former.bytes) === 'utf-8' || isBinary(file, former.text)) return [];
+  const lossesIn = ({ bytes }: FileVersion): number => bytes.toString('latin1').split('\xef\xbf\xbd').length;
+  if (lossesIn(after) <= lossesIn(former)) return [];
+  return [
+    `${file} is not in UTF-8, and the edit replaced some of its letters with U+FFFD. Take the file from the base again, and edit it with a tool that keeps its bytes. No setting allows this.`,
+  ];
 }
 
 function isForSecrets(file: string): boolean {

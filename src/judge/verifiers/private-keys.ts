@@ -5,10 +5,6 @@ type Range = [start: number, end: number];
 /** How a key starts in DER, as hex: PKCS #8, SEC 1 for curves, PKCS #1 for RSA, and encrypted PKCS #8. */
 const DER =
   /^30(?<length>[2-7].|81..|82....)(?:02010[01]30..06|02010104(?:1c|20|30|42)|0201000282|020100028181|30(?:..|81..)06092a864886f70d01050d)/;
-/** The same in a binary file that was read as UTF-8, where only the bytes below 128 are left as they were. */
-const RAW_DER =
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are the bytes of DER.
-  /^0.{1,3}\x02\x01(?:[\0\x01]0.\x06|\x01\x04[\x1c 0B]|\0\x02\ufffd).{32,}/s;
 
 /** What stands between the lines of a key in a file, a string, a list of strings or a comment. */
 const BREAK = String.raw`(?:\\+[rn]|["'\`][\s+,.]{1,200}["'\`]|\s|(?<=\n[ \t]{0,40})(?:#|\*|// )){1,200}`;
@@ -37,7 +33,7 @@ export function privateKeysIn(text: string): Range[] {
     ...[...text.matchAll(JWK_SECRET)]
       .filter(({ index }) => /\bkty\b/.test(text.slice(Math.max(0, index - JWK_CONTEXT), index + JWK_CONTEXT)))
       .map(rangeOf),
-    ...(RAW_DER.test(text) ? [[0, text.length] satisfies Range] : []),
+    ...(derSizeOf(Buffer.from(text, 'latin1')) ? [[0, text.length] satisfies Range] : []),
   ];
 }
 

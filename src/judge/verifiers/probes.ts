@@ -131,7 +131,7 @@ async function runProbe({ workspace, settings }: Session, candidate: Candidate, 
 
 /** Stand-ins for the probe's tests, which have yet to run. Nothing where a runner has no way to find them. */
 function testsToSelect({ file, content }: Probe, suites: Suite[], known: TestCase[]): TestCase[] | undefined {
-  const home = suites.findLast((suite) => isSourceOf(suite, file));
+  const home = suites.findLast((suite) => !suite.startedBy && isSourceOf(suite, file));
   const siblings = known.filter(({ project = home?.name }) => project === home?.name);
   const tests = uniqBy(siblings, ({ runner }) => runner).flatMap(({ runner, project }) => {
     const found = RUNNERS.find(({ name }) => name === runner)?.testsIn?.(file, content) ?? [];

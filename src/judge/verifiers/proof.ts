@@ -23,7 +23,7 @@ import type { Session } from '../../session/session.ts';
 import type { Matcher } from '../../support/globs.ts';
 import { matcher } from '../../support/globs.ts';
 import { listSome } from '../../support/text.ts';
-import { isSampleCode, testCodeMatcher } from '../../toolchains/file-kinds.ts';
+import { isProse, isSampleCode, testCodeMatcher } from '../../toolchains/file-kinds.ts';
 import type { TestCase } from '../../toolchains/results/test-case.ts';
 import { globsFor } from '../../toolchains/toolchains.ts';
 import { covering } from '../doubts.ts';
@@ -69,10 +69,7 @@ async function codeIn(session: Session, candidate: Candidate): Promise<ChangedFi
 
 const isNoCode: Matcher = matcher(
   [
-    ...[
-      '**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg,pyi}',
-      '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE,HISTORY,VERSION}*',
-    ],
+    '**/{*.pyi,VERSION*}',
     ...['.*', '**/.git*', '**/{renovate,codecov}.*', '**/py.typed', 'MANIFEST.in', '**/*.{gemspec,nix}', 'flake.lock'],
     ...(['setupInputs', 'lockfiles', 'runnerSettings', 'lintSettings', 'buildFiles', 'notCode'] as const).flatMap(
       globsFor,
@@ -89,7 +86,13 @@ async function filesOwingTest(session: Session, candidate: Candidate): Promise<C
     const own = code.find(({ path }) => path === file);
     if (own) return own.exemption !== 'an example or a tool' && own.analysis.branches.length > 0;
     const isRenamed = !after && patch === '';
-    return !(isRenamed || isNoCode(file) || isSampleCode(file) || testSide.some(({ path }) => path === file));
+    return !(
+      isRenamed ||
+      isProse(file) ||
+      isNoCode(file) ||
+      isSampleCode(file) ||
+      testSide.some(({ path }) => path === file)
+    );
   });
 }
 

@@ -5,7 +5,7 @@ import { creator as preset } from '@secretlint/secretlint-rule-preset-recommend'
 import { escapeRegExp, uniqBy } from 'es-toolkit';
 import ignore from 'ignore';
 import type { Rules } from '../../config/rules.ts';
-import type { ChangedFile } from '../../git/change.ts';
+import type { ChangedFile, FileVersion } from '../../git/change.ts';
 import { knownSecrets, rememberSecret } from '../../support/mask.ts';
 import { privateKeysIn } from './private-keys.ts';
 
@@ -55,9 +55,12 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
   const overrides = uniqBy([...rules.overrides, AWS_RULE], ({ id }) => id);
   const config: Config = { rules: [{ id: preset.meta.id, rule: preset, rules: overrides }, keyRule(overrides)] };
   const secrets: Secret[] = [];
-  for (const file of change) {
-    if (!file.after || ignored.ignores(file.path)) continue;
-    const content = withoutNewDirectives(file.after.text, file.before?.text ?? '');
+  const oldTexts = change.flatMap(({ before }) => readingsOf(before));
+  const readings = change.flatMap((file) =>
+    ignored.ignores(file.path) ? [] : readingsOf(file.after).map((text) => ({ file, text })),
+  );
+  for (const { file, text } of readings) {
+    const content = withoutNewDirectives(text, file.before?.text ?? '');
     const source = { filePath: file.path, ext: path.extname(file.path), content, contentType: 'text' as const };
     const { messages } = await lintSource({ source, options: { config, noPhysicFilePath: true } });
     const textIn = (range: readonly [number, number]): string => content.slice(...range).replace(/["'`,;)]+$/, '');
@@ -71,11 +74,17 @@ async function scan(change: ChangedFile[], rules: Rules['secrets']): Promise<Sec
       })),
     ];
     for (const { at, kind, secret } of uniqBy(found, (match) => match.at)) {
-      if (at < 0 || LOCAL_SERVICE.test(secret) || change.some(({ before }) => before?.text.includes(secret))) continue;
+      if (at < 0 || LOCAL_SERVICE.test(secret) || oldTexts.some((old) => old.includes(secret))) continue;
       secrets.push({ file: file.path, line: content.slice(0, at).split('\n').length, kind, value: secret });
     }
   }
-  return secrets;
+  return uniqBy(secrets, ({ file, line, value }) => `${file}:${line}:${value}`);
+}
+
+/** Without its NULs, ASCII reads the same in every encoding, also in one that no mark announces. */
+function readingsOf(version: FileVersion | undefined): string[] {
+  if (!version) return [];
+  return version.bytes.includes(0) ? [version.text, version.bytes.toString().replaceAll('\0', '')] : [version.text];
 }
 
 /** As a rule of secretlint, so that what the project says of private keys, in its config or a comment, holds for ours. */

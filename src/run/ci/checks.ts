@@ -78,8 +78,8 @@ function stillAwaited({ repository, settings }: Run, expected: Expected, all: Ch
       .filter((name) => !isIgnored(name) && !checks.some((check) => check.name === name))
       .map((name) => `${name} (${repository.baseBranch} requires it)`),
   ];
-  if (expected.workflow && !all.some(isOfTheWorkflows))
-    awaited.push(`a workflow's check (${expected.workflow} should run, and has not started)`);
+  if (expected.workflows && !all.some(isOfTheWorkflows))
+    awaited.push(`a workflow's check (${expected.workflows[0]} should run, and has not started)`);
   else if (expected.service && all.length === 0)
     awaited.push(`any check at all (expected because of ${expected.service})`);
   if (settings.checks === 'required' && checks.length === 0)

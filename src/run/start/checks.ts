@@ -68,13 +68,13 @@ function obstacleIn({ baseBranch, reviewRequired, mergeQueue, mergeMethods, fork
 }
 
 async function checkChecks(route: Route): Promise<Observation> {
-  const { workflow, service, cannotCome, doubt } = await expectedChecks(route, {
+  const { workflows, service, cannotCome, doubt } = await expectedChecks(route, {
     base: route.base,
     commit: route.base,
   });
   const warnings = compact([cannotCome, doubt]);
   if (warnings.length > 0) return { detail: 'The checks that a merge waits for cannot come by themselves.', warnings };
-  if (workflow) return { detail: `A merge waits for a workflow's check, because of ${workflow}.` };
+  if (workflows) return { detail: `A merge waits for the checks of ${workflows.join(', ')}.` };
   return { detail: service ? `A merge waits for a check, because of ${service}.` : '' };
 }
 

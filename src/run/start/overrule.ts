@@ -22,7 +22,11 @@ export async function overrule(run: Run, pull: Pull | undefined): Promise<Ending
   if (!word) return undefined;
   const last = state.rounds.at(-1);
   // The same command again, after a fault or a hold, carries on.
-  if (state.approved || (last?.isFinal && !last.decision)) return undefined;
+  if (
+    state.approved ||
+    (last?.acceptances.some(({ by, round }) => by === 'maintainer' && round === last.number) && !last.decision)
+  )
+    return undefined;
   const obstacle = offer ? (offer.obstacle ?? (await laterCommit(run, offer))) : 'No commit waits with open doubts.';
   if (!offer || obstacle) return options.accept ? refusal(run, obstacle as string) : undefined;
   if (!(await workspace.store.has(offer.commit))) await workspace.origin.fetch(run.branch, { wholeHistory: true });

@@ -79,7 +79,7 @@ function nextStepFor(run: Run): string {
   if (run.state.approved)
     return `The change has passed its review. Merge it yourself, or deal with the above and run \`${command}\`.`;
   const accept = isAcceptable(run.state.offer)
-    ? `To merge it with these doubts, run \`${command} --accept\`. Otherwise run`
+    ? `To ${run.state.offer.isUntried ? 'go on' : 'merge it'} with these doubts, run \`${command} --accept\`. Otherwise run`
     : 'Run';
   return `${accept} \`${command}\` to go on. To steer, add \`--say "what to do"\`. To take over, commit to ${run.branch} first.`;
 }

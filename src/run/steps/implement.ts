@@ -8,13 +8,14 @@ import { AGENT_SETTINGS } from '../../config/special-files.ts';
 import { roundDir } from '../../journal/layout.ts';
 import { resultsOf } from '../../judge/dossier.ts';
 import { picturesIn } from '../../judge/pictures.ts';
+import { examineDependencies } from '../../judge/verifiers/dependencies/dependencies.ts';
 import { hideSecrets } from '../../judge/verifiers/secrets.ts';
 import { setUpCheckout } from '../../project/installation.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { push } from '../branch.ts';
 import { briefingFor, pointsForImplementer } from '../briefing.ts';
-import { endLoan, implementersCheckout, lendCheckout, takeCheckoutBack } from '../cut-off.ts';
+import { endLoan, implementersCheckout, lendCheckout, snapshotOfWork, takeCheckoutBack } from '../cut-off.ts';
 import type { Ending } from '../events.ts';
 import { listen } from '../listen.ts';
 import { commitMessage, implementedBy } from '../pull/commits.ts';
@@ -22,6 +23,8 @@ import { houseStyle } from '../pull/house-style.ts';
 import { keptOf, partsOf } from '../reply.ts';
 import { positionOf, type Run } from '../run.ts';
 import { leaveForPerson, unfinishedWork } from './hand-off.ts';
+
+const MOST_LEFT_OUT = 100;
 
 /** The implementer's turn, ending in a commit of whatever files it left. */
 export async function implement(run: Run): Promise<StepResult<Ending>> {
@@ -40,14 +43,17 @@ export async function implement(run: Run): Promise<StepResult<Ending>> {
   const { value: reply, spent } = turn;
   const { agent } = spent;
   const { base, parents } = positionOf(run);
-  const tree = await implementersCheckout(run).snapshot();
+  const { tree, leftOut } = await snapshotOfWork(run);
   // The reply may quote a secret that the change adds, and its title goes into the commit.
   await hideSecrets(await workspace.store.change({ base, commit: tree }), run.rules.secrets);
   const { title } = partsOf(reply);
   const commit = await workspace.store.commit(tree, parents, commitMessage(run, implementedBy(agent), title));
   const asked = questionIn(reply);
   if (asked) await run.record({ type: 'gave_up', commit, reason: asked.question, spent });
-  else await run.record({ type: 'implemented', round, agent, commit, tree, reply: keptOf(reply), title, spent });
+  else {
+    const made = { commit, tree, leftOut: leftOut.slice(0, MOST_LEFT_OUT) };
+    await run.record({ type: 'implemented', round, agent, ...made, reply: keptOf(reply), title, spent });
+  }
   endLoan(run);
   return GO_ON;
 }
@@ -91,11 +97,20 @@ async function prepareCheckout(run: Run, agent: string, logDir: string): Promise
   const { base, work } = positionOf(run);
   const checkout = implementersCheckout(run);
   // If earlier work broke setup, mending that is this turn's job.
-  await setUpCheckout(run.workspace, checkout, { commit: work, base }, logDir);
+  const installed = (await mayInstall(run)) ? work : base;
+  await setUpCheckout(run.workspace, checkout, { commit: installed, base }, logDir);
   const given = await withoutPlantedSettings(run);
-  if (given !== work) await run.workspace.reset(checkout, { base, commit: given });
+  if (given !== installed) await run.workspace.reset(checkout, { base, commit: given });
   checkout.remove(settingsFromSetup(run));
   lendCheckout(run, { agent, work, given });
+}
+
+/** The work may be a cut-off turn's, or have been refused before its packages were looked at. */
+async function mayInstall(run: Run): Promise<boolean> {
+  const { base, work } = positionOf(run);
+  const change = await run.workspace.store.change({ base, commit: work });
+  const acceptances = run.state.rounds.at(-1)?.acceptances ?? run.state.carriedAcceptances;
+  return (await examineDependencies(run, { base, change, acceptances })).outcome === undefined;
 }
 
 /** Settings that the guards have not let through would run their commands as this agent starts, or stop it starting. */

@@ -11,6 +11,7 @@ import type { Candidate } from '../../judge/verifier.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { push } from '../branch.ts';
 import { briefingFor, pointsForReviewer } from '../briefing.ts';
+import { expectedSteps } from '../ci/expected.ts';
 import type { Ending } from '../events.ts';
 import { askingWordsOf } from '../issue/text.ts';
 import { listen } from '../listen.ts';
@@ -71,13 +72,22 @@ export async function decideRound(run: Run): Promise<StepResult<Ending>> {
 }
 
 async function candidateOf(run: Run): Promise<Candidate> {
-  const { number, base, commit } = currentRound(run);
+  const { number, base, commit, leftOut, acceptances } = currentRound(run);
+  const change = await run.workspace.store.change({ base, commit });
   return {
     base,
     commit,
     label: `round ${number}`,
-    change: await run.workspace.store.change({ base, commit }),
+    change,
+    ciSteps: () =>
+      expectedSteps(
+        run,
+        commit,
+        change.map((file) => file.path),
+      ),
     logDir: roundDir(run.journal.dir, number),
+    leftOut,
+    acceptances,
     isRepeat: repeatsItself(run.state),
     earlier: run.state.rounds.filter(({ decision }) => decision),
   };

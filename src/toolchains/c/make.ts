@@ -1,4 +1,4 @@
-import type { Folder, Kind } from '../kind.ts';
+import { type Folder, type Kind, SET_APART } from '../kind.ts';
 
 const RULE = /^([^\s:=#][^:=#\n]*):(?!=)(.*(?:\n(?:\t.*|#.*|$))*)/gm;
 
@@ -17,12 +17,35 @@ export const make: Kind = {
   isPartOf: () => false,
   testScript(folder) {
     const rules = rulesIn(folder);
-    const reached = new Set([rules.has('test') ? 'test' : 'check']);
-    for (const name of reached)
-      for (const word of rules.get(name)?.split('\n')[0]?.split(/\s+/) ?? []) reached.add(word);
-    return [...reached].map((name) => rules.get(name) ?? '').join('\n');
+    return neededBy(rules.has('test') ? 'test' : 'check', rules)
+      .map((name) => rules.get(name) ?? '')
+      .join('\n');
+  },
+  otherTests(folder, command) {
+    const rules = rulesIn(folder);
+    const gated = command.startsWith('make ') ? neededBy(command.slice('make '.length), rules) : [];
+    const isTests = (name: string): boolean =>
+      SET_APART.test(name) &&
+      name
+        .replace(SET_APART, '')
+        .split(/[-_]/)
+        .every((word) => /^(?:tests?|check|run|)$/.test(word));
+    return [...rules.keys()]
+      .filter((name) => isTests(name) && /test|check|e2e|integration/.test(name) && !gated.includes(name))
+      .map((name) => ({
+        name,
+        command: `make ${name}`,
+        startedBy: [...rules.keys()].filter((other) => neededBy(other, rules).includes(name)),
+      }));
   },
 };
+
+/** With the target itself. */
+function neededBy(target: string, rules: Map<string, string>): string[] {
+  const reached = new Set([target]);
+  for (const name of reached) for (const word of rules.get(name)?.split('\n')[0]?.split(/\s+/) ?? []) reached.add(word);
+  return [...reached];
+}
 
 /** Each target's prerequisites on one line, and then its recipe. */
 function rulesIn(folder: Folder): Map<string, string> {

@@ -14,8 +14,10 @@ export const goToolchain: Toolchain = {
     lintSettings: ['**/{.golangci.*,staticcheck.conf,revive.toml}'],
     setupInputs: ['**/go.{mod,work}'],
     lockfiles: ['**/{go.sum,go.work.sum}'],
+    packageLists: ['**/go.{mod,work}'],
     generated: ['**/{*.pb.go,zz_generated*}'],
   },
+  ecosystem: () => import('./ecosystem.ts'),
   staleLockfiles: [[/missing go\.sum entry|updates to go\.mod needed/, 'go mod tidy']],
   variables:
     'GO{ROOT,PATH,BIN,FLAGS,PROXY,PRIVATE,NOPROXY,NOSUMDB,SUMDB,INSECURE,CACHE,MODCACHE,TOOLCHAIN,EXPERIMENT} CGO_*',
@@ -23,6 +25,9 @@ export const goToolchain: Toolchain = {
   cacheVariables: { GOPATH: 'go', GOMODCACHE: 'go/pkg/mod', GOCACHE: 'go-build' },
   registries: ['proxy.golang.org', 'sum.golang.org'],
   registryVariables: 'GOPROXY GOSUMDB',
-  configFiles: (env) =>
-    [configHome(env), '~/Library/Application Support'].map((dir) => ({ file: `${dir}/go/env`, format: LINES })),
+  configFiles: (env) => goEnvFiles(env).map((file) => ({ file, format: LINES })),
 };
+
+export function goEnvFiles(env: NodeJS.ProcessEnv): string[] {
+  return [configHome(env), '~/Library/Application Support'].map((dir) => `${dir}/go/env`);
+}

@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import type { Kind } from '../kind.ts';
 
 const JVM_SOURCES = /\.(?:java|kts?|scala|groovy)$/;
@@ -25,5 +26,11 @@ export const gradle: Kind = {
   commandsIn: (folder) =>
     folder.holds(/^(?:build|settings)\.gradle(?:\.kts)?$/) &&
     !folder.has('pom.xml') && { test: `${folder.has('gradlew') ? './gradlew' : 'gradle'} --no-daemon check` },
+  otherTests(folder, command) {
+    const tasks = folder.files.flatMap(
+      (file) => /(?:^|\/)src\/((?:integration|functional)Test)\//.exec(file)?.[1] ?? [],
+    );
+    return uniq(tasks).map((name) => ({ name, command: command.replace(/check$/, name), startedBy: [name] }));
+  },
   trim: async (command) => ({ command: command.replace(/--no-daemon check$/, '--no-daemon test') }),
 };

@@ -35,6 +35,7 @@ export const jvmToolchain: Toolchain = {
     runnerSettings: ['**/{.mvn,mvnw,gradlew}'],
     lintSettings: ['**/{checkstyle*.xml,spotbugs*.xml,pmd*.xml,detekt.yml}'],
     buildFiles: ['**/{pom.xml,build.gradle,build.gradle.kts}'],
+    packageLists: ['**/{pom.xml,*.gradle,*.gradle.kts,*.versions.toml}'],
     setupInputs: ['**/{pom.xml,*.gradle,*.gradle.kts,*.versions.toml}'],
   },
   variables: 'JAVA_* JDK_* MAVEN_* M2_HOME GRADLE_* ANDROID_{HOME,SDK_ROOT} SDKMAN_*',

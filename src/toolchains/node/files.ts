@@ -17,6 +17,9 @@ export const NODE_FILES: FileGlobs = {
   buildFiles: ['**/vite.config.*'],
   setupInputs: ['**/{package.json,.npmrc,.yarnrc.yml,pnpm-workspace.yaml}'],
   lockfiles: ['**/{package-lock.json,npm-shrinkwrap.json,pnpm-lock.yaml,bun.lockb}'],
+  packageLists: [
+    '**/{package.json,pnpm-workspace.yaml,.npmrc,.yarnrc,.yarnrc.yml,bunfig.toml,.pnpmfile.?js,deno.json?(c)}',
+  ],
   generated: ['**/*.{min.js,min.css,js.map,css.map}'],
   notCode: [
     '**/*.d.{ts,cts,mts}',

@@ -7,6 +7,7 @@ import * as z from 'zod';
 import type { Folder, Kind } from '../kind.ts';
 import { trimSteps } from '../steps.ts';
 import { portServedBy } from './frameworks.ts';
+import { otherTestScripts } from './other-tests.ts';
 import { alwaysCalls, callsTests, trimScripts } from './scripts.ts';
 
 const LOCKFILES = {
@@ -57,6 +58,15 @@ export const node: Kind = {
   },
   isPartOf: (folder, above) => isMember(folder, above) && TESTS_MEMBERS.test(testScript(above)),
   testScript,
+  otherTests(folder, _, above) {
+    const tool = toolOf(above && isMember(folder, above) ? above : folder);
+    const scripts = [...otherTestScripts(scriptsIn(folder.read('package.json')))];
+    return scripts.map(([name, startedBy]) => ({
+      name,
+      command: `${tool} run ${quote([name]).replaceAll('\\:', ':')}`,
+      startedBy,
+    }));
+  },
   setupOnlyFetches,
   lintsAsItTests: (folder, command) => alwaysCalls(command, 'lint', scriptsIn(folder.read('package.json'))),
   async trim(command, steps, read) {

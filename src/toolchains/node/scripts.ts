@@ -3,9 +3,10 @@ import { mapValues } from 'es-toolkit';
 import picomatch from 'picomatch';
 import { isChecker, isRunner, type Steps, stepsOf, trimSteps } from '../steps.ts';
 
-type Scripts = Record<string, string>;
+export type Scripts = Record<string, string>;
 
-const CALLS_SCRIPTS = /^(?:\w+=\S* )*(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|node --run)\b/;
+const CALLS_SCRIPTS =
+  /^(?:\w+=\S* )*(?:npm|pnpm|yarn|bun|run-[sp]|npm-run-all|concurrently|start-server-and-test|node --run)\b/;
 
 /** Whether this step runs the tests by way of a script. */
 export function callsTests(step: string, scripts: Scripts, seen: string[] = []): boolean {
@@ -39,7 +40,7 @@ function runsTests(name: string, scripts: Scripts, seen: string[] = []): boolean
   return name === 'test' || steps.some((step) => isRunner(step) || callsTests(step, scripts, [...seen, name]));
 }
 
-function scriptsCalledBy(step: string, scripts: Scripts): string[] {
+export function scriptsCalledBy(step: string, scripts: Scripts): string[] {
   if (!CALLS_SCRIPTS.test(step)) return [];
   const words = step.split(/[\s"']+|npm:/).filter(Boolean);
   return Object.keys(scripts).filter((name) =>

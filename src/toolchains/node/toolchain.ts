@@ -1,9 +1,10 @@
 import path from 'node:path';
 import which from 'which';
-import { INI, TOML, YAML } from '../formats.ts';
+import { INI, TOML, YAML, YARN_1 } from '../formats.ts';
 import { type ConfigFile, configHome, dataHome, type Toolchain } from '../toolchain.ts';
 import { NODE_FILES, PACKAGE_SECTIONS } from './files.ts';
 import { node } from './kind.ts';
+import { BUN_RELEASE_AGE, releaseAge } from './release-age.ts';
 import { jest, mocha, nodeTest, vitest } from './runners.ts';
 import { javascript, tsx, typescript } from './syntax.ts';
 
@@ -20,6 +21,8 @@ export const nodeToolchain: Toolchain = {
     { name: 'TypeScript', marks: '.tsx', syntax: tsx },
   ],
   files: NODE_FILES,
+  ecosystem: () => import('./packages/ecosystem.ts'),
+  releaseAge,
   staleLockfiles: [
     [/package-lock\.json.* are in sync/, 'npm install'],
     [/ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)/, 'pnpm install --no-frozen-lockfile'],
@@ -58,7 +61,7 @@ export const nodeToolchain: Toolchain = {
     { ...npmrc(`${configHome(env)}/pnpm/rc`), additions: (cacheDir) => ({ 'store-dir': `${cacheDir}/pnpm/store` }) },
     { file: '~/.yarnrc.yml', format: YAML, isWithheld: (key) => PUBLIC_REGISTRY.test(key) },
     { file: '~/.yarnrc', format: YARN_1 },
-    { file: '~/.bunfig.toml', format: TOML },
+    { file: '~/.bunfig.toml', format: TOML, additions: () => BUN_RELEASE_AGE },
     { file: '.npmrc', format: INI },
     { file: '.yarnrc.yml', format: YAML },
     { file: 'bunfig.toml', format: TOML },
@@ -74,22 +77,12 @@ export const nodeToolchain: Toolchain = {
   }),
 };
 
-/** Lines of `key "value"`. */
-const YARN_1: ConfigFile['format'] = {
-  parse: (text) =>
-    Object.fromEntries([...text.matchAll(/^"?([^\s"#]+)"?\s+"?([^"\n]*)/gm)].map((line) => line.slice(1))),
-  stringify: (settings: Record<string, string>) =>
-    Object.entries(settings)
-      .map(([key, value]) => `"${key}" ${/^(?:true|false)$/.test(value) ? value : `"${value}"`}\n`)
-      .join(''),
-};
-
 /** A login to the public registry is nearly always for publishing. One that installs private packages has their scope beside it. */
 function npmrc(file: string): ConfigFile {
   return { file, format: INI, isWithheld: (key, text) => PUBLIC_REGISTRY.test(key) && !PUBLIC_SCOPE.test(text) };
 }
 
-function globalNpmrc({ PATH }: NodeJS.ProcessEnv): string[] {
+export function globalNpmrc({ PATH }: NodeJS.ProcessEnv): string[] {
   const programs = which.sync('node', { nothrow: true, all: true, path: PATH }) ?? [];
   return ['/etc/npmrc', ...[process.execPath, ...programs].map((program) => path.join(program, '../../etc/npmrc'))];
 }

@@ -4,6 +4,7 @@ import { parse as parseToml } from 'smol-toml';
 import * as z from 'zod';
 import { matcher } from '../../support/globs.ts';
 import { type Commands, type Folder, type Kind, NOT_OURS } from '../kind.ts';
+import { otherPytests } from './other-tests.ts';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'pytest.ini'];
 const REQUIREMENTS = /^(?:requirements(?:[-_/](?:dev|tests?|testing))?|(?:dev|tests?)[-_/]requirements)\.txt$/;
@@ -49,6 +50,7 @@ export const python: Kind = {
   },
   hasTests: (folder) =>
     folder.files.some((file) => TEST_FILE.test(file) && !NOT_OURS.test(file)) || mentionsPytest(folder),
+  otherTests: otherPytests,
   isPartOf: (folder, above) => matcher(pyprojectIn(above).tool.uv?.workspace?.members ?? [])(folder.pathFrom(above)),
   packageName: (folder) => pyprojectIn(folder).project?.name,
 };
@@ -114,6 +116,8 @@ function pipInstall(folder: Folder, pyproject: Pyproject, more: string[] = []): 
     ...flags('--group', groups),
     quote([...more.filter((name) => name !== 'pytest'), 'pytest']),
   ];
-  const newerPip = groups.length > 0 ? [`${pip} 'pip>=25.1'`] : [];
+  // A Mac comes with pip 21.2, whose -e needs a setup.py.
+  const leastPip = groups.length > 0 ? '25.1' : isPackage && !folder.has('setup.py') && '21.3';
+  const newerPip = leastPip ? [`${pip} 'pip>=${leastPip}'`] : [];
   return ['python3 -m venv .venv', ...newerPip, `${pip} ${packages.join(' ')}`].join(' && ');
 }

@@ -1,4 +1,6 @@
+import { compact } from 'es-toolkit';
 import { parse, stringify } from 'smol-toml';
+import { LEAST_AGE_DAYS } from '../ecosystem.ts';
 import { LINES, TOML } from '../formats.ts';
 import { configHome, dataHome, swapKeys, type Toolchain } from '../toolchain.ts';
 import { pythonSlots } from './inline-tests.ts';
@@ -6,11 +8,12 @@ import { python } from './kind.ts';
 import { pytest } from './pytest.ts';
 import { pythonSyntax } from './syntax.ts';
 
+export const REQUIREMENTS_FILES = '**/{*requirements*,*constraints*,*requirements*/**/*}.{txt,in}';
+
 export const pythonToolchain: Toolchain = {
   kinds: [python],
   manifests:
     /(?:^|\/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:pytest|tox)\.ini|[^/]*requirements[^/]*\.txt|test_[^/]*\.py)$/,
-  // Not those that would point uv at the user's checkout.
   runners: [pytest],
   languages: [{ name: 'Python', marks: '.py python', syntax: { ...pythonSyntax, inlineTests: pythonSlots } }],
   files: {
@@ -24,8 +27,27 @@ export const pythonToolchain: Toolchain = {
     ],
     buildFiles: ['**/setup.cfg'],
     setupInputs: ['**/{pyproject.toml,setup.py,setup.cfg,Pipfile,*requirements*.txt}', '**/*requirements*/**/*.txt'],
+    packageLists: [
+      '**/{pyproject.toml,setup.py,setup.cfg,Pipfile,uv.toml,pylock*.toml,environment.y?(a)ml}',
+      REQUIREMENTS_FILES,
+    ],
     generated: ['**/*_pb2.py'],
     notCode: ['{setup,noxfile}.py', '{doc,docs}/{,source/}conf.py'],
+  },
+  ecosystem: () => import('./packages/ecosystem.ts'),
+  releaseAge(folder, userSettings) {
+    const settings = [
+      userSettings,
+      ...['pyproject.toml', 'poetry.toml', 'uv.toml', 'requirements.txt'].map((file) => folder.read(file)),
+    ].join();
+    if (/release[-_]age|exclude[-_]newer|uploaded[-_]prior/i.test(settings)) return {};
+    const latest = new Date(Date.now() - LEAST_AGE_DAYS * 86_400_000).toISOString();
+    // pip refuses an index that gives no dates. uv gets none: it would write it into uv.lock, which `--locked` then refuses.
+    const isOnPyPI = !/index|find[-_]links/i.test(settings);
+    return {
+      POETRY_SOLVER_MIN_RELEASE_AGE: String(LEAST_AGE_DAYS),
+      ...(isOnPyPI && { PIP_UPLOADED_PRIOR_TO: latest }),
+    };
   },
   staleLockfiles: [
     [/`uv\.lock` needs to be updated/, 'uv lock'],
@@ -40,6 +62,7 @@ export const pythonToolchain: Toolchain = {
       swap: (into, from, sections) => ({ ...into, tool: swapKeys(Object(into.tool), Object(from.tool), sections) }),
     },
   },
+  // Not those that would point uv at the user's checkout.
   variables: `PYENV_* PIP_* UV_!(PROJECT*|WORKING*) POETRY_!(HTTP_BASIC*) CONDA_{PREFIX,EXE,DEFAULT_ENV}
     PYTHON{UNBUFFERED,DONTWRITEBYTECODE,UTF8,_KEYRING_BACKEND}`,
   pathVariables: 'PIP_{CERT,FIND_LINKS,CONSTRAINT} UV_{FIND_LINKS,CONSTRAINT} CONDA_PREFIX',
@@ -64,9 +87,7 @@ export const pythonToolchain: Toolchain = {
     'PIP_{INDEX_URL,EXTRA_INDEX_URL,FIND_LINKS} UV_{INDEX,DEFAULT_INDEX,INDEX_URL,EXTRA_INDEX_URL,FIND_LINKS}',
   loginVariables: /^(?:UV_INDEX|POETRY_HTTP_BASIC)_\w+_(?:USERNAME|PASSWORD)$/,
   configFiles: (env) => [
-    ...[env.PIP_CONFIG_FILE, '/etc/pip.conf', '~/.pip/pip.conf', `${configHome(env)}/pip/pip.conf`].flatMap((file) =>
-      file ? { file, format: LINES } : [],
-    ),
+    ...pipConfigFiles(env).map((file) => ({ file, format: LINES })),
     ...[env.UV_CONFIG_FILE || `${configHome(env)}/uv/uv.toml`, '/etc/uv/uv.toml'].map((file) => ({
       file,
       format: TOML,
@@ -78,3 +99,8 @@ export const pythonToolchain: Toolchain = {
     })),
   ],
 };
+
+/** The one that counts most comes first. */
+export function pipConfigFiles(env: NodeJS.ProcessEnv): string[] {
+  return compact([env.PIP_CONFIG_FILE, `${configHome(env)}/pip/pip.conf`, '~/.pip/pip.conf', '/etc/pip.conf']);
+}

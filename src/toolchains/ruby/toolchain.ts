@@ -1,3 +1,4 @@
+import { LEAST_AGE_DAYS } from '../ecosystem.ts';
 import { YAML } from '../formats.ts';
 import { dataHome, type Toolchain } from '../toolchain.ts';
 import { ruby } from './kind.ts';
@@ -13,8 +14,13 @@ export const rubyToolchain: Toolchain = {
     tests: ['**/{test,test_*,*_test,*_spec}.rb'],
     runnerSettings: ['**/{.rspec,Rakefile}'],
     lintSettings: ['**/.rubocop*.yml'],
-    setupInputs: ['**/Gemfile'],
+    setupInputs: ['**/{Gemfile,gems.rb}'],
+    lockfiles: ['**/gems.locked'],
+    packageLists: ['**/{Gemfile,gems.rb,*.gemspec,*.gemfile}'],
   },
+  ecosystem: () => import('./ecosystem.ts'),
+  releaseAge: (folder, userSettings) =>
+    /cooldown/i.test(folder.read('Gemfile') + userSettings) ? {} : { BUNDLE_COOLDOWN: String(LEAST_AGE_DAYS) },
   staleLockfiles: [[/lockfile can't be updated because frozen/, 'bundle install']],
   variables:
     'GEM_{HOME,PATH,SPEC_CACHE} RBENV_* rvm_* BUNDLE_{JOBS,RETRY,WITH,WITHOUT,SSL_CA_CERT,USER_*,MIRROR__*,BUILD__*}',

@@ -2,10 +2,11 @@
 // That run tells which tests reach each branch, and is the control for the mutants: it shows that those tests pass so.
 
 import path from 'node:path';
-import { difference, groupBy, memoize, uniq } from 'es-toolkit';
+import { groupBy, memoize, uniq } from 'es-toolkit';
 import type { Mutant } from '../../../mutation/changed-branch.ts';
 import { canSwitch, canTrace, instrument, mutantsAt } from '../../../mutation/instrument.ts';
 import { failedGate, testGateOf } from '../../../project/gate-result.ts';
+import { madeSinceSetup } from '../../../project/installation.ts';
 import { noteUnbuilt } from '../../../project/lean.ts';
 import { failuresIn, isAmong, withStatus } from '../../../project/names.ts';
 import type { TestRecord } from '../../../project/records.ts';
@@ -143,8 +144,7 @@ async function howToRunAgain(
   passes: (trial: Trial) => boolean,
 ): Promise<TrialOptions | undefined> {
   const { workspace, candidate } = lab;
-  const checkout = workspace.checkout('gates');
-  const built = difference(await checkout.untracked(), checkout.installation?.made ?? []);
+  const built = await madeSinceSetup(workspace.checkout('gates'));
   const again: TrialOptions = { variation: { ...variation, steps: variation.steps && 'bare' }, built };
   const isTheSame = built.length === 0 && !(await hasOtherSteps(workspace, candidate));
   return isTheSame || passes(await lab.run({ ...again, only })) ? again : undefined;

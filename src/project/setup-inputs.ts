@@ -12,22 +12,22 @@ const DECIDES_SETUP = new RegExp(
 );
 
 /** What decides what setup installs. */
-export interface Dependencies {
+export interface SetupInputs {
   /** Git's entries for the manifests, lockfiles and submodules, which change when they do. */
   entries: Entry[];
   submodules: string[];
 }
 
 /** Each commit is checked out several times, and listing a large one is slow. */
-const byCommit = new Map<string, Dependencies>();
+const byCommit = new Map<string, SetupInputs>();
 
-export async function dependenciesOf(store: Store, commit: string): Promise<Dependencies> {
-  const dependencies = byCommit.get(commit) ?? dependenciesAmong(await store.entries(commit));
-  byCommit.set(commit, dependencies);
-  return dependencies;
+export async function setupInputsOf(store: Store, commit: string): Promise<SetupInputs> {
+  const inputs = byCommit.get(commit) ?? inputsAmong(await store.entries(commit));
+  byCommit.set(commit, inputs);
+  return inputs;
 }
 
-function dependenciesAmong(all: Entry[]): Dependencies {
+function inputsAmong(all: Entry[]): SetupInputs {
   const submodules = all.filter(({ mode }) => mode === SUBMODULE);
   const manifests = all.filter(({ path }) => DECIDES_SETUP.test(path));
   return { entries: [...manifests, ...submodules], submodules: submodules.map(({ path }) => path) };
