@@ -29,6 +29,7 @@ forge: auto
 signOff: auto
 checks: auto
 ignoreChecks: []
+afterMerge: propose
 pullTitle: "{title}"
 
 sandbox: auto

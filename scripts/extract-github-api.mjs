@@ -14,7 +14,8 @@ const OPERATIONS = `
   issues/add-labels issues/remove-label
   pulls/list pulls/create pulls/get pulls/update pulls/list-reviews pulls/list-review-comments
   pulls/merge pulls/merge-async pulls/get-merge-async-result
-  markdown/render checks/list-for-ref checks/list-annotations actions/list-workflow-runs-for-repo
+  issues/list-dependencies-blocked-by issues/list-sub-issues actions/re-run-workflow-failed-jobs
+  checks/list-for-ref checks/list-annotations actions/list-workflow-runs-for-repo
   actions/download-job-logs-for-workflow-run actions/list-repo-workflows actions/get-github-actions-permissions-repository`
   .trim()
   .split(/\s+/);

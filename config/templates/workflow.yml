@@ -61,8 +61,8 @@ jobs:
     needs: find
     if: needs.find.outputs.issue != ''
     runs-on: ubuntu-latest
-    # Above budget.time, so that a long run ends with a hand-off and is not cut off.
-    timeout-minutes: 330
+    # Above budget.time and the waits for checks, so that a long run ends with a hand-off and is not cut off.
+    timeout-minutes: 360
     # On the job, behind its `if`, so that another label or a stranger's comment cannot displace a run that is waiting.
     concurrency:
       group: autoresearch-issue-${{ needs.find.outputs.issue }}
@@ -71,7 +71,8 @@ jobs:
       contents: write
       issues: write
       pull-requests: write
-      actions: read
+      # To run a failed job again.
+      actions: write
       checks: read
       statuses: read
     steps:

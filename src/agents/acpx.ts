@@ -21,6 +21,7 @@ export async function askThroughAcpx(request: AgentRequest): Promise<AgentAnswer
   const conversation = new Conversation(
     (text) => transcript.write(relative(text)),
     (title) => request.onActivity(relative(title)),
+    model,
   );
   const invocation = {
     command: [...acpxCommand(launch, turnCommand(launch)), approval, ...modelFlags, ...exec],

@@ -51,6 +51,17 @@ export interface AgentAnswer {
   failure?: Failure | undefined;
   tokens?: number | undefined;
   usd?: number | undefined;
+  /** Those tokens, for each model. */
+  usage?: Usage[] | undefined;
+}
+
+/** `input` is without the tokens that the cache gave or took. */
+export interface Usage {
+  model?: string | undefined;
+  input: number;
+  cacheRead?: number | undefined;
+  cacheWrite?: number | undefined;
+  output?: number | undefined;
 }
 
 /** One attempt at a turn, in a fresh conversation. */

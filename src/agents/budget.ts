@@ -1,6 +1,6 @@
 import prettyMs from 'pretty-ms';
 import type { Settings } from '../config/schema.ts';
-import { formatUsd, type Spent, total, totalByAgent } from '../journal/spending.ts';
+import { formatCost, formatUsd, type Spent, total, totalByAgent } from '../journal/spending.ts';
 import { timeAwake } from '../support/clock.ts';
 import type { OkOrReason } from '../support/errors.ts';
 import { SpentQuotas } from './stand-in.ts';
@@ -26,7 +26,12 @@ export class Budget {
       no(`The budget of ${limit} is spent (${spent}). Raise budget.${key} and run again to go on.`);
     const { usd = Infinity, tokens = Infinity, time } = this.limits;
     const spent = total(this.spending);
-    if ((spent.usd ?? 0) >= usd) return raise('usd', formatUsd(usd), formatUsd(spent.usd));
+    if ((spent.usd ?? 0) >= usd) return raise('usd', formatUsd(usd), formatCost(spent));
+    const { agent, unpriced } = this.spending.find((one) => one.unpriced !== undefined) ?? {};
+    if (agent && this.limits.usd)
+      return no(
+        `budget.usd cannot count ${agent}, which reports no cost: ${unpriced ? `its model ${unpriced} has no known price` : 'its model is not known'}. Set budget.tokens in its place, or set agents.${agent}.model to one with a list price and run with --restart.`,
+      );
     if ((spent.tokens ?? 0) >= tokens) return raise('tokens', `${tokens} tokens`, String(spent.tokens));
     if (this.timeLeft <= 0) return no(`The time budget of ${prettyMs(time)} is spent. Run again to go on.`);
     return { ok: true };

@@ -1,4 +1,4 @@
-import { noop } from 'es-toolkit';
+import { noop, sumBy } from 'es-toolkit';
 import { LONGEST_LINE } from '../exec/pipe.ts';
 import type { Exit } from '../exec/process.ts';
 import { fenced } from '../support/markdown.ts';
@@ -58,6 +58,8 @@ export class Conversation {
   constructor(
     transcribe: (text: string) => void = noop,
     private readonly onActivity: (title: string) => void = noop,
+    /** The one that was asked for, until the agent names its own. */
+    private model?: string | undefined,
   ) {
     this.transcript = new Transcript(transcribe);
   }
@@ -73,7 +75,7 @@ export class Conversation {
       if (line.method === 'session/prompt') this.prompted = true;
       if (line.method === 'session/request_permission') this.asked = line.params?.toolCall?.title ?? 'a tool';
       if (line.params?.update) this.update(line.params.update);
-      if (line.result) this.result = line.result;
+      if (line.result) this.takeResult(line.result);
       if (!line.error) continue;
       this.transcript.endMessage();
       this.transcript.note(`**Error ${line.error.code}:** ${detailOf(line.error)}`);
@@ -97,15 +99,27 @@ export class Conversation {
     const failure = this.failure(exit);
     const isOverflow = (failure?.kind === 'api' || failure?.kind === 'crash') && OVERFLOW.test(failure.detail);
     const { message, usd } = this;
-    if (!isOverflow) return { message, failure, tokens: this.reportedTokens() ?? this.tally.all, usd };
+    if (!isOverflow) return { message, failure, usd, ...this.spent(this.tally.all, this.result) };
     // A conversation that grew too long may do better afresh. Codex books the whole window as spent, which it is not.
     const kind = this.hasWorked ? 'crash' : 'overflow';
-    return { message, failure: { ...failure, kind }, tokens: this.tally.answered, usd };
+    return { message, failure: { ...failure, kind }, usd, ...this.spent(this.tally.answered) };
   }
 
-  private reportedTokens(): number | undefined {
-    const { totalTokens, inputTokens, outputTokens = 0 } = this.result?.usage ?? {};
-    return totalTokens ?? (inputTokens === undefined ? undefined : inputTokens + outputTokens);
+  private takeResult(result: NonNullable<Line['result']>): void {
+    const chosen =
+      result.configOptions?.find(({ id }) => id === 'model')?.currentValue ?? result.models?.currentModelId;
+    if (typeof chosen === 'string') this.model = chosen;
+    if (result.stopReason) this.result = result;
+  }
+
+  /** By the fullest account that the agent gave. */
+  private spent(tallied: number | undefined, result?: Line['result']): Pick<AgentAnswer, 'tokens' | 'usage'> {
+    const { model } = this;
+    const byModel = (result?._meta?.quota?.model_usage ?? []).map((row) => ({ model: row.model, ...row.token_count }));
+    const whole = result?.usage?.total === undefined ? { total: tallied, input: tallied ?? 0 } : result.usage;
+    const tokens = sumBy(byModel, ({ total = 0 }) => total);
+    if (tokens > 0 && tokens >= (result?.usage?.total ?? 0)) return { tokens, usage: byModel };
+    return { tokens: whole.total, usage: whole.total ? [{ model, ...whole }] : undefined };
   }
 
   /** Notes a line of which `start` is the first piece. */

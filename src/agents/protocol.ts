@@ -50,17 +50,45 @@ const errorSchema = z.object({
   ),
 });
 
-const usageSchema = z.object({
-  totalTokens: maybe(z.number()),
-  inputTokens: maybe(z.number()),
-  outputTokens: maybe(z.number()),
+const tokens = maybe(z.number());
+/** The protocol and the adapters' own accounts each have their names for the cache's tokens. */
+const usageSchema = z
+  .object({
+    ...{ totalTokens: tokens, inputTokens: tokens, outputTokens: tokens },
+    ...{
+      cachedReadTokens: tokens,
+      cachedInputTokens: tokens,
+      cachedWriteTokens: tokens,
+      cacheWriteInputTokens: tokens,
+    },
+  })
+  .transform((counts) => {
+    const { totalTokens, inputTokens, outputTokens: output = 0 } = counts;
+    const cacheRead = counts.cachedReadTokens ?? counts.cachedInputTokens ?? 0;
+    const cacheWrite = counts.cachedWriteTokens ?? counts.cacheWriteInputTokens ?? 0;
+    const total = totalTokens ?? (inputTokens === undefined ? undefined : inputTokens + output);
+    return { total, input: Math.max(0, (total ?? 0) - output - cacheRead - cacheWrite), cacheRead, cacheWrite, output };
+  });
+
+/** With what subagents used, which the protocol's own count leaves out. */
+const quotaSchema = z.object({ model_usage: z.array(z.object({ model: z.string(), token_count: usageSchema })) });
+
+const sessionSchema = z.object({
+  models: maybe(z.object({ currentModelId: z.string() })),
+  configOptions: maybe(z.array(z.object({ id: z.string(), currentValue: z.unknown().optional() }))),
 });
 
 const lineSchema = z.object({
   id: z.unknown().optional(),
   method: maybe(z.string()),
   params: maybe(z.object({ update: maybe(updateSchema), toolCall: maybe(toolCallSchema) })),
-  result: maybe(z.object({ stopReason: z.string(), usage: maybe(usageSchema) })),
+  result: maybe(
+    sessionSchema.extend({
+      stopReason: maybe(z.string()),
+      usage: maybe(usageSchema),
+      _meta: maybe(z.object({ quota: maybe(quotaSchema) })),
+    }),
+  ),
   error: maybe(errorSchema),
 });
 

@@ -1,4 +1,5 @@
 // Stands between acpx and an agent, and has the agent carry on in the same conversation after a rate limit.
+// It also completes the agent's account of its tokens.
 // Codex retries no 429 that lacks a retry-after, Claude none whose retry-after is long, and `acpx exec` prompts once.
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
@@ -10,11 +11,14 @@ import { Conversation } from './conversation.ts';
 const RATE_LIMIT = /\b429\b|rate limit/i;
 const CARRY_ON = 'A rate limit interrupted you. Carry on from where you were, and answer as you were first asked to.';
 
+const quotaSchema = z.looseObject({ model_usage: z.array(z.unknown()).default([]) });
 const messageSchema = z.looseObject({
   id: z.unknown().optional(),
   method: z.string().optional(),
   params: z.looseObject({ sessionId: z.unknown().optional() }).optional(),
-  result: z.looseObject({ usage: z.unknown().optional() }).optional(),
+  result: z
+    .looseObject({ usage: z.unknown().optional(), _meta: z.looseObject({ quota: quotaSchema.optional() }).nullish() })
+    .optional(),
 });
 
 interface Ends {
@@ -29,8 +33,19 @@ interface Prompt {
   isRepeat: boolean;
 }
 
-/** `pauses` are the waits, in milliseconds, for rate limits that come in a row. Settles when the agent's output ends. */
-export async function relay(client: Ends, agent: Ends, pauses: number[]): Promise<void> {
+/**
+ * `pauses` are the waits, in milliseconds, for rate limits that come in a row. `unreported` gives the usage of a session
+ * that the agent leaves out. Settles when the agent's output ends.
+ */
+export async function relay(
+  client: Ends,
+  agent: Ends,
+  pauses: number[],
+  unreported: (sessionId: unknown) => unknown[] = () => [],
+): Promise<void> {
+  /** Of every prompt so far. */
+  const usage: unknown[] = [];
+  let hasGap = false;
   let prompt: Prompt | undefined;
   let limitsInARow = 0;
   const cancelled = new AbortController();
@@ -49,9 +64,13 @@ export async function relay(client: Ends, agent: Ends, pauses: number[]): Promis
     prompt?.conversation.readStdout(line);
     const message = parse(line);
     if (!prompt || message.method || message.id !== prompt.id) return send(client.to, line);
+    const quota = message.result?._meta?.quota;
+    usage.push(...(quota?.model_usage ?? []));
+    hasGap ||= !quota && prompt.conversation.answer({ code: 0, timedOut: false }).tokens !== undefined;
     if (await carriesOn(prompt)) return;
     // The agent's total covers only its last prompt. Without one, the tokens are added up request by request.
     if (prompt.isRepeat) delete message.result?.usage;
+    if (quota) quota.model_usage = hasGap ? [] : [...usage, ...unreported(prompt.sessionId)];
     await send(client.to, asLine(message));
   }
 

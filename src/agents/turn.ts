@@ -15,6 +15,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
 import { unseenNotice } from './images.ts';
+import { costOf } from './prices.ts';
 import { profileOf } from './profiles.ts';
 import { renderPrompt } from './prompt.ts';
 import { agentsInLine, QUOTA_PAUSE } from './stand-in.ts';
@@ -152,7 +153,7 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   const started = timeAwake();
   const answer = await ask({ ...turn, prompt, workspace, transcriptFile: `${stem}.transcript.md`, onActivity });
   const seconds = (timeAwake() - started) / 1000;
-  const spent: Spent = { agent, role, round, seconds, tokens: answer.tokens, usd: answer.usd };
+  const spent: Spent = { agent, role, round, seconds, ...(await costOf(answer)) };
   budget.spending.push(spent);
 
   const reading = answer.failure ? { failure: answer.failure } : turn.read(answer.message);

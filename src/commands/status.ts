@@ -1,6 +1,6 @@
 import { markdownTable } from 'markdown-table';
 import prettyMs from 'pretty-ms';
-import { formatUsd } from '../journal/spending.ts';
+import { formatCost } from '../journal/spending.ts';
 import { listArchives, shortNameOf } from '../report/catalog.ts';
 import {
   describeCondition,
@@ -40,14 +40,14 @@ function describeAll(overviews: Overview[]): string {
 }
 
 function rowOf(overview: Overview): string[] {
-  const { shelved, round, usd, updatedAt, title } = overview;
+  const { shelved, round, updatedAt, title } = overview;
   const age = Date.now() - Date.parse(updatedAt ?? '');
   return [
     oneLine(shortNameOf(overview)),
     `${describeCondition(overview)}${shelved ? ' (set aside)' : ''}`,
     String(round ?? ''),
     describeResult(overview),
-    formatUsd(usd),
+    formatCost(overview),
     Number.isNaN(age) ? '' : `${prettyMs(Math.max(age, 1000), { compact: true })} ago`,
     oneLine(printable(title), 60),
   ];

@@ -112,6 +112,7 @@ export const settingsSchema = z.strictObject({
     .union([z.literal('auto'), flag], { error: 'expected auto, true or false' })
     .describe('Whether commits get a Signed-off-by line.'),
   checks: z.enum(['auto', 'required', 'none']).describe("Whether a merge waits for the forge's checks."),
+  afterMerge: z.enum(['propose', 'revert', 'off']).describe("What happens when a merge turns the base's checks red."),
   ignoreChecks: list.describe('Names of checks that do not count; * matches any text.'),
   pullTitle: text.describe('The title of the pull request; {title} and {issue} are filled in.'),
   sandbox: z.enum(['auto', 'required', 'off']).describe('With off, agents, setup and gates have all of your rights.'),

@@ -1,5 +1,5 @@
 import type { Remote } from '../git/origin.ts';
-import { Refusal } from '../support/errors.ts';
+import { type OkOrReason, Refusal } from '../support/errors.ts';
 
 /** Where issues come from and changes go. Git moves the commits; a forge does everything else. */
 export interface Forge {
@@ -27,10 +27,12 @@ export interface Forge {
   reread(issue: Issue): Promise<Issue | undefined>;
   /** The number by which commits and comments refer to it, if they can. A local one must not close a hosted issue. */
   numberOf(issueId: string): number | undefined;
-  /** The files that the issue links to. What is downloaded is kept in `dir`. */
-  filesOf(issue: Issue, dir: string, signal: AbortSignal): FileSource;
-  /** Does nothing if it is closed already. */
-  closeIssue(id: string): Promise<void>;
+  /** The files that the issue or its pull request links to. What is downloaded is kept in `dir`. */
+  filesOf(issue: Issue, dir: string, signal: AbortSignal, pull?: number): FileSource;
+  /** What the forge itself records of an open issue, apart from its text. */
+  linksOf(issue: IssueSummary): Promise<IssueLinks>;
+  /** Does nothing if it is so already. A pull request can be closed too. */
+  setState(id: string, state: 'open' | 'closed'): Promise<void>;
   /** Files one issue for each key. Asked again, it gives that issue, even if it has been closed since. */
   createIssue(content: IssueContent): Promise<IssueSummary>;
 
@@ -46,6 +48,8 @@ export interface Forge {
   /** Anybody's, from any repository. */
   pull(number: number): Promise<Pull | undefined>;
   checks(commit: string): Promise<Check[]>;
+  /** Runs the failed jobs of a workflow's run again. Only for a check that has a `run` that is over. */
+  rerun(runId: number): Promise<OkOrReason>;
   workflows(): Promise<Workflows>;
   /** Those of a repository's files that it reads as workflows. */
   workflowsAmong(files: string[]): string[];
@@ -65,8 +69,8 @@ export interface HostedForge extends Forge {
   openPulls(): Promise<Pull[]>;
   /** Whether a link, as written in an issue, is to a file that was uploaded to this forge. */
   isAttachment(link: string): boolean;
-  /** Throws the reason if it is no attachment, cannot be had, or is larger than `mostBytes`. */
-  download(link: string, mostBytes: number, signal: AbortSignal): Promise<Buffer>;
+  /** Throws the reason if it is no attachment, cannot be had, or is larger than `mostBytes`. `shownIn` are issues and pull requests. */
+  download(link: string, mostBytes: number, signal: AbortSignal, shownIn?: number[]): Promise<Buffer>;
   /** The account that the token acts as, under its no-reply address. Nothing where the server will not say. */
   identity(): Promise<{ name: string; email: string } | undefined>;
   canWrite(login: string): Promise<boolean>;
@@ -127,6 +131,14 @@ export interface IssueSummary {
   open: boolean;
   labels: string[];
   createdAt?: string | undefined;
+  /** Which of its links are worth asking for, where the forge says. */
+  has?: { blockers: boolean; subIssues: boolean } | undefined;
+}
+
+/** The id of an issue in another repository is `owner/name#number`. */
+export interface IssueLinks {
+  blockers: Pick<IssueSummary, 'id' | 'open'>[];
+  subIssues: Pick<IssueSummary, 'id' | 'open'>[];
 }
 
 export interface Issue extends IssueSummary {
@@ -145,6 +157,8 @@ export interface IssueContent {
   title: string;
   body: string;
   labels: string[];
+  /** No earlier try can have filed it before this time. */
+  notBefore?: string | undefined;
 }
 
 export interface PullContent {
@@ -182,6 +196,8 @@ export interface Hearing {
   pull: Pull;
   /** Oldest first. Without our own, a bot's, a pending review's and those in a resolved thread. */
   remarks: Remark[];
+  /** What the bots say whose request for changes stands: its text, and their open comments on lines. */
+  claims: Remark[];
   /** The maintainers whose last decision, not dismissed, asks for changes. */
   changesRequestedBy: string[];
   /** Each maintainer's last decision, not dismissed, that approves the present head. */
@@ -204,6 +220,10 @@ export interface Check {
   state: 'passed' | 'failed' | 'pending' | 'held' | 'cancelled';
   /** Whether a workflow file in the repository started it, as opposed to an outside service. */
   fromWorkflow: boolean;
+  /** That workflow's file or, where the forge does not give it, a text that starts with its name. */
+  workflow?: string | undefined;
+  /** The workflow's run, where the forge can repeat one. */
+  run?: { id: number; attempt: number; isOver: boolean } | undefined;
   /** What started that workflow, where the forge says. */
   event?: string | undefined;
   /** The forge's own short word on it, such as `queued` or `startup_failure`. */

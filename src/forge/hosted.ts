@@ -1,3 +1,4 @@
+import { compact } from 'es-toolkit';
 import type { Remote } from '../git/origin.ts';
 import { Refusal } from '../support/errors.ts';
 import { fetchThroughProxy } from '../support/proxy.ts';
@@ -47,6 +48,6 @@ export async function hostedForge(options: HostedOptions): Promise<HostedForge> 
     ...forge,
     ...{ kind, name, hasPulls: true, tracksIssues: true, remote, numberOf },
     reread: async (known) => (numberOf(known.id) ? forge.issue(known.id) : known),
-    filesOf: (_, dir, signal) => forgeFiles(forge, dir, signal),
+    filesOf: ({ id }, dir, signal, pull) => forgeFiles(forge, dir, signal, compact([numberOf(id), pull])),
   };
 }

@@ -130,6 +130,10 @@ export class Store {
     return this.lastRead.change;
   }
 
+  pathsBetween(one: string, other: string): Promise<string[]> {
+    return this.git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', one, other]);
+  }
+
   entries(commit: string): Promise<Entry[]> {
     const listing = this.listings.get(commit) ?? readTree(this.git, commit);
     this.listings.delete(commit);
@@ -196,6 +200,12 @@ export class Store {
     return mergeTrees(this.git.configured([['core.attributesFile', file]]), ours, theirs).finally(() =>
       fs.rmSync(file),
     );
+  }
+
+  /** The tree of `onto`, with the way from one commit's files to another's applied to it. `onto` must come after `from`. */
+  async apply(onto: string, from: string, to: string): Promise<Merged> {
+    const step = await this.git.text(['commit-tree', '-p', from, '-m', 'Work in progress', `${to}^{tree}`]);
+    return this.mergeTrees(onto, step);
   }
 
   /** A throw-away commit: `onto`, with each of these files as `contentOf` has it. */

@@ -15,6 +15,10 @@ export const spentSchema = z.object({
   seconds: z.number(),
   tokens: z.number().optional(),
   usd: z.number().optional(),
+  /** The agent reported no dollars, so they come from its tokens and its model's list price. */
+  isEstimate: z.boolean().optional(),
+  /** The model, where that has no known price either. */
+  unpriced: z.string().optional(),
 });
 
 export function event<const Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) {

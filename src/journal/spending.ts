@@ -4,15 +4,26 @@ import type { spentSchema } from './events.ts';
 
 export type Spent = z.infer<typeof spentSchema>;
 export type Role = Spent['role'];
-export type Total = Pick<Spent, 'seconds' | 'tokens' | 'usd'>;
+export interface Total extends Pick<Spent, 'seconds' | 'tokens' | 'usd' | 'isEstimate'> {
+  /** Some of what was spent has no cost in dollars. */
+  isPartial?: boolean | undefined;
+}
 
 /** What nobody reported stays unknown; it does not become 0. */
-export function total(spending: Total[]): Total {
-  const known = (key: keyof Total): number | undefined => {
+export function total(spending: Spent[]): Total {
+  const known = (key: 'seconds' | 'tokens' | 'usd'): number | undefined => {
     const values = spending.flatMap((spent) => spent[key] ?? []);
     return values.length > 0 ? round(sum(values), 6) : undefined;
   };
-  return { seconds: known('seconds') ?? 0, tokens: known('tokens'), usd: known('usd') };
+  const priced = new Set(spending.flatMap(({ agent, usd }) => (usd === undefined ? [] : agent)));
+  // An attempt that failed before its first token cost nothing.
+  const isMissed = ({ agent, tokens, usd }: Spent): boolean =>
+    usd === undefined && (Boolean(tokens) || !priced.has(agent));
+  return {
+    ...{ seconds: known('seconds') ?? 0, tokens: known('tokens'), usd: known('usd') },
+    ...(spending.some(({ isEstimate }) => isEstimate) && { isEstimate: true }),
+    ...(priced.size > 0 && spending.some(isMissed) && { isPartial: true }),
+  };
 }
 
 export function totalByAgent(spending: Spent[]): Record<string, Total> {
@@ -24,9 +35,14 @@ export function formatUsd(usd: number | undefined): string {
   return usd === undefined ? '' : `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 }
 
+/** Empty where nothing is known. */
+export function formatCost({ usd, isEstimate, isPartial }: Pick<Total, 'usd' | 'isEstimate' | 'isPartial'>): string {
+  return usd === undefined ? '' : `${isPartial ? 'at least ' : ''}${formatUsd(usd)}${isEstimate ? ' (est.)' : ''}`;
+}
+
 export function describeSpending(spending: Spent[]): string[] {
-  return Object.entries(totalByAgent(spending)).map(([agent, { seconds, tokens, usd }]) => {
-    const parts = [`${Math.round(seconds)} s`, tokens === undefined ? 'no tokens reported' : `${tokens} tokens`];
-    return `${agent}: ${[...parts, formatUsd(usd) || 'no cost reported'].join(', ')}`;
+  return Object.entries(totalByAgent(spending)).map(([agent, spent]) => {
+    const tokens = spent.tokens === undefined ? 'no tokens reported' : `${spent.tokens} tokens`;
+    return `${agent}: ${Math.round(spent.seconds)} s, ${tokens}, ${formatCost(spent) || 'no cost reported'}`;
   });
 }

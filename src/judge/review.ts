@@ -40,6 +40,8 @@ export interface ReviewBrief {
   askingWords: string[];
   /** What was raised before, as a block. */
   earlier?: string;
+  /** What review bots say of it, as a block. */
+  claims?: string;
   /** The diff from the commit that was last reviewed, if one was. Empty if nothing differs. */
   sinceLastReview?: string | undefined;
   reply?: string;
@@ -49,7 +51,17 @@ export async function review(
   session: Session,
   candidate: Candidate,
   dossier: Dossier,
-  { agent, round, context, images = [], askingWords, earlier = '', sinceLastReview, reply = '' }: ReviewBrief,
+  {
+    agent,
+    round,
+    context,
+    images = [],
+    askingWords,
+    earlier = '',
+    claims = '',
+    sinceLastReview,
+    reply = '',
+  }: ReviewBrief,
 ): Promise<TurnResult<Review | Question>> {
   const { workspace, settings } = session;
   const checkout = workspace.checkout('reviewer');
@@ -78,6 +90,7 @@ export async function review(
       accepted.flatMap(({ text, accepted }) => (accepted ? `${text}\n${describeAcceptance(accepted)}` : [])),
     ),
     earlier,
+    claims,
     isUnchanged: sinceLastReview === '',
     sinceLastReview: sinceLastReview ? fenced(clip(sinceLastReview, LONGEST_LIST), 'diff') : '',
     reply: reply.trim() && fenced(reply),

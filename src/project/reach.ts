@@ -24,7 +24,7 @@ export interface Reach {
 export async function findReach(store: Store, suites: Suite[], { base, commit }: Revision): Promise<Reach> {
   if (base === commit || suites.length === 1 || suites.every(({ dir }) => dir === '.'))
     return { affected: suites, needed: suites };
-  const changed = await store.git.list(['diff-tree', '-r', '-z', '--name-only', '--no-renames', base, commit]);
+  const changed = await store.pathsBetween(base, commit);
   return reachOf(suites, changed, await findMentions(store, suites, commit));
 }
 

@@ -1,7 +1,7 @@
 // The first page: what needs a person and why, what merged, and then the figures.
 import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
-import { formatUsd, type Total, total } from '../journal/spending.ts';
+import { formatCost, type Spent, total } from '../journal/spending.ts';
 import { lastReviewed } from '../run/state.ts';
 import { summaryOf } from '../run/views/round-story.ts';
 import { count } from '../support/text.ts';
@@ -83,11 +83,8 @@ function headline(merged: number, waiting: number, running: number): string {
 }
 
 function Costs({ archives }: { archives: Archive[] }): VNode {
-  const describe = (spending: Total[]): string => {
-    const { usd } = total(spending);
-    if (usd === undefined) return spending.length > 0 ? 'not reported' : 'nothing';
-    return `${spending.some((spent) => spent.usd === undefined) ? 'at least ' : ''}${formatUsd(usd)}`;
-  };
+  const describe = (spending: Spent[]): string =>
+    formatCost(total(spending)) || (spending.length > 0 ? 'not reported' : 'nothing');
   return (
     <p class="remark">
       Cost in the last day: <strong>{describe(spendingSince(archives, Date.now() - DAY))}</strong>. Of all time:{' '}
@@ -156,7 +153,7 @@ function Item({ archive, paged }: { archive: Archive; paged: Set<string> }): VNo
   const facts = [
     overview.round && count(overview.round, run ? 'round' : 'experiment'),
     describeResult(overview) && `${run ? 'score ' : ''}${describeResult(overview)}`,
-    formatUsd(overview.usd),
+    formatCost(overview),
   ];
   return (
     <li>
@@ -209,7 +206,7 @@ function AllRuns({ archives, paged }: ListProps): VNode {
     <StateBadge overview={overview} />,
     overview.round,
     overview.metric ? <span class="wraps">{describeResult(overview)}</span> : describeResult(overview),
-    formatUsd(overview.usd),
+    formatCost(overview),
     <time datetime={overview.updatedAt}>{overview.updatedAt?.slice(0, 16).replace('T', ' ')}</time>,
   ]);
   return (

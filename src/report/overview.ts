@@ -1,13 +1,13 @@
 // Where each run and campaign stands, as `status`, `logs` and the report tell it.
 
-import { maxBy } from 'es-toolkit';
+import { maxBy, omit } from 'es-toolkit';
 import type { CampaignEnding, CampaignEvent } from '../campaign/events.ts';
 import { CAMPAIGN_JOURNAL } from '../campaign/journal.ts';
 import { type CampaignState, foldCampaign } from '../campaign/state.ts';
 import { describeChange } from '../campaign/views/figures.ts';
 import { journalFile } from '../journal/layout.ts';
 import { readJournal, type Stamped } from '../journal/lines.ts';
-import { total } from '../journal/spending.ts';
+import { type Total, total } from '../journal/spending.ts';
 import { ENDINGS } from '../journal/story.ts';
 import { formatScore } from '../judge/score.ts';
 import type { Ending, Recorded, RunEvent } from '../run/events.ts';
@@ -28,7 +28,7 @@ const CONDITIONS: Record<Condition, string> = {
   unreadable: 'Unreadable',
 };
 
-export interface Overview extends Entry {
+export interface Overview extends Entry, Omit<Total, 'seconds'> {
   state: Condition;
   /** What a running one waits for; otherwise why it ended. */
   note: string;
@@ -45,8 +45,8 @@ export interface Overview extends Entry {
   score?: number | undefined;
   metric?: { name: string; baseline: number; best: number } | undefined;
   pullRequest?: string | undefined;
-  tokens?: number | undefined;
-  usd?: number | undefined;
+  /** What the base's checks made of its merge. */
+  afterMerge?: 'green' | 'unknown' | 'red' | 'reverted' | undefined;
   updatedAt?: string | undefined;
 }
 
@@ -68,7 +68,9 @@ export function needsPerson({ state, shelved }: Overview): boolean {
   return !shelved && !['merged', 'dismissed', 'finished', 'running', 'idle'].includes(state);
 }
 
-export function describeCondition({ state, question }: Overview): string {
+export function describeCondition({ state, question, afterMerge }: Overview): string {
+  if (state === 'needs_human' && afterMerge === 'red') return 'Broke the base';
+  if (state === 'needs_human' && afterMerge === 'reverted') return 'Reverted';
   return question ? 'Waits for an answer' : CONDITIONS[state];
 }
 
@@ -115,6 +117,7 @@ function readRun(entry: Entry): Archive {
     question: state.ending?.outcome === 'needs_human' ? state.question?.text : undefined,
     nextStep: state.ending?.nextStep,
     score: roundOnOffer(state, events)?.decision?.score,
+    afterMerge: state.revert?.mergeCommit ? 'reverted' : state.watch?.state,
     pullRequest: state.pull?.number ? state.pull.url : undefined,
   };
   return { overview, run: { state, events } };
@@ -141,7 +144,6 @@ function commonTo(
   { ending, waitingFor, spending }: RunState | CampaignState,
   events: Stamped<RunEvent | CampaignEvent>[],
 ): Omit<Overview, 'title'> {
-  const { tokens, usd } = total(spending);
   const rounds = events.flatMap((event) =>
     'round' in event ? event.round : 'iteration' in event ? event.iteration : [],
   );
@@ -150,8 +152,7 @@ function commonTo(
     state: ending?.outcome ?? 'running',
     note: (ending?.note ?? waitingFor ?? '').trim(),
     round: maxBy(rounds, Number),
-    tokens,
-    usd,
+    ...omit(total(spending), ['seconds']),
     updatedAt: events.at(-1)?.at,
   };
 }

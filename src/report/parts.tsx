@@ -3,7 +3,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { ComponentChildren, VNode } from 'preact';
 import prettyMs from 'pretty-ms';
-import { formatUsd, type Total, total } from '../journal/spending.ts';
+import { formatCost, type Spent, total } from '../journal/spending.ts';
 import { mask } from '../support/mask.ts';
 import { clip, oneLine } from '../support/text.ts';
 import { describeCondition, describeNote, type Overview } from './overview.ts';
@@ -61,9 +61,10 @@ export function formatSeconds(seconds: number): string {
   return prettyMs(seconds * 1000, { unitCount: 2, secondsDecimalDigits: seconds < 10 ? 1 : 0 });
 }
 
-function spendingFigures(spending: Total[]): Figure[] {
-  const { seconds, tokens, usd } = total(spending);
-  const caveat = (key: keyof Total): string | undefined => {
+function spendingFigures(spending: Spent[]): Figure[] {
+  const spent = total(spending);
+  const { seconds, tokens } = spent;
+  const caveat = (key: 'tokens' | 'usd'): string | undefined => {
     const known = spending.filter((spent) => spent[key] !== undefined).length;
     if (known === 0) return 'not reported';
     return known < spending.length ? `reported for ${known} of ${spending.length} attempts` : undefined;
@@ -71,14 +72,14 @@ function spendingFigures(spending: Total[]): Figure[] {
   return [
     ['Agent time', formatSeconds(seconds)],
     ['Tokens', tokens?.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 }), caveat('tokens')],
-    ['Cost', formatUsd(usd), caveat('usd')],
+    ['Cost', formatCost(spent), caveat('usd')],
   ];
 }
 
 export type Figure = [label: string, value: string | number | undefined, remark?: string];
 
 /** The figures of what was spent come last. */
-export function Figures({ figures, spending }: { figures: Figure[]; spending: Total[] }): VNode {
+export function Figures({ figures, spending }: { figures: Figure[]; spending: Spent[] }): VNode {
   return (
     <dl class="figures">
       {[...figures, ...spendingFigures(spending)].map(([label, value, remark]) => (

@@ -20,6 +20,7 @@ import { lastReviewed, type Round, type RunState } from './state.ts';
 
 const LONGEST_POINTS = 60_000;
 const LONGEST_REMARKS = 60_000;
+const LONGEST_CLAIMS = 20_000;
 const MOST_QUESTIONS = 3;
 const CUT_OFF =
   'The last attempt at this task was cut off. Its edits are in your files, unfinished and unchecked. Read `git diff base`, keep what is right, and finish the job.';
@@ -44,6 +45,7 @@ export async function briefingFor(
     forge,
     issue,
     texts: state?.remarks.map(({ body }) => body) ?? [],
+    pull: state?.pull?.number ?? state?.heardOn,
     dir: path.join(workspace.dir, 'materials'),
     signal: workspace.signal,
   });
@@ -93,6 +95,10 @@ function describeRemark({ author, place, file, line, body }: HeardRemark): strin
     say: 'on the command line',
   }[place];
   return `${author}, ${where}: ${body}`;
+}
+
+export function describeClaims({ claims }: RunState): string {
+  return claims.length > 0 ? fenced(clip(claims.map(describeRemark).join('\n\n'), LONGEST_CLAIMS)) : '';
 }
 
 export function pointsForImplementer(state: RunState): string {

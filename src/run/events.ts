@@ -42,6 +42,8 @@ const remarkSchema = z.object({
 export const offerSchema = z.object({
   base: commit,
   commit,
+  /** What the branch is at, if that is another commit, which holds this one. */
+  head: commit.optional(),
   implementer: z.string(),
   reviewer: z.string().optional(),
   reply: prose,
@@ -58,6 +60,9 @@ export const offerSchema = z.object({
   /** The approving reviews that were there before it was handed off, and so say nothing of these doubts. */
   earlierApprovals: z.array(z.string()),
 });
+
+/** What the base's checks made of a merge. `text` says so, and `failure` is what the red ones printed. */
+const watchSchema = z.object({ state: z.enum(['green', 'unknown', 'red']), text: prose, failure: prose.optional() });
 
 const endingSchema = z.object({
   outcome: z.enum(['merged', 'pr_open', 'dismissed', ...STOPS]),
@@ -79,6 +84,8 @@ export const runEventSchema = z.discriminatedUnion('type', [
     issueDigest: z.string().optional(),
     /** From here to the next start, agents and gates run with the user's rights. */
     withoutSandbox: z.boolean().optional(),
+    /** Those that runs on other machines have played, and that count against the limit. */
+    earlierRounds: z.number().optional(),
   }),
   event('based', { position: positionSchema }),
   event('baselined', { gates: z.array(gateResultSchema), cached: z.boolean() }),
@@ -93,13 +100,18 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('inherited', { commits: z.array(commit), closedPull: z.number().optional() }),
   /** The issue is open again after this was merged for it. */
   event('reopened', { title: prose, url: z.string(), commit }),
+  /** That merge broke the base. If it was reverted, the work starts as `tree`, which has it again. */
+  event('relapsed', { feedback: feedbackSchema, position: positionSchema, tree: z.string().optional() }),
   /** `news` are the remarks that have yet to be dealt with. `gone` were deleted or resolved. */
   event('heard', {
     remarks: z.array(remarkSchema),
     news: z.array(z.string()),
     gone: z.array(z.string()),
     feedback: feedbackSchema.optional(),
+    pull: z.number().optional(),
   }),
+  /** What review bots hold against the change now. With `asksAgain`, the last verdict no longer counts. */
+  event('claimed', { claims: z.array(remarkSchema), asksAgain: z.boolean() }),
   event('answered', { ids: z.array(z.string()) }),
   event('implemented', {
     round: z.number(),
@@ -142,9 +154,16 @@ export const runEventSchema = z.discriminatedUnion('type', [
   event('sent_back', { feedback: feedbackSchema, position: positionSchema.optional() }),
   /** The guards have nothing against this commit, which is no round's. */
   event('cleared', { commit }),
-  event('pushed', { commit }),
+  /** `head` is what the branch got in its stead. */
+  event('pushed', { commit, head: commit.optional() }),
+  /** A workflow's failed jobs were started again, unless the forge gave a `refusal`. */
+  event('reran', { commit, runId: z.number(), attempt: z.number(), checks: prose, refusal: prose.optional() }),
   event('pull_saved', { number: z.number(), url: z.string(), draft: z.boolean() }),
-  event('merged', { commit }),
+  /** `isOurs` unless a person merged something that we had not passed. */
+  event('merged', { commit, isOurs: z.boolean().optional() }),
+  event('watched', watchSchema.shape),
+  event('revert_saved', { number: z.number(), url: z.string(), commit }),
+  event('reverted', { commit }),
   event('ended', endingSchema.shape),
 ]);
 
@@ -152,6 +171,7 @@ export type Position = z.infer<typeof positionSchema>;
 export type Offer = z.infer<typeof offerSchema>;
 export type Feedback = z.infer<typeof feedbackSchema>;
 export type HeardRemark = z.infer<typeof remarkSchema>;
+export type Watch = z.infer<typeof watchSchema>;
 export type Ending = z.infer<typeof endingSchema>;
 export type RunEvent = z.infer<typeof runEventSchema>;
 export type Recorded = Stamped<RunEvent>;

@@ -20,6 +20,9 @@ export function fold(events: Recorded[]): RunState {
     questions: [],
     carriedAcceptances: [],
     remarks: [],
+    claims: [],
+    reviewsForClaims: 0,
+    reruns: [],
     unanswered: [],
     feedback: [],
     answeredComments: [],
@@ -72,6 +75,19 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     case 'heard':
       hear(state, event);
+      break;
+    case 'relapsed':
+      state.relapse = { tree: event.tree };
+      state.repairs = 0;
+      break;
+    case 'claimed':
+      state.claims = event.claims;
+      if (!event.asksAgain) break;
+      state.reviewsForClaims += 1;
+      reviewAgain(state);
+      break;
+    case 'reran':
+      state.reruns.push(event);
       break;
     case 'answered':
       state.unanswered = state.unanswered.filter(({ id }) => !event.ids.includes(id));
@@ -137,6 +153,16 @@ export function apply(state: RunState, event: Recorded): void {
       break;
     case 'merged':
       state.mergeCommit = event.commit;
+      state.isOurMerge = event.isOurs;
+      break;
+    case 'watched':
+      state.watch = event;
+      break;
+    case 'revert_saved':
+      state.revert = pick(event, ['number', 'url', 'commit']);
+      break;
+    case 'reverted':
+      (state.revert as NonNullable<RunState['revert']>).mergeCommit = event.commit;
       break;
     case 'noted':
       state.notes = union(state.notes, [event.text]);
@@ -181,7 +207,8 @@ function sendBack(state: RunState, feedback: Feedback): void {
   if (feedback.cause === 'maintainer' || feedback.cause === 'earlier_run') state.roundsAtRerun = state.rounds.length;
 }
 
-function hear(state: RunState, { remarks, news, gone }: Extract<RunEvent, { type: 'heard' }>): void {
+function hear(state: RunState, { remarks, news, gone, pull }: Extract<RunEvent, { type: 'heard' }>): void {
+  state.heardOn = pull ?? state.heardOn;
   const replaced = [...gone, ...remarks.map(({ id }) => id)];
   state.remarks = [...state.remarks.filter(({ id }) => !replaced.includes(id)), ...remarks];
   if (remarks.length > 0) state.question = undefined;
@@ -190,6 +217,10 @@ function hear(state: RunState, { remarks, news, gone }: Extract<RunEvent, { type
   // A verdict that was given without these words no longer counts, and the same round is reviewed again.
   for (const earlier of state.rounds) earlier.isOutdated = true;
   if (state.offer) state.offer = { ...state.offer, verdicts: [] };
+  reviewAgain(state);
+}
+
+function reviewAgain(state: RunState): void {
   const round = state.rounds.at(-1);
   if (!round || (round.decision && !state.approved)) return;
   round.isOutdated = false;
@@ -208,7 +239,7 @@ function countAfresh(state: RunState): void {
   state.roundsAtHandOff = state.rounds.filter((round) => round.decision).length;
   state.roundsAtFeedback = state.roundsAtHandOff;
   state.roundsAtRerun = state.roundsAtHandOff;
-  state.repairs = 0;
+  state.repairs = state.reviewsForClaims = 0;
   state.isAsking = false;
 }
 

@@ -6,11 +6,14 @@ import type { Issue, Pull, Remark } from '../forge/forge.ts';
 import type { StepResult } from '../session/ending.ts';
 import { GO_ON } from '../session/ending.ts';
 import { clip, digest } from '../support/text.ts';
+import { watches } from './after-merge/last-merge.ts';
 import type { Ending, Feedback, HeardRemark } from './events.ts';
 import { visibleText } from './issue/text.ts';
 import type { Run } from './run.ts';
 
 const LONGEST_REMARK = 10_000;
+const MOST_CLAIMS = 30;
+const MOST_REVIEWS_FOR_CLAIMS = 2;
 
 export const IS_DRAFT = 'The pull request is a draft. Mark it ready for review to let it merge.';
 
@@ -44,7 +47,8 @@ export async function listen(run: Run): Promise<Holds | { over: StepResult<Endin
   const onIssue = issue.comments
     .filter(({ isMaintainer }) => isMaintainer)
     .map((comment): Remark => ({ ...comment, place: 'issue' }));
-  await takeIn(run, [...onIssue, ...(heard?.remarks ?? [])]);
+  await takeIn(run, [...onIssue, ...(heard?.remarks ?? [])], heard?.pull.number);
+  await takeInClaims(run, heard?.claims ?? []);
   const approvals = heard?.approvals.map(({ id }) => id) ?? [];
   const holds = [
     ...holdsByLabel(run, issue.labels, `Issue ${issue.id}`),
@@ -70,7 +74,9 @@ export async function noticeMerge(run: Run, pull: Pull): Promise<boolean> {
   const isOurs =
     state.pull?.number === pull.number || state.position?.work === pull.head || (!issue.open && !options.restart);
   if (pull.state !== 'merged' || !isOurs) return false;
-  if (!state.mergeCommit) await run.record({ type: 'merged', commit: pull.mergeCommit ?? pull.head });
+  const wasPassed = state.approved && state.position?.work === pull.head && watches(run);
+  if (!state.mergeCommit)
+    await run.record({ type: 'merged', commit: pull.mergeCommit ?? pull.head, isOurs: wasPassed });
   return true;
 }
 
@@ -80,7 +86,7 @@ export function dismissalBy({ url }: Pull): Ending {
 }
 
 /** `Do not merge`, `status: blocked` and `do-not-merge/hold` all count. */
-function holdsByLabel({ settings }: Run, labels: string[], what: string): string[] {
+export function holdsByLabel({ settings }: Run, labels: string[], what: string): string[] {
   const plain = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   const holding = settings.holdLabels.map(plain);
   return labels
@@ -97,16 +103,32 @@ function holdsByDoubt(run: Run, { unattributed = [] }: Issue, onPull: string[]):
   );
 }
 
-async function takeIn(run: Run, present: Remark[]): Promise<void> {
+function asHeard(remark: Omit<HeardRemark, 'digest'>): HeardRemark {
+  return {
+    ...remark,
+    body: clip(visibleText(remark.body).trim(), LONGEST_REMARK),
+    digest: digest(remark.body).slice(0, 16),
+  };
+}
+
+/** A bot's word is only something for the reviewer to check, and one that never tires is not asked about for ever. */
+async function takeInClaims(run: Run, present: Remark[]): Promise<void> {
+  const { state } = run;
+  const claims = present.slice(-MOST_CLAIMS).map(asHeard);
+  const isNew = claims.some(({ digest }) => !state.claims.some((known) => known.digest === digest));
+  if (!isNew && claims.length === state.claims.length) return;
+  const asksAgain = isNew && state.approved && state.reviewsForClaims < MOST_REVIEWS_FOR_CLAIMS;
+  if (isNew && state.approved && !asksAgain)
+    await run.note(
+      `A review bot has asked for changes once more. After ${MOST_REVIEWS_FOR_CLAIMS} such reviews, that went unread.`,
+    );
+  await run.record({ type: 'claimed', claims, asksAgain });
+}
+
+async function takeIn(run: Run, present: Remark[], pull: number | undefined): Promise<void> {
   const { state } = run;
   const remarks = compact([...present, sayAsRemark(run)])
-    .map(
-      (remark): HeardRemark => ({
-        ...remark,
-        body: clip(visibleText(remark.body).trim(), LONGEST_REMARK),
-        digest: digest(remark.body).slice(0, 16),
-      }),
-    )
+    .map(asHeard)
     .filter(
       ({ id, body, digest }) => body && !state.remarks.some((known) => known.id === id && known.digest === digest),
     );
@@ -124,7 +146,7 @@ async function takeIn(run: Run, present: Remark[]): Promise<void> {
   const text = 'A maintainer has written. Their words are under "What the maintainers say". Do what they ask.';
   const feedback: Feedback | undefined =
     orders.length > 0 ? { cause: 'maintainer', text, commentIds: orders.map(({ id }) => id) } : undefined;
-  await run.record({ type: 'heard', remarks, news: news.map(({ id }) => id), gone, feedback });
+  await run.record({ type: 'heard', remarks, news: news.map(({ id }) => id), gone, feedback, pull });
 }
 
 /** The same command may be run again after a fault, but the same words may also answer a later question. */

@@ -3,7 +3,10 @@ import { agentFor } from '../agents/profiles.ts';
 import type { StepResult } from '../session/ending.ts';
 import { GO_ON, runToEnding } from '../session/ending.ts';
 import { watchForStop } from '../session/stop.ts';
+import { firstLine } from '../support/text.ts';
 import { Workspace } from '../workspace/workspace.ts';
+import { revert } from './after-merge/revert.ts';
+import { watch } from './after-merge/watch.ts';
 import { takeCheckoutBack } from './cut-off.ts';
 import type { Ending } from './events.ts';
 import { lockRun } from './journal.ts';
@@ -13,7 +16,7 @@ import { describeImpasse, next } from './next.ts';
 import { currentRound, type Run, type RunOptions } from './run.ts';
 import { isReopened, setUp } from './start/setup.ts';
 import { findStartingPoint } from './start/starting-point.ts';
-import type { RunState } from './state.ts';
+import { hasBrokenBase, type RunState } from './state.ts';
 import { closeUp } from './steps/close-up.ts';
 import { leaveForPerson } from './steps/hand-off.ts';
 import { implement } from './steps/implement.ts';
@@ -32,6 +35,8 @@ const STEPS: Record<Step, (run: Run) => Promise<StepResult<Ending>>> = {
   gather_evidence: gatherForRound,
   decide: decideRound,
   submit,
+  watch,
+  revert,
   close_up: closeUp,
 };
 
@@ -44,10 +49,10 @@ export async function runIssue(options: RunOptions): Promise<RunResult> {
   await journal.load({ restart });
   const earlier = journal.state.ending;
   const wasMerged = earlier?.outcome === 'merged' && !restart;
-  const startsOver = wasMerged && (await isReopened(options, journal.state));
+  const startsOver = hasBrokenBase(journal.state) || (wasMerged && (await isReopened(options, journal.state)));
   const ending =
     wasMerged && !startsOver
-      ? { ...earlier, note: `${earlier.note}, in an earlier run. --restart runs the issue again.` }
+      ? { ...earlier, note: `${firstLine(earlier.note)}, in an earlier run. --restart runs the issue again.` }
       : await runToEnding(journal, signal, async () =>
           play(await setUp({ ...options, signal, restart: restart || startsOver }, journal)),
         );

@@ -9,24 +9,25 @@ import { isBarred, openDoubts, refusalIn } from '../judge/result.ts';
 import { count, firstLine } from '../support/text.ts';
 import type { Round, RunState } from './state.ts';
 
-export type Step = 'implement' | JudgingStep | 'submit' | 'close_up';
+export type Step = 'implement' | JudgingStep | 'submit' | 'watch' | 'revert' | 'close_up';
 
 /** The ways that the rounds end without a change to merge. */
 export type Impasse = 'question' | 'beyond_reviewer' | 'not_enough' | 'out_of_rounds' | 'same_tree' | 'no_progress';
 
 export function next(state: RunState, settings: Settings): { step: Step } | { end: Impasse } {
   const round = state.rounds.at(-1);
-  if (state.mergeCommit) return { step: 'close_up' };
+  if (state.watch?.state === 'red') return { step: 'revert' };
+  if (state.mergeCommit) return { step: state.isOurMerge && !state.watch ? 'watch' : 'close_up' };
   if (state.approved) return { step: 'submit' };
   if (state.isAsking) return { end: 'question' };
   if (round && !round.decision) return { step: nextStep(round, FOR_A_MERGE, settings) };
-  const isNew = round && roundsPlayed(state) > 0;
+  const isNew = round && state.rounds.length > state.roundsAtHandOff;
   if (isNew && round.isFinal && round.decision?.outcome !== 'passed') return { end: 'not_enough' };
   if (isNew && isAnswer(state) && needsOnlyMaintainer(round, settings)) return { end: 'beyond_reviewer' };
   if (isNew && repeatsItself(state) && isBarred(earlierTwins(state)[0]?.screening ?? []))
     return { end: 'beyond_reviewer' };
   if (roundsPlayed(state) >= settings.maxRounds) return { end: 'out_of_rounds' };
-  if (repeatsItself(state)) return { end: 'same_tree' };
+  if (isNew && repeatsItself(state)) return { end: 'same_tree' };
   if (roundsWithoutProgress(state) >= settings.stallRounds) return { end: 'no_progress' };
   return { step: 'implement' };
 }
@@ -38,18 +39,29 @@ export function describeImpasse(impasse: Impasse, state: RunState, { stallRounds
     beyond_reviewer: 'The implementer has answered without editing, and what is left only a maintainer can accept.',
     not_enough: `With those doubts accepted, the change still does not pass: ${firstLine(state.rounds.at(-1)?.decision?.reasons[0] ?? '')}`,
     out_of_rounds: `${count(roundsPlayed(state), 'round')} did not get the change merged. Run again for more.`,
-    same_tree: 'The rounds have stalled: the last one gave the same tree again.',
+    same_tree: state.feedback.some(({ cause }) => cause === 'check')
+      ? `The implementer found nothing to mend for the failed check. ${describeReruns(state)}`
+      : 'The rounds have stalled: the last one gave the same tree again.',
     no_progress: `The rounds have stalled: no progress in ${count(stallRounds, 'round')}.`,
   }[impasse];
 }
 
-function roundsPlayed({ rounds, roundsAtHandOff }: RunState): number {
-  return rounds.length - roundsAtHandOff;
+function describeReruns({ reruns }: RunState): string {
+  const last = reruns.at(-1);
+  if (last && !last.refusal) return 'It failed again when it was run once more.';
+  return `We could not run it again. ${last?.refusal ?? 'Only its own service can.'} Start it again on the forge, and run again.`;
+}
+
+function roundsPlayed({ rounds, roundsAtHandOff, opened }: RunState): number {
+  return rounds.length - roundsAtHandOff + (opened?.earlierRounds ?? 0);
 }
 
 /** Whether the last round's tree was judged before, on the same base: on another it is another change. */
 export function repeatsItself(state: RunState): boolean {
-  return earlierTwins(state).length > 0 && !isAnswer(state);
+  const { relapse, rounds, remarks } = state;
+  // Unless a maintainer has said something of it, what broke the base does not merge a second time.
+  const isReverted = relapse?.tree !== undefined && relapse.tree === rounds.at(-1)?.tree && remarks.length === 0;
+  return isReverted || (earlierTwins(state).length > 0 && !isAnswer(state));
 }
 
 /** Whether the last round only replies to the review before it. Each tree may be answered for once. */

@@ -30,6 +30,8 @@ export interface RunOptions extends SessionOptions {
   pushRounds?: boolean | undefined;
   /** What a run on another machine left to fix on the pushed branch. */
   carriedOver?: Feedback | undefined;
+  /** How many rounds such runs have played since a maintainer last granted them all. */
+  earlierRounds?: number | undefined;
   /** What that run handed off. */
   offer?: Offer | undefined;
   /** The user accepts the open doubts of the commit that was handed off. */

@@ -4,7 +4,7 @@ import type { Role, Spent } from '../journal/spending.ts';
 import type { Decision } from '../judge/decision.ts';
 import type { Dossier } from '../judge/dossier.ts';
 import type { Acceptance } from '../judge/doubts.ts';
-import type { Ending, Feedback, HeardRemark, Offer, Position, RunEvent } from './events.ts';
+import type { Ending, Feedback, HeardRemark, Offer, Position, RunEvent, Watch } from './events.ts';
 
 export interface Round extends Dossier {
   number: number;
@@ -56,18 +56,29 @@ export interface RunState {
   carriedAcceptances: Acceptance[];
   /** What maintainers have said, as it stands. */
   remarks: HeardRemark[];
+  /** The pull request that they were heard on. */
+  heardOn?: number | undefined;
+  /** What review bots say, and how often that has had a round reviewed again since the last hand-off. */
+  claims: HeardRemark[];
+  reviewsForClaims: number;
   /** The remarks that are owed an answer, each with the number of rounds before it. */
   unanswered: { id: string; afterRound: number }[];
   /** A pull request that was closed before a restart, and so does not dismiss the run. */
   closedPull?: number | undefined;
   earlierMerge?: Extract<RunEvent, { type: 'reopened' }>;
+  /** That merge broke the base, and `tree` is the same change again. */
+  relapse?: { tree: string | undefined };
   feedback: Feedback[];
   answeredComments: string[];
   repairs: number;
   /** Branch heads that a push may replace without losing anybody's work. */
   replaceable: string[];
   pull?: { number: number; url: string; draft: boolean };
+  reruns: Extract<RunEvent, { type: 'reran' }>[];
   mergeCommit?: string;
+  isOurMerge?: boolean | undefined;
+  watch?: Watch;
+  revert?: { number: number; url: string; commit: string; mergeCommit?: string };
   spending: Spent[];
   notes: string[];
   refusedHosts: string[];
@@ -83,6 +94,16 @@ export interface RunState {
 /** Whether the round made a new tree that passed the guards. */
 export function isPushable({ screening }: Round): boolean {
   return screening?.every(({ outcome }) => outcome !== 'no_change' && outcome !== 'guard_failed') ?? false;
+}
+
+/** Whether it has merged, and has yet to see what the base makes of that through to the end. */
+export function isWatching({ isOurMerge, ending }: RunState): boolean {
+  return isOurMerge === true && (!ending || ending.outcome === 'interrupted' || ending.outcome === 'aborted');
+}
+
+/** Whether it ended with a merge that turned the base red. The next run of its issue is a new one. */
+export function hasBrokenBase(state: RunState): boolean {
+  return state.watch?.state === 'red' && !isWatching(state);
 }
 
 export function lastReviewed(state: RunState): Round | undefined {

@@ -58,7 +58,13 @@ async function startOpenCode(world, modelUrl) {
   const provider = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: `${modelUrl}/v1`, apiKey: 'dummy' },
-    models: { model: { tool_call: true, limit: { context: CONTEXT, output: 1000 } } },
+    models: {
+      model: {
+        tool_call: true,
+        limit: { context: CONTEXT, output: 1000 },
+        variants: { high: { reasoningEffort: 'high' } },
+      },
+    },
   };
   const config = {
     provider: { scripted: provider },
@@ -117,7 +123,7 @@ testWith('opencode')(
     const { url, requests } = await startModel(steps);
     const post = await startOpenCode(world, url);
     const { id } = await post('/session');
-    await post(`/session/${id}/command`, { command: 'autoresearch', arguments: 'make it cheap' });
+    await post(`/session/${id}/command`, { command: 'autoresearch', arguments: 'make it cheap', variant: 'high' });
     await vi.waitUntil(() => requests.length === steps.length, { timeout: PATIENCE });
 
     const said = (index) => JSON.stringify(requests[index].messages.filter(({ role }) => role !== 'system'));
@@ -133,6 +139,7 @@ testWith('opencode')(
       expect(systemOf(requests[6])).toContain(part);
     expect(said(9)).toContain('measured already');
     expect(said(11)).toContain('The autoresearch loop is not over');
+    expect(requests[11].reasoning_effort).toBe('high');
     expect(said(14)).toContain('Stop, and tell the user: cost 100 → 80');
     expect(systemOf(requests[14])).not.toContain('autoresearch loop');
 

@@ -42,7 +42,7 @@ export function forgeContract(test, setUp) {
     });
     expect((await forge.issue('2')).labels.sort()).toEqual(['bug', 'part']);
     expect((await forge.createIssue({ ...content, key: 'part-10' })).id).toBe('3');
-    await forge.closeIssue('2');
+    await forge.setState('2', 'closed');
     expect((await forge.createIssue({ ...content, title: 'Reworded' })).id).toBe('2');
   });
 

@@ -48,7 +48,10 @@ describe.concurrent('attachments on GitHub', () => {
     const { github } = await onGitHub(context, { private: false, tokens: { ghs_job: 'github-actions[bot]' } });
     const forge = await connect(github.cloneUrl, { ...github.env, GITHUB_TOKEN: 'ghs_job' });
     const shot = png();
-    const download = () => forge.download(github.attach(shot), 1000, context.signal);
+    const address = github.attach(shot);
+    const [issue, pull] = [github.addIssue(), github.addPull({ branch: 'other' })];
+    github.addThread(pull.number, 'maintainer', `![](${address})`);
+    const download = () => forge.download(address, 1000, context.signal, [issue.number, pull.number]);
     expect(await download()).toEqual(shot);
     github.private = true;
     expect(await download()).toEqual(shot);

@@ -55,14 +55,17 @@ describe.concurrent('merging on GitHub', () => {
     expect(github.calls('pulls/get')).toHaveLength(3);
   });
 
-  test('reports a merge queue as blocked until it has merged', async (context) => {
-    const { github, merge } = await proposed(context, { mergeQueue: true });
-    expect(await merge()).toEqual(blockedBy('merge queue'));
-    expect(await merge()).toEqual(blockedBy('merge queue'));
-    expect(github.pulls[0]).toMatchObject({ queued: true, merged: false });
-    github.unavailable = ['pulls/merge-async'];
-    expect(await merge()).toEqual(blockedBy('merge queue'));
-  });
+  test.for(['ruleset', 'classic'])(
+    'reports a %s merge queue as blocked until it has merged',
+    async (protection, context) => {
+      const { github, merge } = await proposed(context, { mergeQueue: true, protection });
+      expect(await merge()).toEqual(blockedBy('merge queue'));
+      expect(await merge()).toEqual(blockedBy('merge queue'));
+      expect(github.pulls[0]).toMatchObject({ queued: true, merged: false });
+      github.unavailable = ['pulls/merge-async'];
+      expect(await merge()).toEqual(blockedBy('merge queue'));
+    },
+  );
 
   test.for([true, false])(
     'is behind in strict mode, when the base moves at the last moment: %s',

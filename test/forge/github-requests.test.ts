@@ -57,7 +57,7 @@ describe.concurrent('requests', () => {
 
   test('give up on a server that stays down, without multiplying retries', async (context) => {
     const { forge, github } = await onGitHub(context, { before: () => failures.serverError });
-    await expect(forge.closeIssue('1')).rejects.toMatchObject({ remedy: expect.stringContaining('is kept') });
+    await expect(forge.setState('1', 'closed')).rejects.toMatchObject({ remedy: expect.stringContaining('is kept') });
     expect(github.requests).toHaveLength(4);
   });
 
@@ -110,7 +110,7 @@ describe.concurrent('a write whose answer is lost', () => {
       const id = await fixture.addIssue();
       await fixture.forge.saveStatusComment(id, 'Round 1');
       expect((await (await propose(fixture)).merge()).state).toBe('merged');
-      await fixture.forge.closeIssue(id);
+      await fixture.forge.setState(id, 'closed');
       expect(fixture.github.calls(operation)).toHaveLength(1);
     },
   );

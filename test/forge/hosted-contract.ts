@@ -7,8 +7,8 @@ export function hostedContract(test, setUp) {
     const { forge, addIssue } = await setUp(context);
     const [id, other] = [await addIssue({ title: 'One' }), await addIssue({ title: 'Another' })];
     expect((await forge.openIssues()).map((issue) => issue.id).sort()).toEqual([id, other]);
-    await forge.closeIssue(id);
-    await forge.closeIssue(id);
+    await forge.setState(id, 'closed');
+    await forge.setState(id, 'closed');
     expect((await forge.issue(id)).open).toBe(false);
     expect((await forge.openIssues()).map((issue) => issue.id)).toEqual([other]);
   });
@@ -229,7 +229,7 @@ export function hostedContract(test, setUp) {
 
     const part = { key: 'part-1', title: 'A part', body: '', labels: [] };
     expect((await forge.createIssue(part)).id).toBe('2');
-    await forge.closeIssue('2');
+    await forge.setState('2', 'closed');
     expect(await (await asAdmin()).createIssue(part)).toMatchObject({ id: '2', open: false });
   });
 }

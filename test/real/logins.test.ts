@@ -24,6 +24,12 @@ describe('codex', () => {
     expect(await world.turn('codex')).toMatchObject({ failure: undefined, message: '{"title":"A session"}' });
   });
 
+  test('a key is used where the keyring may hold a login, and holds none', async () => {
+    const home = { '.codex/config.toml': codexConfig('cli_auth_credentials_store = "auto"') };
+    const world = await createRealWorld({ home, config: { sandbox: 'off' } });
+    expect((await firstRequest(world, 'codex')).headers.authorization).toBe(`Bearer ${KEYS.OPENAI_API_KEY}`);
+  });
+
   test('a subscription is neither displaced nor overwritten by OPENAI_API_KEY', async () => {
     const world = await createRealWorld();
     const files = subscriptions(world.model);

@@ -27,7 +27,7 @@ test("a fork's push, a later push and a change that is not yet known", () => {
   expect(workflowRuns('on: { pull_request: { paths: [docs] } }', { ...PROPOSAL, paths: undefined })).toBe(true);
 });
 
-test('only the steps that are sure to run and to count are relied on', async () => {
+test('only the steps that are sure to run and to count are relied on', () => {
   const workflow = `
 defaults: { run: { working-directory: ./api/ } }
 jobs:
@@ -35,6 +35,6 @@ jobs:
   nightly: { if: "github.event_name == 'schedule'", steps: [{ run: three }] }
   lenient: { steps: [{ run: four, continue-on-error: true }] }
   ignored: { steps: [{ run: five }] }`;
-  const steps = await stepsOf({ read: async () => workflow }, '', ['ci.yml'], (name) => name === 'ignored');
+  const steps = stepsOf([{ file: 'ci.yml', source: workflow }], (name) => name === 'ignored');
   expect(steps.map(({ dir, command }) => `${dir} ${command}`)).toEqual(['api one', 'web two']);
 });

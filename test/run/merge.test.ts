@@ -147,7 +147,7 @@ test.each([
     "another app's check, with a workflow",
     run('scan', 'success', { app: 'scanner' }),
     {},
-    /a workflow's check \(.github.workflows.ci.yml/,
+    /ci.yml \(it should run, and has not started/,
   ],
   [
     "code scanning's own workflow",
@@ -156,7 +156,7 @@ test.each([
       workflows: [{ name: 'CodeQL', event: 'dynamic', status: 'completed', conclusion: 'success', suite: 1 }],
     },
     { github: { tokens: { ghs_workflow: 'github-actions[bot]' } }, env: { GITHUB_TOKEN: 'ghs_workflow' } },
-    /a workflow's check.*own token starts no workflow/,
+    /ci.yml \(it should run.*own token starts no workflow/,
   ],
   [
     'a cancelled check with no successor',

@@ -62,7 +62,7 @@ describe('on Gitea', () => {
 
     await api('PATCH', '', { has_actions: true });
     await setStatus((await api('GET', '/pulls/2')).head.sha, 'license-bot', 'success');
-    expect((await run()).note).toContain("a workflow's check (.gitea/workflows/ci.yml should run");
+    expect((await run()).note).toContain('.gitea/workflows/ci.yml (it should run');
     await api('PATCH', '/pulls/2', { state: 'closed' });
     await api('PATCH', '/pulls/2', { state: 'open' });
     world.configure({ timeouts: { settle: '0s', checks: '4s' } });

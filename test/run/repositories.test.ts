@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import which from 'which';
-import { approve, check, fix } from '../support/calc.ts';
+import { accept, approve, check, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 
@@ -140,7 +140,7 @@ testWith('git-lfs')('LFS files reach the gates whole, and new ones reach the rem
   fs.rmSync(path.join(world.root, '.git/lfs'), { recursive: true });
 
   await expectMerge(world, {
-    ...instant,
+    reviewer: [accept('dependency')],
     implementer: [fix({ 'new.bin': 'new data', 'test/new.test.js': reads('new.bin', 'new data') })],
   });
   const oid = /sha256:(\w+)/.exec(world.upstream('show', 'trunk:new.bin'))[1];
@@ -217,7 +217,7 @@ test('odd file names, a link in place of a file, and a rename all reach the revi
   const world = await createWorld({ files: { 'was a file': 'text\n', 'old name.txt': 'kept\n'.repeat(20) } });
   const shell = 'rm "was a file"; ln -s README.md "was a file"; mv "old name.txt" "new name.txt"';
   await expectMerge(world, {
-    ...instant,
+    reviewer: [accept('dependency')],
     implementer: [fix({ '半分 "q".md': 'half\n', '-n': 'dash\n', 'z.lock': 'LOCKED\n' }, { shell })],
   });
   expect(world.prompts('reviewer')[0]).toMatch(/\+dash[\s\S]*rename to new name.txt[\s\S]*\+README.md[\s\S]*\+half/);

@@ -19,7 +19,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { accountRoutes, authenticate } from './fake-github/accounts.ts';
-import { attachmentRoutes, serveAttachment } from './fake-github/attachments.ts';
+import { serveAttachment } from './fake-github/attachments.ts';
 import { checkRoutes, serveLog } from './fake-github/checks.ts';
 import { checkRequest, completeResponse, findOperation } from './fake-github/contract.ts';
 import { cloneBare, serveGit } from './fake-github/git.ts';
@@ -40,7 +40,6 @@ const routes = {
   ...pullRoutes,
   ...mergeRoutes,
   ...checkRoutes,
-  ...attachmentRoutes,
   graphql,
 };
 

@@ -16,6 +16,8 @@ const call = (name, args) => ({ toolCalls: [{ name, arguments: JSON.stringify(ar
 /** A step in each agent's own tools. `escalate` is how Codex asks to leave its sandbox. */
 const TOOLS = {
   codex: {
+    delegate: (message) => call('multi_agent_v1__spawn_agent', { message }),
+    awaitHelper: (_, __, [spawned]) => call('multi_agent_v1__wait_agent', { targets: [JSON.parse(spawned).agent_id] }),
     shell: (cmd, { escalate }) =>
       call('exec_command', {
         cmd,
@@ -29,6 +31,7 @@ const TOOLS = {
     },
   },
   claude: {
+    delegate: (prompt) => call('Agent', { description: 'A helper', prompt, run_in_background: false }),
     shell: (command) => call('Bash', { command }),
     read: (file_path) => call('Read', { file_path }),
     create: ([file, content]) => call('Write', { file_path: file, content }),
@@ -90,9 +93,9 @@ function play(model, request) {
   const role = reviewId ? 'reviewer' : 'implementer';
   Object.assign(model.requests.at(-1), { role, prompt, results });
   const step = model.script({ agent, role, prompt })[results.length];
-  const tool = ['shell', 'create', 'read'].find((name) => step[name]);
+  const tool = Object.keys(TOOLS[agent]).find((name) => step[name]);
   const usage = usageOf(results.length);
-  if (tool) return { usage, ...TOOLS[agent][tool](step[tool], step) };
+  if (tool) return { usage, ...TOOLS[agent][tool](step[tool], step, results) };
   return { usage, content: step.verdict ? JSON.stringify({ reviewId, ...step.verdict }) : step.say };
 }
 
@@ -127,7 +130,9 @@ async function serve(model, mock, incoming, outgoing) {
     body: route ? JSON.stringify({ model: 'in-the-url', ...body }) : text,
   });
   // As from Anthropic's API, the event that starts a message counts only its first token of output.
-  const reply = Buffer.from((await response.text()).replace(/("message_start".*?"output_tokens":)\d+/, '$11'));
+  const counted = (await response.text()).replace(/("message_start".*?"output_tokens":)\d+/, '$11');
+  // The mock knows no namespaces of tools.
+  const reply = Buffer.from(counted.replace(/"name":"(multi_agent_v1)__/g, '"namespace":"$1","name":"'));
   outgoing.writeHead(response.status, { 'content-type': response.headers.get('content-type') });
   if (fault === 'drop') outgoing.write(reply.subarray(0, reply.length / 2), () => outgoing.destroy());
   else outgoing.end(reply);

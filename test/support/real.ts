@@ -127,7 +127,7 @@ async function turn(world, agent, role = 'implementer', steps = [{ say: 'Done.' 
   await workspace.reset(checkout, { commit: world.git('rev-parse', 'HEAD'), base: world.base });
   writeFiles(checkout.dir, files);
   const transcriptFile = path.join(world.scratch, 'transcript.md');
-  Object.assign(world.model, { script: () => steps, requests: [] });
+  Object.assign(world.model, { script: typeof steps === 'function' ? steps : () => steps, requests: [] });
   const request = { agent, role, round: 1, prompt: 'Go on.', workspace, checkout, transcriptFile, onActivity() {} };
   const answer = await askThroughAcpx({ ...request, images });
   const { requests } = world.model;

@@ -1,15 +1,18 @@
 // Codex's login and model. None of the user's settings files change.
 // The provider stays Codex's own or the user's, so that our requests are those of Codex itself.
+
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { compact, difference, omit } from 'es-toolkit';
+import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { stringify as toToml } from 'smol-toml';
 import { homeOf, resolvePath } from '../../config/project.ts';
 import { allowedEnvironment } from '../../sandbox/environment.ts';
 import { programsAround } from '../../sandbox/programs.ts';
 import { mergeAccess } from '../../sandbox/sandbox.ts';
+import { deadlineIn } from '../../support/clock.ts';
 import { rememberCredential } from '../../support/mask.ts';
 import { bundled } from '../../support/package.ts';
 import { entriesIn } from '../../support/paths.ts';
@@ -103,24 +106,43 @@ async function sandboxedLogin(request: LoginRequest, home: CodexHome, keys: stri
   };
 }
 
-function plainLogin({ model }: LoginRequest, { dir, config, auth }: CodexHome, env: NodeJS.ProcessEnv): Login {
+async function plainLogin(
+  { model }: LoginRequest,
+  { dir, config, auth }: CodexHome,
+  env: NodeJS.ProcessEnv,
+): Promise<Login> {
   fs.mkdirSync(dir, { recursive: true });
-  // A saved login comes before a key.
-  const hasLogin = Object.keys(auth).length > 0 || ['keyring', 'auto'].includes(config.cli_auth_credentials_store);
-  const needsKey = config.model_provider === 'openai' && !hasLogin && (env.CODEX_API_KEY || env.OPENAI_API_KEY);
+  const ownCodex = createRequire(scriptOf(CODEX_ADAPTER, 'dist/index.js')).resolve('@openai/codex/bin/codex.js');
+  const codex = env.CODEX_PATH ? [env.CODEX_PATH] : [process.execPath, ownCodex];
+  // A saved login comes before a key. Only Codex can tell whether the keyring has one.
+  const hasLogin = async (): Promise<boolean> =>
+    Object.keys(auth).length > 0 ||
+    (['keyring', 'auto'].includes(config.cli_auth_credentials_store) &&
+      (await isLoggedIn(codex, { ...env, CODEX_HOME: dir })));
+  const needsKey =
+    config.model_provider === 'openai' && (env.CODEX_API_KEY || env.OPENAI_API_KEY) && !(await hasLogin());
   // OPENAI_BASE_URL is often set for other tools, and a subscription's token is not theirs to see.
   const baseUrl = config.openai_base_url || ((needsKey || auth.OPENAI_API_KEY) && env.OPENAI_BASE_URL) || undefined;
-  const ownCodex = createRequire(scriptOf(CODEX_ADAPTER, 'dist/index.js')).resolve('@openai/codex/bin/codex.js');
   return {
     env: {
       ...env,
       // Has the adapter log in with the key of the environment.
       ...(needsKey && { DEFAULT_AUTH_REQUEST: JSON.stringify({ methodId: 'api-key' }) }),
       CODEX_PATH: bundled('config/agents/codex.sh'),
-      AUTORESEARCH_CODEX: quote(env.CODEX_PATH ? [env.CODEX_PATH] : [process.execPath, ownCodex]),
+      AUTORESEARCH_CODEX: quote(codex),
       CODEX_HOME: dir,
       CODEX_CONFIG: JSON.stringify({ ...UNATTENDED, openai_base_url: baseUrl, model }),
     },
     access: {},
   };
+}
+
+async function isLoggedIn([file = '', ...args]: string[], env: NodeJS.ProcessEnv): Promise<boolean> {
+  const options = { env: omit(env, ['CODEX_API_KEY', 'OPENAI_API_KEY']), extendEnv: false, cwd: homeOf(env) };
+  const { failed } = await execa(file, [...args, 'login', 'status'], {
+    ...options,
+    reject: false,
+    cancelSignal: deadlineIn(60_000),
+  });
+  return !failed;
 }

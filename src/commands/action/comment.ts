@@ -1,6 +1,7 @@
 // What the comment on the issue says. The job's summary is the same text.
 
-import { describeSpending } from '../../journal/spending.ts';
+import { compact } from 'es-toolkit';
+import { describeSpending, formatCost, total } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
 import type { Ending } from '../../run/events.ts';
 import { isAcceptable } from '../../run/offer.ts';
@@ -8,9 +9,9 @@ import type { RunState } from '../../run/state.ts';
 import { scoreTable } from '../../run/views/log.ts';
 import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
 import { mask } from '../../support/mask.ts';
-import { clip } from '../../support/text.ts';
+import { clip, count } from '../../support/text.ts';
 import { type CarryOver, writeCarryOver } from './carry-over.ts';
-import { type Standing, writeStanding } from './standing.ts';
+import { type Standing, type Used, writeStanding } from './standing.ts';
 import type { Job } from './trigger.ts';
 
 const DEFAULT_TOKEN =
@@ -40,6 +41,7 @@ export function renderComment(
     headline(state, ending),
     ending && waitsToMerge(state, ending) && job.usesDefaultToken && DEFAULT_TOKEN,
     ending && nextStep(job, state, ending),
+    ending && ending.outcome !== 'merged' && standing.used && describeUsed(job, standing.used),
     scoreTable(state.rounds.slice(-50)),
     bullets([...state.notes.slice(-5), ...describeSpending(state.spending)]),
     links.join(' · '),
@@ -48,8 +50,17 @@ export function renderComment(
   );
 }
 
-function headline({ waitingFor, mergeCommit }: RunState, ending: Ending | undefined): string {
-  if (ending?.outcome === 'merged') return `Merged as ${mergeCommit}.`;
+function describeUsed({ label }: Setting, { rounds, spending }: Used): string {
+  if (spending.length === 0) return '';
+  const spent = total(spending);
+  const used = compact([count(rounds, 'round'), spent.tokens && `${spent.tokens} tokens`, formatCost(spent)]).join(
+    ', ',
+  );
+  return `Used so far: ${inline(used)}. A comment or a review goes on within what is left of \`maxRounds\` and \`budget\`. Only adding the label **${inline(label)}** grants them anew.`;
+}
+
+function headline({ waitingFor, mergeCommit, watch }: RunState, ending: Ending | undefined): string {
+  if (ending?.outcome === 'merged') return `Merged as ${mergeCommit}. ${inline(watch?.text ?? '')}`.trim();
   if (ending?.outcome === 'pr_open') return 'The pull request is ready to merge.';
   if (ending?.outcome === 'dismissed') return `Stopped. ${inline(ending.note)}`;
   // Masked before it is cut, because half a secret is no longer recognized.
@@ -57,8 +68,8 @@ function headline({ waitingFor, mergeCommit }: RunState, ending: Ending | undefi
   return waitingFor ? `Running: waiting for ${inline(waitingFor)}.` : 'Running.';
 }
 
-function waitsToMerge({ approved, pull }: RunState, { outcome }: Ending): boolean {
-  return outcome === 'needs_human' && approved && pull !== undefined;
+function waitsToMerge({ approved, pull, mergeCommit }: RunState, { outcome }: Ending): boolean {
+  return outcome === 'needs_human' && approved && !mergeCommit && pull !== undefined;
 }
 
 function nextStep({ label }: Setting, state: RunState, ending: Ending): string {
@@ -76,6 +87,7 @@ function nextStep({ label }: Setting, state: RunState, ending: Ending): string {
     case 'interrupted':
       return `To carry on, ${relabel} or comment here.`;
   }
+  if (state.watch?.state === 'red') return `To have the failure mended, ${relabel} or comment here.`;
   if (state.question)
     return `Answer in a comment here, and the run goes on. After an answer from somebody without write access, ${relabel}.`;
   if (waitsToMerge(state, ending))

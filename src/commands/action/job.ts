@@ -1,6 +1,7 @@
 // One job of the Action, from the event to the closing words on the issue.
 
 import fs from 'node:fs';
+import { Budget } from '../../agents/budget.ts';
 import type { Project } from '../../config/project.ts';
 import { originForge } from '../../forge/choose.ts';
 import type { HostedForge } from '../../forge/forge.ts';
@@ -77,6 +78,8 @@ async function work(options: JobOptions, { issue, approval }: Admitted, status: 
   // Set now, so that the archive is uploaded even if this step is killed.
   setOutputs(job, { issue: issue.id });
   await status.start(approval);
+  const budget = new Budget(project.settings.budget);
+  budget.spending.push(...status.used.spending);
   try {
     const { outcome, note } = await run({
       project,
@@ -87,6 +90,8 @@ async function work(options: JobOptions, { issue, approval }: Admitted, status: 
       pushRounds: true,
       carriedOver: status.carriedOver,
       offer: status.offer,
+      budget,
+      earlierRounds: status.used.rounds,
       onEvent: (event, state) => status.follow(event, state),
     });
     return { outcome, note: outcome === 'interrupted' ? 'The job was cancelled, or ran out of time.' : note };

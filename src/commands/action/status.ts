@@ -5,9 +5,10 @@ import type { RunState } from '../../run/state.ts';
 import { explain } from '../../support/errors.ts';
 import { type CarryOver, readCarryOver, toCarryOver } from './carry-over.ts';
 import { renderComment, stoppedShort } from './comment.ts';
-import { type Approval, readStanding } from './standing.ts';
-import { type Job, stateLabels } from './trigger.ts';
+import { type Approval, readStanding, type Used, withThisJob } from './standing.ts';
+import { grantsBudget, type Job, stateLabels } from './trigger.ts';
 
+const NOTHING_USED: Used = { rounds: 0, spending: [] };
 const WORTH_AN_EDIT: RunEvent['type'][] = ['turn_started', 'pushed', 'decided', 'sent_back', 'waiting'];
 
 /** The run as the issue shows it: one comment and a state label. Failing to update them only ever warns. */
@@ -16,6 +17,7 @@ export class IssueStatus {
   /** What the last job left in the comment. */
   carriedOver: CarryOver | undefined;
   offer: Offer | undefined;
+  used: Used = NOTHING_USED;
   /** Stays as the last job left it, unless this one is admitted. */
   private approval: Approval | undefined;
   private readonly labels: { running: string; needsHuman: string };
@@ -34,16 +36,19 @@ export class IssueStatus {
   }
 
   async load(): Promise<void> {
-    await this.attempt('read the comment', async () => {
+    const read = async (): Promise<void> => {
       const comment = (await this.forge.statusComment(this.issueId)) ?? '';
       this.carriedOver = readCarryOver(comment);
-      ({ approval: this.approval, offer: this.offer } = readStanding(comment));
-    });
+      ({ approval: this.approval, offer: this.offer, used: this.used = NOTHING_USED } = readStanding(comment));
+    };
+    // Without the comment, what the earlier jobs have used would be forgotten.
+    await (grantsBudget(this.job) ? this.attempt('read the comment', read) : read());
   }
 
   /** The label that started us comes off first, so that it can be added again even if this machine is lost. */
   async start(approval: Approval): Promise<void> {
     this.approval = approval;
+    if (grantsBudget(this.job)) this.used = NOTHING_USED;
     this.hasTakenLabel = await this.relabel([this.labels.running], [this.job.label, this.labels.needsHuman]);
     this.edit();
   }
@@ -65,7 +70,8 @@ export class IssueStatus {
   text(ending?: Ending): string {
     const carryOver = toCarryOver(this.state, this.pushed, this.carriedOver);
     const offer = this.state.rounds.length > 0 ? this.state.offer : this.offer;
-    return renderComment(this.job, this.state, carryOver, ending, { approval: this.approval, offer });
+    const standing = { approval: this.approval, offer, used: withThisJob(this.used, this.state) };
+    return renderComment(this.job, this.state, carryOver, ending, standing);
   }
 
   /** Edits go out in order, behind the run's back. Each shows the state at the time it is sent. */

@@ -77,7 +77,7 @@ export type Remarking = z.infer<typeof commentedSchema> & { isRerun: boolean };
 export type Trigger =
   | ({ kind: 'label' } & Labelling)
   | ({ kind: 'remark' } & Remarking)
-  | { kind: 'input'; issueId: string }
+  | { kind: 'input'; issueId: string; isByHand: boolean }
   | { kind: 'ignored'; reason: string };
 
 const jobSchema = environmentSchema.transform((variables) => ({
@@ -96,6 +96,11 @@ export function readJob(env: NodeJS.ProcessEnv): Job {
   return validate(jobSchema, env, "The Action's inputs or variables are invalid", REMEDY);
 }
 
+/** Whether a maintainer meant to start a run. A comment or a schedule only goes on with what is left. */
+export function grantsBudget({ trigger }: Job): boolean {
+  return trigger.kind === 'label' || (trigger.kind === 'input' && trigger.isByHand);
+}
+
 /** GitHub's labels ignore case. */
 export function isSameLabel(one: string, other: string): boolean {
   return one.toLowerCase() === other.toLowerCase();
@@ -108,7 +113,8 @@ export function stateLabels(label: string): { running: string; needsHuman: strin
 function readTrigger(env: z.infer<typeof environmentSchema>): Trigger {
   const eventName = env.GITHUB_EVENT_NAME;
   if (env.INPUT_ISSUE) {
-    if (EVENTS_OF_WRITERS.includes(eventName)) return { kind: 'input', issueId: env.INPUT_ISSUE };
+    if (EVENTS_OF_WRITERS.includes(eventName))
+      return { kind: 'input', issueId: env.INPUT_ISSUE, isByHand: eventName !== 'schedule' };
     throw new Refusal(
       `The issue input skips the check of who asked, so it is refused on the event ${eventName}.`,
       `Use it on ${EVENTS_OF_WRITERS.join(' or ')}, and leave it out where a label starts the run.`,

@@ -27,6 +27,7 @@ export function stepsLeft(workflow: string): string[] {
     'and name that repository and commit.';
   return [
     ...(workflow.includes(PLACEHOLDER) ? [fillIn] : []),
+    'If that copy of autoresearch is private, let this repository use it: in the copy, under Settings > Actions > General > Access.\nOnly a private repository of the same owner can.',
     'Add the secrets OPENAI_API_KEY and ANTHROPIC_API_KEY, under Settings > Secrets and variables > Actions.',
     [
       'Choose whom it acts as:',

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { pick } from 'es-toolkit';
 import type { Project } from '../../config/project.ts';
 import { wholeNumber } from '../../config/values.ts';
-import { describeSpending, formatUsd, total, totalByAgent } from '../../journal/spending.ts';
+import { describeSpending, formatCost, total, totalByAgent } from '../../journal/spending.ts';
 import { formatScore } from '../../judge/score.ts';
 import { narrate } from '../../run/views/story.ts';
 import { openSandbox } from '../../sandbox/open.ts';
@@ -115,7 +115,7 @@ function describeOrder({ order }: Backlog): string {
 function describeResults(results: IssueResult[]): string {
   const rows = results.map(({ id, title, outcome, note, run }) => {
     const { rounds, spending = [] } = run?.state ?? {};
-    const [score, cost] = [formatScore(rounds?.at(-1)?.decision?.score), formatUsd(total(spending).usd)];
+    const [score, cost] = [formatScore(rounds?.at(-1)?.decision?.score), formatCost(total(spending))];
     return [`#${id}`, shortened(title), outcome, String(rounds?.length ?? ''), score, cost, firstLine(note, 80)];
   });
   return rows.length > 0 ? table([['issue', 'title', 'outcome', 'rounds', 'score', 'cost', 'note'], ...rows]) : '';

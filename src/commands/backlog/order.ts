@@ -1,10 +1,10 @@
-import { uniq } from 'es-toolkit';
-import type { IssueSummary } from '../../forge/forge.ts';
+import { flatMapAsync, uniq } from 'es-toolkit';
+import type { IssueLinks, IssueSummary } from '../../forge/forge.ts';
 import { prerequisitesOf } from '../../run/issue/prerequisites.ts';
 import type { Target } from '../../run/target.ts';
 import type { OkOrReason } from '../../support/errors.ts';
 import type { Source } from './source.ts';
-import { byUrgency, isWanted } from './triage.ts';
+import { byUrgency, isWanted, nameOf } from './triage.ts';
 
 export interface QueuedIssue extends Target {
   title: string;
@@ -37,13 +37,20 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     label === undefined || labels.some((name) => name.toLowerCase() === label.toLowerCase());
   const placed = new Map<string, List>();
 
-  const awaitedBy = (issue: IssueSummary): string[] => uniq(prerequisitesOf(issue).flatMap((id) => standIns(id, [])));
+  const openAmong = (linked: IssueLinks['blockers']): string[] => linked.flatMap(({ id, open }) => (open ? id : []));
+
+  async function awaitedBy(issue: IssueSummary): Promise<string[]> {
+    const named = [...prerequisitesOf(issue), ...openAmong((await source.linksOf(issue)).blockers)];
+    return uniq(await flatMapAsync(named, (id) => standIns(id, [])));
+  }
 
   /** To depend on an issue that was split is to depend on its open parts. */
-  function standIns(id: string, above: string[]): string[] {
-    const split = source.splits.get(id);
-    if (!split?.isFiled || above.includes(id)) return [id];
-    return split.open.flatMap((part) => standIns(part.id, [...above, id]));
+  async function standIns(id: string, above: string[]): Promise<string[]> {
+    const [issue, split] = [open.get(id), source.splits.get(id)];
+    const { subIssues = [] } = issue ? await source.linksOf(issue) : {};
+    if (above.includes(id) || !(split?.isFiled || subIssues.length > 0)) return [id];
+    const parts = [...(split?.open ?? []).map((part) => part.id), ...openAmong(subIssues)];
+    return flatMapAsync(parts, (part) => standIns(part, [...above, id]));
   }
 
   /** `waiting` is the chain of issues that led here, each depending on the next. */
@@ -53,7 +60,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     if (known) return known;
     const { list, reason } = await listFor(issue, [...waiting, id]);
     if (list === 'order') {
-      const dependsOn = awaitedBy(issue).filter((other) => open.has(other));
+      const dependsOn = (await awaitedBy(issue)).filter((other) => open.has(other));
       backlog.order.push({ id, title, dependsOn, file: source.fileOf(issue) });
     } else backlog[list].push({ id, title, reason });
     placed.set(id, list);
@@ -63,9 +70,9 @@ export async function orderBacklog(source: Source, label: string | undefined): P
   async function listFor(issue: IssueSummary, waiting: string[]): Promise<{ list: List; reason: string }> {
     const wanted = await isWanted(issue, source);
     if (!wanted.ok) return { list: 'skipped', reason: wanted.reason };
-    for (const id of awaitedBy(issue)) {
+    for (const id of await awaitedBy(issue)) {
       const met = await willBeMet(id, waiting);
-      if (!met.ok) return { list: 'stuck', reason: `It depends on #${id}, ${met.reason}.` };
+      if (!met.ok) return { list: 'stuck', reason: `It depends on ${nameOf(id)}, ${met.reason}.` };
     }
     return { list: 'order', reason: '' };
   }
@@ -75,7 +82,7 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     if (waiting.includes(id)) return no(`in a circle: #${[...waiting.slice(waiting.indexOf(id)), id].join(' → #')}`);
     const dependency = open.get(id);
     if (!dependency) {
-      const state = await source.stateOf(id);
+      const state = id.includes('#') ? 'open' : await source.stateOf(id);
       return state === 'closed' ? { ok: true } : no(state === 'open' ? 'which is still open' : 'which does not exist');
     }
     if (!isChosen(dependency)) return no(`which is not labelled ${label}`);
@@ -83,6 +90,10 @@ export async function orderBacklog(source: Source, label: string | undefined): P
     return list === 'order' ? { ok: true } : no(`which is ${list}`);
   }
 
+  for (const { id, title } of source.unwatched) {
+    backlog.order.push({ id, title, dependsOn: [] });
+    placed.set(id, 'order');
+  }
   for (const issue of source.issues.filter(isChosen).sort(byUrgency)) await place(issue, []);
   return backlog;
 }

@@ -1,11 +1,13 @@
+import { memoize } from 'es-toolkit';
 import type { Project } from '../../config/project.ts';
 import { originForge } from '../../forge/choose.ts';
 import type { Forge, HostedForge, Issue, IssueSummary, Pull } from '../../forge/forge.ts';
 import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile } from '../../forge/local/issues.ts';
 import { UserGit } from '../../git/user-git.ts';
+import { listArchives } from '../../report/catalog.ts';
 import { fold } from '../../run/fold.ts';
 import { closeParent, hostedSplits, isDone, isToDo, localSplits, type Split } from '../../run/issue/parts.ts';
-import type { RunState } from '../../run/state.ts';
+import { isWatching, type RunState } from '../../run/state.ts';
 import { readRunState } from '../../run/stored-state.ts';
 import { Refusal } from '../../support/errors.ts';
 
@@ -14,10 +16,13 @@ export interface Source {
   kind: Forge['kind'];
   /** Those that are not done. */
   issues: IssueSummary[];
+  /** Those that have merged, and whose run was cut off before it had watched the base. */
+  unwatched: Pick<IssueSummary, 'id' | 'title'>[];
   pulls: Pull[];
   /** The issues that were split into parts, by id. */
   splits: Map<string, Split>;
   stateOf: HostedForge['stateOf'];
+  linksOf: Forge['linksOf'];
   /** Where it is written, if it is a local one. */
   fileOf(issue: IssueSummary): string | undefined;
   /** With its comments. */
@@ -49,9 +54,11 @@ function localSource({ root, logsDir }: Project): Source {
   return {
     kind: 'local',
     issues: all.filter((issue) => isToDo(logsDir, issue) && !done.includes(issue)),
+    unwatched: [],
     pulls: [],
     splits,
     stateOf: async (id) => (all.some((issue) => issue.id === id) ? 'closed' : undefined),
+    linksOf: async () => ({ blockers: [], subIssues: [] }),
     fileOf: ({ url }) => url,
     issue: async (id) => read(id),
     runOf: (id) => runOn('local', logsDir, id),
@@ -65,9 +72,14 @@ async function hostedSource({ logsDir }: Project, forge: HostedForge): Promise<S
   return {
     kind: forge.kind,
     issues,
+    unwatched: listArchives(logsDir).flatMap(({ kind, id, shelved }) => {
+      const state = kind === 'issue' && !shelved && /^\d+$/.test(id) ? runOn(forge.kind, logsDir, id) : undefined;
+      return state?.opened && isWatching(state) ? state.opened.issue : [];
+    }),
     pulls,
     splits,
     stateOf: forge.stateOf,
+    linksOf: memoize(forge.linksOf),
     fileOf: () => undefined,
     issue: (id) => forge.issue(id),
     runOf: (id) => runOn(forge.kind, logsDir, id),

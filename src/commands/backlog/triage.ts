@@ -7,6 +7,7 @@ import { awaitsAnswer } from '../../run/issue/question.ts';
 import { visibleText } from '../../run/issue/text.ts';
 import { branchNamesOf } from '../../run/start/route.ts';
 import type { OkOrReason } from '../../support/errors.ts';
+import { listSome } from '../../support/text.ts';
 import type { Source } from './source.ts';
 
 /** The last two are the Action's state labels. */
@@ -19,8 +20,20 @@ const NO_PRIORITY = 2.5;
 export async function isWanted(issue: IssueSummary, source: Source): Promise<OkOrReason> {
   const split = source.splits.get(issue.id);
   if (split) return { ok: false, reason: describeSplit(split) };
+  const { subIssues } = await source.linksOf(issue);
+  if (subIssues.length > 0) {
+    const open = subIssues.flatMap(({ id, open }) => (open ? nameOf(id) : []));
+    const standing =
+      open.length > 0 ? `Still open: ${listSome(open, 10)}.` : 'All are done, so close it or run it by its number.';
+    return { ok: false, reason: `It has sub-issues. ${standing}` };
+  }
   const run = await mayCarryOn(issue, source);
   return run.ok ? isForUs(issue, source) : run;
+}
+
+/** One in another repository has that in its id. */
+export function nameOf(id: string): string {
+  return id.includes('#') ? id : `#${id}`;
 }
 
 /** By what this machine's run of the issue came to. */

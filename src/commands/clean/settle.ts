@@ -5,6 +5,7 @@ import type { HostedForge } from '../../forge/forge.ts';
 import { ENDINGS } from '../../journal/story.ts';
 import type { Ending } from '../../run/events.ts';
 import { lockRun, type RunJournal } from '../../run/journal.ts';
+import { hasBrokenBase, isWatching } from '../../run/state.ts';
 import { type Aftermath, hostedAftermath, localAftermath } from './aftermath.ts';
 import type { Housekeeper, Work } from './rescue.ts';
 
@@ -45,6 +46,11 @@ async function judgeRun(settler: Settler, journal: RunJournal, circumstances: Ci
   const isDismissed = ending?.outcome === 'dismissed';
   if (known && (ending.outcome === 'merged' || (isDismissed && !circumstances.hasWorkspace)))
     return { is: 'over', reason: known, work: 'none' };
+
+  if (isWatching(journal.state) && !circumstances.isNamed)
+    return { is: 'not_over', reason: `Its merge is still to be watched, by \`autoresearch ${opened.issue.id}\`.` };
+  // Its change is on the base, or was, and the next run starts afresh.
+  if (known && hasBrokenBase(journal.state)) return { is: 'over', reason: known, work: 'none' };
 
   const aftermath =
     opened.forge === 'local'

@@ -16,7 +16,7 @@ interface Host {
   client: { session: { promptAsync(request: { path: { id: string }; body: object }): Promise<unknown> } };
 }
 
-type Message = { sessionID: string; agent?: string; model?: object };
+type Message = { sessionID: string; agent?: string; model?: object; variant?: string };
 type HostEvent = { type: string; properties: { sessionID?: string; error?: { name: string } } };
 
 interface Config {
@@ -33,7 +33,7 @@ interface Loop {
 
 export async function autoresearch({ directory, client }: Host): Promise<object> {
   const loops = new Map<string, Loop>();
-  /** The agent and the model of each session, which a prompt would otherwise put back to the defaults. */
+  /** The agent, the model and its variant of each session, which a prompt would otherwise put back to the defaults. */
   const speakers = new Map<string, object>();
   const pause = (sessionID: string): void => {
     const loop = loops.get(sessionID);
@@ -65,8 +65,8 @@ export async function autoresearch({ directory, client }: Host): Promise<object>
       if (loop) system.push(loop.state);
     },
 
-    async 'chat.message'({ sessionID, agent, model }: Message): Promise<void> {
-      speakers.set(sessionID, { agent, model });
+    async 'chat.message'({ sessionID, agent, model, variant }: Message): Promise<void> {
+      speakers.set(sessionID, { agent, model, variant });
       pause(sessionID);
     },
 

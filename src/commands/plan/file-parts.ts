@@ -37,6 +37,7 @@ export async function fileParts(
       known ??
       (await forge.createIssue({
         key: `part-of-${parent.id}:${digest(comparable(part.title)).slice(0, 16)}`,
+        notBefore: parent.createdAt,
         title: part.title,
         body: bodyOf(forge, parent, part, waitsFor.length > 0 ? waitsFor : prerequisitesOf(parent)),
         labels: parent.labels.filter((label) => !NOT_INHERITED.test(label)),

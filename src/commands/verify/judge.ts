@@ -87,8 +87,8 @@ async function stepsInCi(
   change: ChangedFile[],
 ): Promise<CiStep[]> {
   const pull = { branch: 'change', baseBranch: store.baseBranch, paths: change.map((file) => file.path) };
-  const files = await startedBy(pull, store, commit, await store.files(commit, WORKFLOW_FOLDERS));
-  return stepsOf(store, commit, files, ignoredBy(settings));
+  const workflows = await startedBy(pull, store, commit, await store.files(commit, WORKFLOW_FOLDERS));
+  return stepsOf(workflows, ignoredBy(settings));
 }
 
 async function acceptBarring(session: Session, candidate: Candidate): Promise<Acceptance[]> {

@@ -77,8 +77,12 @@ function asPage(address: string, reply: HttpReply): HttpReply {
   const page = Number(url.searchParams.get('page'));
   // Some of Gitea's lists have a count and no link.
   const { link = '', 'x-total-count': total } = reply.headers;
-  const hasMore = data.length > 0 && (link.includes('rel="next"') || page * data.length < Number(total));
+  const next = /<([^>]*)>; rel="next"/.exec(link)?.[1];
+  const hasMore = data.length > 0 && (next !== undefined || page * data.length < Number(total));
   // The link is ours: behind a proxy, the server's may name a host that must not get the token.
   url.searchParams.set('page', String(page + 1));
+  // Without its cursor, GitHub gives no page past the ten thousandth item.
+  const cursor = URL.parse(next ?? '', address)?.searchParams.get('after');
+  if (cursor) url.searchParams.set('after', cursor);
   return { ...reply, data, headers: { link: hasMore ? `<${url}>; rel="next"` : '' } };
 }

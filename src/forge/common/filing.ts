@@ -14,20 +14,23 @@ export function issueFiler(
   labelsFor: (names: string[]) => Promise<(string | number)[]>,
 ): Forge['createIssue'] {
   const filed = new Map<number, ServerIssue>();
-  let newestChange = 0;
+  /** The span of time whose changes have been read. */
+  const read = { from: Infinity, to: 0 };
 
-  /** The search index lags, so we read the list: all of it once, and from then on what has changed. */
-  async function catchUp(): Promise<void> {
-    const since = newestChange > 0 ? { since: new Date(newestChange).toISOString() } : {};
+  /** The search index lags, so we read the list: what changed since `from`, and no part of it twice. */
+  async function catchUp(from: number): Promise<void> {
+    const start = from < read.from ? from : Math.max(from, read.to);
+    const since = start > 0 ? { since: new Date(start).toISOString() } : {};
     for (const issue of await api.list(api.rest.issues.listForRepo, { state: 'all', ...since }, issueShape)) {
-      newestChange = Math.max(newestChange, Date.parse(issue.updated_at) || 0);
+      read.to = Math.max(read.to, Date.parse(issue.updated_at) || 0);
       if (!issue.pull_request && isMarked(issue.body)) filed.set(issue.number, issue);
     }
+    read.from = Math.min(read.from, from);
   }
 
-  return ({ key, title, body, labels }) =>
+  return ({ key, title, body, labels, notBefore = '' }) =>
     api.retrying(async () => {
-      await catchUp();
+      await catchUp(Date.parse(notBefore) || 0);
       for (const issue of filed.values()) {
         if (issue.body.startsWith(marker(key)) && (await mayMark(accounts, issue.user))) return toIssueSummary(issue);
       }

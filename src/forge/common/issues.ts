@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { Refusal } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
 import { optional } from '../api/errors.ts';
-import type { HostedForge, Issue, IssueSummary } from '../forge.ts';
+import type { HostedForge, Issue, IssueLinks, IssueSummary } from '../forge.ts';
 import { isMarked } from '../markers.ts';
 import { fullName } from '../server.ts';
 import { type Accounts, isMaintainer, isUntold } from './accounts.ts';
@@ -12,7 +12,7 @@ import { commentsOn } from './comments.ts';
 import { readRepository, upstreamHint } from './repository.ts';
 import { labelNames, login, text } from './shapes.ts';
 
-type Issues = Pick<HostedForge, 'issue' | 'referred' | 'stateOf' | 'openIssues' | 'closeIssue'>;
+type Issues = Pick<HostedForge, 'issue' | 'referred' | 'stateOf' | 'openIssues' | 'setState'>;
 
 export const issueShape = z.object({
   number: z.number(),
@@ -26,12 +26,16 @@ export const issueShape = z.object({
   user: login,
   assets: assetsShape,
   pull_request: z.unknown().optional(),
+  issue_dependencies_summary: z.object({ blocked_by: z.number() }).nullish(),
+  sub_issues_summary: z.object({ total: z.number() }).nullish(),
 });
 export type ServerIssue = z.infer<typeof issueShape>;
 
 export function toIssueSummary(issue: ServerIssue): IssueSummary {
   const { number, title, body, html_url: url, state, labels, created_at: createdAt } = issue;
-  return { id: String(number), title, body, url, open: state === 'open', labels, createdAt };
+  const [blockers, subIssues] = [issue.issue_dependencies_summary?.blocked_by, issue.sub_issues_summary?.total];
+  const has = blockers || subIssues ? { blockers: Boolean(blockers), subIssues: Boolean(subIssues) } : undefined;
+  return { id: String(number), title, body, url, open: state === 'open', labels, createdAt, has };
 }
 
 export function issues(api: Api, accounts: Accounts): Issues {
@@ -99,10 +103,23 @@ export function issues(api: Api, accounts: Accounts): Issues {
       throw new Refusal(`${fullName(api.server)} shows no issues.`, remedy);
     },
 
-    closeIssue: (id) =>
+    setState: (id, state) =>
       api.retrying(async () => {
-        if ((await fetchIssue(id)).state !== 'open') return;
-        await api.call(rest.issues.update, { issue_number: Number(id), state: 'closed', state_reason: 'completed' });
+        const issue = await fetchIssue(id);
+        if (issue.state === state) return;
+        const why = issue.pull_request ? {} : ({ state_reason: state === 'open' ? 'reopened' : 'completed' } as const);
+        await api.call(rest.issues.update, { issue_number: Number(id), state, ...why });
       }),
   };
+}
+
+/** Nothing where the server lacks this kind of link. */
+export async function linkedIssues(api: Api, { id, url }: IssueSummary, kind: string): Promise<IssueLinks['blockers']> {
+  const route = `GET /repos/{owner}/{repo}/issues/{issue_number}/${kind}`;
+  const repositoryOf = (address: string): string => address.split('/').slice(-4, -2).join('/');
+  const linked = (await optional(api.list(route, { issue_number: Number(id) }, issueShape), 410)) ?? [];
+  return linked.map(({ number, html_url, state }) => ({
+    id: repositoryOf(html_url) === repositoryOf(url) ? String(number) : `${repositoryOf(html_url)}#${number}`,
+    open: state === 'open',
+  }));
 }

@@ -57,8 +57,12 @@ export async function hear(api: Api, accounts: Accounts, pull: Pull, { reviews, 
   const written = said.filter(({ body }) => body.trim() && !isMarked(body));
   const counted = await fromMaintainers(written);
   const untold = await filterAsync(difference(written, counted), (item) => isUntold(accounts, item));
+  const objecting = standingDecisions(reviews).filter(({ isBot, state }) => isBot && REQUESTS.includes(state));
+  const isClaim = ({ id, author, place }: Said): boolean =>
+    objecting.some((review) => id === `review-${review.id}` || (place === 'inline' && author === review.author));
   return {
     pull,
+    claims: written.filter(isClaim).map(toRemark),
     remarks: sortBy(counted, [({ createdAt }) => Date.parse(createdAt) || 0]).map(toRemark),
     changesRequestedBy: requests.map(({ author }) => author),
     approvals: approvals.map(({ id, author, submitted_at }) => ({

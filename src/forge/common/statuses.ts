@@ -55,6 +55,7 @@ function asCheck(
     name: context,
     state: fromWorkflow && CANCELLED.test(description) ? 'cancelled' : (STATES[state || status] ?? 'failed'),
     fromWorkflow,
+    workflow: fromWorkflow ? context : undefined,
     event: fromWorkflow ? EVENT.exec(context)?.[1] : undefined,
     detail: description,
     output: async () => description,

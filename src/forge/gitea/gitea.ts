@@ -4,7 +4,7 @@ import { hasStatus, optional } from '../api/errors.ts';
 import { accountsOn, type Permission, readAccess } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
-import { issues } from '../common/issues.ts';
+import { issues, linkedIssues } from '../common/issues.ts';
 import { noSuchBase, proveAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
 import { listOf, login } from '../common/shapes.ts';
@@ -51,6 +51,8 @@ function gitea(api: Api): PlatformForge {
     ...attachments(api),
     ...pulls(api),
     hearPull,
+    linksOf: async (issue) => ({ blockers: await linkedIssues(api, issue, 'dependencies'), subIssues: [] }),
+    rerun: async () => ({ ok: false, reason: 'Gitea lets only a person do that.' }),
     inspect: (base) =>
       refuseIfDenied(
         inspect(api, base),

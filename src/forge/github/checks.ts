@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import type { OkOrReason } from '../../support/errors.ts';
 import type { Api } from '../api/api.ts';
-import { optional } from '../api/errors.ts';
+import { hasStatus, optional } from '../api/errors.ts';
 import { text } from '../common/shapes.ts';
 import { latest, statusChecks } from '../common/statuses.ts';
 import type { Check } from '../forge.ts';
@@ -23,6 +24,7 @@ const workflowRunShape = z.object({
   event: text,
   path: text,
   created_at: text,
+  run_attempt: z.number().default(1),
   workflow_id: z.number().optional(),
   check_suite_id: z.number().optional(),
 });
@@ -39,7 +41,7 @@ export async function checks(api: Api, ref: string): Promise<Check[]> {
   ]);
 
   const workflows = allWorkflows.filter(
-    (run) => !isOurOwn(api, run) && !allWorkflows.some((other) => replaces(other, run)),
+    (run) => !isBesideThePoint(api, run) && !allWorkflows.some((other) => replaces(other, run)),
   );
   const workflowOf = (run: CheckRun): WorkflowRun | undefined => allWorkflows.find((one) => isJobOf(one, run));
   const counts = (run: CheckRun): boolean => {
@@ -57,9 +59,26 @@ export async function checks(api: Api, ref: string): Promise<Check[]> {
   ];
 }
 
-/** A review starts our own job on the pull request's head, and the job must not wait for itself. */
-function isOurOwn({ server }: Api, { path, event }: WorkflowRun): boolean {
-  return path === server.ownWorkflow && /^(?:pull_request_review|issue)/.test(event);
+export function rerun(api: Api, run_id: number): Promise<OkOrReason> {
+  return api.retrying(async () => {
+    try {
+      await api.call(api.rest.actions.reRunWorkflowFailedJobs, { run_id });
+      return { ok: true };
+    } catch (error) {
+      if (!hasStatus(error, 403, 404, 409, 422)) throw error;
+      if (/already running/i.test(error.detail)) return { ok: true };
+      return { ok: false, reason: `GitHub answered: ${error.detail}. The token needs write access to Actions.` };
+    }
+  });
+}
+
+/**
+ * A review starts workflows on the pull request's head. Ours must not wait for itself, and those that Copilot's review
+ * starts are held for good.
+ */
+function isBesideThePoint({ server }: Api, run: WorkflowRun): boolean {
+  const isOfARemark = /^(?:pull_request_review|issue)/.test(run.event);
+  return isOfARemark && (run.path === server.ownWorkflow || checkState(run, true) === 'held');
 }
 
 /** A run that skipped every job has tested nothing, so it replaces none that did not. */
@@ -86,7 +105,7 @@ function isJobOf(workflow: WorkflowRun, run: CheckRun): boolean {
 /** A workflow that is held, queued, between jobs or unable to start has no job that says so. */
 function showsInJobs(workflow: WorkflowRun, runs: CheckRun[]): boolean {
   const state = checkState(workflow, true);
-  return state === 'passed' || runs.some((run) => isJobOf(workflow, run) && checkState(run, true) === state);
+  return runs.some((run) => isJobOf(workflow, run) && (state === 'passed' || checkState(run, true) === state));
 }
 
 function runAsCheck(api: Api, run: CheckRun, workflow: WorkflowRun | undefined): Check {
@@ -97,23 +116,28 @@ function runAsCheck(api: Api, run: CheckRun, workflow: WorkflowRun | undefined):
     // A job that sums up the others fails when they are cancelled.
     state: state === 'failed' && workflow?.conclusion === 'cancelled' ? 'cancelled' : state,
     fromWorkflow,
-    event: workflow?.event,
+    ...(workflow && originIn(workflow)),
     detail: run.conclusion || run.status,
     output: () => checkOutput(api, run.id, Object.values(run.output ?? {}), fromWorkflow),
   };
 }
 
 function workflowAsCheck(run: WorkflowRun): Check {
-  const { name, event, conclusion, status } = run;
+  const { name, conclusion, status } = run;
   const state = checkState(run, true);
   return {
     name: name || 'workflow',
     state,
     fromWorkflow: true,
-    event,
+    ...originIn(run),
     detail: conclusion || status,
     output: async () => '',
   };
+}
+
+function originIn({ id, path, event, status, run_attempt }: WorkflowRun): Pick<Check, 'workflow' | 'event' | 'run'> {
+  const run = { id, attempt: run_attempt, isOver: status === 'completed' };
+  return { workflow: path.replace(/@.*/, '') || undefined, event, run };
 }
 
 function checkState({ status, conclusion }: CheckRun | WorkflowRun, fromWorkflow: boolean): Check['state'] {

@@ -4,7 +4,7 @@ import { optional, parseAnswer } from '../api/errors.ts';
 import { accountsOn, readAccess, tokenOwner } from '../common/accounts.ts';
 import { ownComments } from '../common/comments.ts';
 import { issueFiler } from '../common/filing.ts';
-import { issues } from '../common/issues.ts';
+import { issues, linkedIssues } from '../common/issues.ts';
 import { noSuchBase, proveAccess, refuseIfDenied } from '../common/repository.ts';
 import { hear } from '../common/reviews.ts';
 import { readWorkflows } from '../common/workflows.ts';
@@ -12,11 +12,11 @@ import type { Hearing, HostedForge, PlatformForge, Repository } from '../forge.t
 import type { Platform } from '../platforms.ts';
 import { webOrigin } from '../server.ts';
 import { attachments } from './attachments.ts';
-import { checks } from './checks.ts';
+import { checks, rerun } from './checks.ts';
 import { merge } from './merge.ts';
 import { githubPull, pulls } from './pulls.ts';
 import { readReviews } from './reviews.ts';
-import { readMergeRules, readProtection } from './rules.ts';
+import { hasQueue, readMergeRules, readProtection } from './rules.ts';
 
 export const GITHUB: Platform = {
   kind: 'github',
@@ -43,6 +43,11 @@ function github(api: Api): PlatformForge {
     ...attachments(api),
     ...pulls(api),
     hearPull,
+    linksOf: async (issue) => ({
+      blockers: issue.has?.blockers ? await linkedIssues(api, issue, 'dependencies/blocked_by') : [],
+      subIssues: issue.has?.subIssues ? await linkedIssues(api, issue, 'sub_issues') : [],
+    }),
+    rerun: (runId) => rerun(api, runId),
     inspect: (base) => inspect(api, base),
     identity: () => identity(api),
     canWrite: accounts.canWrite,
@@ -73,7 +78,8 @@ async function inspect(api: Api, base: string | undefined): Promise<Repository> 
     'Give it read access to checks, commit statuses and actions. A fine-grained personal token cannot read ' +
       'the checks of a private repository: use a classic token or a GitHub App.',
   );
-  return { ...access, ...protection, ...(await readMergeRules(api, baseBranch)) };
+  const rules = await readMergeRules(api, baseBranch);
+  return { ...access, ...protection, ...rules, mergeQueue: rules.mergeQueue || (await hasQueue(api, baseBranch)) };
 }
 
 async function identity(api: Api): ReturnType<HostedForge['identity']> {

@@ -7,10 +7,11 @@ import { blocked, type MergeProgress, mergeWhenSettled, refused, unsettled } fro
 import { pullShape, toPull } from '../common/pulls.ts';
 import { BODY_LIMIT, text } from '../common/shapes.ts';
 import type { CommitMessage, MergeResult, Pull } from '../forge.ts';
-import { awaitsApproval } from './reviews.ts';
+import { askAbout, awaitsApproval } from './reviews.ts';
 import { readMergeRules } from './rules.ts';
 
 type LivePull = Pull & { mergeable: boolean | null | undefined; mergeState: string };
+const queueShape = z.object({ isMergeQueueEnabled: z.boolean().optional() });
 const comparisonShape = z.object({ behind_by: z.number().optional() });
 
 interface MergeAnswer {
@@ -60,9 +61,10 @@ async function sendIfAllowed(api: Api, pull: LivePull, message: CommitMessage): 
 
 async function send(api: Api, pull: Pull, { title, body }: CommitMessage): Promise<MergeProgress> {
   const { mergeMethods, mergeQueue } = await readMergeRules(api, pull.baseBranch);
+  const isQueued = mergeQueue || (await askAbout(api, pull, 'isMergeQueueEnabled', queueShape))?.isMergeQueueEnabled;
   // Last of all, to leave the base the least time to move: `sha` guards only the head.
   if (await baseHasMoved(api, pull)) return { state: 'behind' };
-  if (mergeQueue) return interpret(pull, await requestMerge(api, pull));
+  if (isQueued) return interpret(pull, await requestMerge(api, pull));
 
   let refusal = 'the repository and its rules have no merge method in common';
   for (const method of mergeMethods) {

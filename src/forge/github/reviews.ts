@@ -58,7 +58,7 @@ async function resolvedThreads(api: Api, pull: Pull): Promise<string[]> {
   return threads.filter((thread) => thread.isResolved).flatMap(({ comments }) => comments.nodes.map(({ id }) => id));
 }
 
-async function askAbout<T>(api: Api, pull: Pull, fields: string, shape: z.ZodType<T>): Promise<T | undefined> {
+export async function askAbout<T>(api: Api, pull: Pull, fields: string, shape: z.ZodType<T>): Promise<T | undefined> {
   // GraphQL refuses a variable that is declared and not used.
   const cursor = fields.includes('$cursor') ? ', $cursor: String' : '';
   const query = `query ($owner: String!, $name: String!, $number: Int!${cursor}) {

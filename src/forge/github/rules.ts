@@ -73,3 +73,13 @@ export async function readMergeRules(
     .filter((method) => method !== 'merge' || !has('required_linear_history'));
   return { mergeMethods, mergeQueue: has('merge_queue') };
 }
+
+/** One under classic branch protection shows only in GraphQL. */
+export async function hasQueue(api: Api, branch: string): Promise<boolean> {
+  const query = `query ($owner: String!, $name: String!, $branch: String!) {
+    repository(owner: $owner, name: $name) { mergeQueue(branch: $branch) { id } }
+  }`;
+  const shape = z.object({ repository: z.object({ mergeQueue: z.unknown().optional() }).nullish() });
+  const answer = await api.graphql(query, { owner: api.server.owner, name: api.server.name, branch }, shape);
+  return Boolean(answer?.repository?.mergeQueue);
+}

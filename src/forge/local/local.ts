@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { fastForward } from '../../git/fast-forward.ts';
 import type { Remote } from '../../git/origin.ts';
 import type { UserGit } from '../../git/user-git.ts';
-import { Refusal } from '../../support/errors.ts';
+import { type OkOrReason, Refusal } from '../../support/errors.ts';
 import {
   type Check,
   type CommitMessage,
@@ -11,6 +11,7 @@ import {
   type Hearing,
   type Issue,
   type IssueContent,
+  type IssueLinks,
   type IssueSummary,
   type MergeResult,
   NoSuchBase,
@@ -87,7 +88,11 @@ export class LocalForge implements Forge {
   }
 
   /** The journal records that it is done; the file is the user's. */
-  async closeIssue(): Promise<void> {}
+  async setState(): Promise<void> {}
+
+  async linksOf(): Promise<IssueLinks> {
+    return { blockers: [], subIssues: [] };
+  }
 
   async comment(): Promise<void> {}
 
@@ -101,6 +106,10 @@ export class LocalForge implements Forge {
 
   async checks(): Promise<Check[]> {
     return [];
+  }
+
+  async rerun(): Promise<OkOrReason> {
+    return { ok: false, reason: 'The local forge runs no checks.' };
   }
 
   async workflows(): Promise<Workflows> {

@@ -1,19 +1,18 @@
+import { once } from 'es-toolkit';
 import prettyMs from 'pretty-ms';
 import type { Check } from '../../forge/forge.ts';
 import type { Revision } from '../../git/change.ts';
-import { timeAwake, waitAwake } from '../../support/clock.ts';
-import { clip, listSome, oneLine } from '../../support/text.ts';
+import { timeAwake } from '../../support/clock.ts';
+import { listSome } from '../../support/text.ts';
 import type { Feedback } from '../events.ts';
 import type { Run } from '../run.ts';
 import { beyondEdits } from './beyond-edits.ts';
-import { type Expected, expectedChecks, ignoredBy, isOfTheWorkflows } from './expected.ts';
+import { type Expected, expectedChecks, ignoredBy, notStarted } from './expected.ts';
+import { awaitsRerun, describeOutput, describeUnfinished, namesOf, pause } from './polling.ts';
 
 const MOST_REPAIRS = 2;
 const MOST_READ = 10;
 const MOST_SHOWN = 5;
-const SHORTEST_PAUSE = 100;
-const LONGEST_PAUSE = 30_000;
-const LONGEST_OUTPUT = 12_000;
 /** How long the run that a check was cancelled for may take to appear. */
 const TIME_FOR_SUCCESSOR = 60_000;
 /** GitHub reports a job that ran out of time as cancelled. */
@@ -27,45 +26,51 @@ export function waitsForChecks({ forge, settings }: Run): boolean {
 }
 
 /** Waits until the forge's checks on the commit are green and have stayed so, or cannot become so. */
-export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksResult> {
+export async function awaitChecks(run: Run, revision: Revision, previousHead?: string): Promise<ChecksResult> {
   const { forge, settings, workspace } = run;
   if (!waitsForChecks(run)) return { state: 'green' };
   const isIgnored = ignoredBy(settings);
   const paths = (await workspace.store.change(revision)).map((file) => file.path);
-  const isUpdate = run.journal.events.filter(({ type }) => type === 'pushed').length > 1;
-  const expected = await expectedChecks(run, revision, { paths, isUpdate });
+  const pushedPaths = previousHead ? await workspace.store.pathsBetween(previousHead, revision.commit) : paths;
+  const expected = await expectedChecks(run, revision, { paths, pushedPaths, isUpdate: previousHead !== undefined });
+  const onBase = once(() => forge.checks(revision.base));
   if (expected.cannotCome) return { state: 'stuck', reason: expected.cannotCome };
 
-  const started = timeAwake();
+  let [started, reruns] = [timeAwake(), run.state.reruns.length];
   let green: { since: number; count: number } | undefined;
   let cancelledSince: number | undefined;
   for (;;) {
     const all = await forge.checks(revision.commit);
     const checks = all.filter(({ name }) => !isIgnored(name));
     const failed = checks.filter(({ state }) => state === 'failed');
-    if (failed.length > 0) return diagnose(run, failed, await forge.checks(revision.base));
+    const ours = failed.length > 0 ? causedByUs(run, failed, await onBase()) : [];
+    const mayPassYet = ours.length > 0 && (await awaitsRerun(run, revision.commit, ours));
+    const now = timeAwake();
+    if (run.state.reruns.length > reruns) [started, reruns] = [now, run.state.reruns.length];
+    const timeLeft = started + settings.timeouts.checks - now;
+    if (failed.length > 0 && (!mayPassYet || timeLeft <= 0)) return diagnose(run, failed, await onBase());
     if (checks.some(({ state }) => state === 'held')) return { state: 'stuck', reason: heldReason(run) };
 
-    const now = timeAwake();
-    const timeLeft = started + settings.timeouts.checks - now;
     const cancelled = checks.filter(({ state }) => state === 'cancelled');
     cancelledSince = cancelled.length > 0 ? (cancelledSince ?? now) : undefined;
     const isQuiet = !checks.some(({ state }) => state === 'pending');
     if (cancelledSince !== undefined && (timeLeft <= 0 || (isQuiet && now - cancelledSince >= TIME_FOR_SUCCESSOR)))
-      return diagnose(run, cancelled, await forge.checks(revision.base));
+      return diagnose(run, cancelled, await onBase());
 
     const awaited = stillAwaited(run, expected, all, checks);
     if (awaited.length > 0) green = undefined;
     else if (green?.count !== checks.length) green = { since: now, count: checks.length };
     const settleLeft = green ? green.since + settings.timeouts.settle - now : Infinity;
-    if (green && Math.min(timeLeft, settleLeft) <= 0) return { state: 'green' };
+    if (green && Math.min(timeLeft, settleLeft) <= 0) {
+      for (const rerun of run.state.reruns.filter(({ commit, refusal }) => commit === revision.commit && !refusal))
+        await run.note(`The check ${rerun.checks} failed once, and passed when it was run again.`);
+      return { state: 'green' };
+    }
     if (timeLeft <= 0) return { state: 'stuck', reason: timedOut(settings.timeouts.checks, awaited, expected) };
     const what = green
       ? `${prettyMs(settings.timeouts.settle)} more, in case another check appears`
       : `the pull request's checks, for up to ${prettyMs(settings.timeouts.checks)}: ${listSome(awaited, MOST_SHOWN)}`;
-    if (what !== run.state.waitingFor) await run.record({ type: 'waiting', what });
-    const pause = Math.max(SHORTEST_PAUSE, Math.min(LONGEST_PAUSE, (now - started) / 2));
-    await waitAwake(Math.min(pause, timeLeft, settleLeft), { signal: workspace.signal });
+    await pause(run, what, started, Math.min(timeLeft, settleLeft));
   }
 }
 
@@ -73,23 +78,18 @@ export async function awaitChecks(run: Run, revision: Revision): Promise<ChecksR
 function stillAwaited({ repository, settings }: Run, expected: Expected, all: Check[], checks: Check[]): string[] {
   const isIgnored = ignoredBy(settings);
   const awaited = [
-    ...checks.filter(({ state }) => state === 'pending' || state === 'cancelled').map(describeUnfinished),
+    ...checks.filter(({ state }) => state !== 'passed').map(describeUnfinished),
     ...repository.requiredChecks
       .filter((name) => !isIgnored(name) && !checks.some((check) => check.name === name))
       .map((name) => `${name} (${repository.baseBranch} requires it)`),
   ];
-  if (expected.workflows && !all.some(isOfTheWorkflows))
-    awaited.push(`a workflow's check (${expected.workflows[0]} should run, and has not started)`);
-  else if (expected.service && all.length === 0)
-    awaited.push(`any check at all (expected because of ${expected.service})`);
+  awaited.push(
+    ...notStarted(expected.workflows ?? [], all).map(({ file }) => `${file} (it should run, and has not started)`),
+  );
+  if (expected.service && all.length === 0) awaited.push(`any check at all (expected because of ${expected.service})`);
   if (settings.checks === 'required' && checks.length === 0)
     awaited.push('a check that is not ignored (the settings say checks: required)');
   return awaited;
-}
-
-function describeUnfinished({ name, state, detail }: Check): string {
-  if (state === 'cancelled') return `${oneLine(name, 100)} (cancelled, so a newer run may follow)`;
-  return `${oneLine(name, 100)} (${oneLine(detail?.replaceAll('_', ' ') || 'pending', 60)})`;
 }
 
 function heldReason({ repository }: Run): string {
@@ -104,14 +104,19 @@ function timedOut(limit: number, awaited: string[], { doubt }: Expected): string
   return `After ${prettyMs(limit)} the pull request still waits for ${listSome(awaited, 20)}. ${ways} ${doubt ?? ''}`.trim();
 }
 
+/** Where the task is to mend the base, its red checks are ours too. */
+function causedByUs({ state }: Run, failed: Check[], onBase: Check[]): Check[] {
+  const redOnBase = onBase.filter((check) => check.state === 'failed').map(({ name }) => name);
+  return failed.filter(({ name }) => state.baseIsRed || state.relapse || !redOnBase.includes(name));
+}
+
 /** A red check is worth a round only if the change caused it, an edit can mend it, and there is something to go on. */
-async function diagnose({ state }: Run, failed: Check[], onBase: Check[]): Promise<ChecksResult> {
+async function diagnose(run: Run, failed: Check[], onBase: Check[]): Promise<ChecksResult> {
   const stuck = (checks: Check[], why: string): ChecksResult => ({
     state: 'stuck',
     reason: `The check ${namesOf(checks)} failed, ${why}`,
   });
-  const redOnBase = onBase.filter((check) => check.state === 'failed').map(({ name }) => name);
-  const ours = failed.filter(({ name }) => state.baseIsRed || !redOnBase.includes(name));
+  const ours = causedByUs(run, failed, onBase);
   if (ours.length === 0)
     return stuck(failed, 'and fails on the base too. Fix it there or list it under ignoreChecks, and run again.');
 
@@ -125,12 +130,11 @@ async function diagnose({ state }: Run, failed: Check[], onBase: Check[]): Promi
       state: 'stuck',
       reason: [...obstacles, 'A check that is not to count goes under ignoreChecks.'].join('\n'),
     };
-  if (state.repairs >= MOST_REPAIRS)
+  if (run.state.repairs >= MOST_REPAIRS)
     return stuck(checks, `and ${MOST_REPAIRS} repair rounds did not mend it. Run again for more.`);
   if (readable.length === 0)
     return stuck(checks, 'and gave no output for an agent to read. Look at it on the pull request.');
-  const outputs = readable.map(({ check, output }) => `${check.name}:\n${clip(output, LONGEST_OUTPUT)}`);
-  const text = `The pull request's check ${namesOf(checks)} failed.\n${outputs.join('\n')}`;
+  const text = `The pull request's check ${namesOf(checks)} failed.\n${readable.map(describeOutput).join('\n')}`;
   return { state: 'red', feedback: { cause: 'check', text } };
 }
 
@@ -143,8 +147,4 @@ async function read(check: Check): Promise<{ check: Check; output: string; obsta
   }
   const why = beyondEdits(check, output);
   return { check, output, obstacle: why && `The check ${check.name} failed, and no edit can mend it. It ${why}.` };
-}
-
-function namesOf(checks: Check[]): string {
-  return checks.map(({ name }) => name).join(', ');
 }

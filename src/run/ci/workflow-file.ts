@@ -49,26 +49,40 @@ export interface PullFacts {
   baseBranch: string;
   /** Absent before there is a change. */
   paths?: string[] | undefined;
+  /** What the last push changed, where that is less. */
+  pushedPaths?: string[] | undefined;
+  /** The merge, which is only a push to the base. */
+  isMerge?: boolean;
   /** The pull request was open before this push. */
   isUpdate?: boolean | undefined;
   /** A push to a fork starts the fork's workflows, whose checks stay there. */
   isFromFork?: boolean | undefined;
 }
 
+export interface Workflow {
+  file: string;
+  /** As its checks show it. */
+  name: string;
+  source: string;
+}
+
 /** Those of these workflow files that the pull request starts. */
-export async function startedBy(pull: PullFacts, store: Store, commit: string, files: string[]): Promise<string[]> {
-  const started: string[] = [];
-  for (const file of files) if (workflowRuns(await store.read(commit, file), pull)) started.push(file);
+export async function startedBy(pull: PullFacts, store: Store, commit: string, files: string[]): Promise<Workflow[]> {
+  const started: Workflow[] = [];
+  for (const file of files) {
+    const source = await store.read(commit, file);
+    const [, name] = attempt(() => z.string().parse(parse(source, { logLevel: 'error' }).name));
+    if (workflowRuns(source, pull)) started.push({ file, name: name ?? path.posix.basename(file), source });
+  }
   return started;
 }
 
 /** Without those that may be skipped, or whose failure does not count. */
-export async function stepsOf(store: Store, commit: string, files: string[], isIgnored: Matcher): Promise<CiStep[]> {
+export function stepsOf(workflows: Workflow[], isIgnored: Matcher): CiStep[] {
   const counts = (part: { if: string; 'continue-on-error'?: unknown }): boolean =>
     HARMLESS.test(part.if) && !part['continue-on-error'];
-  const sources = await Promise.all(files.map((file) => store.read(commit, file)));
-  return files.flatMap((workflow, index) => {
-    const [, parsed] = attempt(() => jobsSchema.parse(parse(sources[index] ?? '', { logLevel: 'error' })));
+  return workflows.flatMap(({ file: workflow, source }) => {
+    const [, parsed] = attempt(() => jobsSchema.parse(parse(source, { logLevel: 'error' })));
     const jobs = Object.entries(parsed?.jobs ?? {}).filter(([id, job]) => counts(job) && !isIgnored(job.name ?? id));
     return jobs.flatMap(([, job]) =>
       job.steps.filter(counts).flatMap((step) => {
@@ -84,8 +98,9 @@ export async function stepsOf(store: Store, commit: string, files: string[], isI
 }
 
 /** In doubt, it runs. */
-export function workflowRuns(source: string, { branch, baseBranch, paths, isUpdate, isFromFork }: PullFacts): boolean {
-  const events = ['pull_request', 'pull_request_target', ...(isFromFork ? [] : ['push'])];
+export function workflowRuns(source: string, pull: PullFacts): boolean {
+  const { branch, baseBranch, paths, pushedPaths = paths, isUpdate, isFromFork, isMerge } = pull;
+  const events = isMerge ? ['push'] : ['pull_request', 'pull_request_target', ...(isFromFork ? [] : ['push'])];
   const types = isUpdate ? ['synchronize'] : ['opened', 'synchronize'];
   try {
     return Object.entries(workflowSchema.parse(parse(source, { logLevel: 'error' })).on).some(([event, settings]) => {
@@ -95,10 +110,11 @@ export function workflowRuns(source: string, { branch, baseBranch, paths, isUpda
       if (filter.types && !filter.types.some((type) => types.includes(type))) return false;
       const passes = (name: string, only: string[] | undefined, except: string[] | undefined): boolean =>
         (!only || selects(only, name)) && !(except && selects(except, name));
-      const ref = event === 'push' ? branch : baseBranch;
+      const [ref, files] = event === 'push' ? [isMerge ? baseBranch : branch, pushedPaths] : [baseBranch, paths];
+      const hasPathFilter = Boolean(filter.paths ?? filter['paths-ignore']);
       return (
         passes(ref, filter.branches, filter['branches-ignore']) &&
-        (paths?.some((file) => passes(file, filter.paths, filter['paths-ignore'])) ?? true)
+        (!hasPathFilter || (files?.some((file) => passes(file, filter.paths, filter['paths-ignore'])) ?? true))
       );
     });
   } catch {

@@ -35,6 +35,8 @@ export interface MaterialsOptions {
   issue: Issue;
   /** More Markdown that counts, such as maintainers' remarks on the pull request. */
   texts: string[];
+  /** The one that those remarks are on. */
+  pull?: number | undefined;
   /** Keeps downloads between calls. Agents must be able to read it. */
   dir: string;
   signal: AbortSignal;
@@ -70,11 +72,11 @@ export async function gatherMaterials(options: MaterialsOptions): Promise<Materi
 }
 
 function mentionsOf(
-  { forge, dir, signal }: Gathering,
+  { forge, dir, signal, pull }: Gathering,
   issue: Issue,
   more: string[],
 ): { files: LinkedFile[]; references: string[] } {
-  const source = forge.filesOf(issue, dir, signal);
+  const source = forge.filesOf(issue, dir, signal, pull);
   const texts = [issue.title, issue.body, issue.attachments ?? '', ...issue.comments.map(({ body }) => body), ...more];
   const mentions = texts.map((text) => mentionsIn(text, issue.url));
   const links = mentions.flatMap(({ links }) => links).filter((link) => link.isEmbedded || source.has(link.address));

@@ -109,7 +109,7 @@ export async function closeParentsOf(forge: Forge, part: IssueSummary): Promise<
 
 /** Without its label, a parent that somebody reopens is an ordinary issue. */
 export async function closeParent(forge: Forge, { id }: IssueSummary): Promise<void> {
-  await forge.closeIssue(id);
+  await forge.setState(id, 'closed');
   await forge.relabel(id, [], [PLANNED]);
 }
 

@@ -8,7 +8,7 @@ import { Refusal } from '../../support/errors.ts';
 import { short } from '../../support/text.ts';
 import { describeConflicts } from '../branch.ts';
 import type { Feedback } from '../events.ts';
-import { commitMessage, peopleIn } from '../pull/commits.ts';
+import { commitMessage, implementedBy, peopleIn } from '../pull/commits.ts';
 import type { Run } from '../run.ts';
 import { positionOf } from '../run.ts';
 
@@ -26,20 +26,20 @@ export async function adoptBranch(run: Run, pull: Pull | undefined): Promise<Ado
 }
 
 /** Makes the adopted work a round of its own, with no implementer's turn. */
-export async function judgeAsItIs(run: Run): Promise<void> {
+export async function judgeAsItIs(run: Run, { startsCi = false } = {}): Promise<void> {
   const { store } = run.workspace;
   const { base, work, parents } = positionOf(run);
   const tree = await store.treeOf(work);
   // A new commit would void an approval and start CI again.
   const [head = base] = parents;
-  const isWhole = (await store.treeOf(head)) === tree && (await store.contains(head, base));
-  const commit = isWhole ? head : await store.commit(tree, parents, commitMessage(run, `Merge ${run.branch}.`));
+  const isWhole = !startsCi && (await store.treeOf(head)) === tree && (await store.contains(head, base));
+  const commit = isWhole ? head : await store.commit(tree, parents, commitMessage(run, implementedBy('autoresearch')));
   const names = (await peopleIn(store, { base, commit })).map(({ name }) => name);
   const agent = names.join(' and ') || 'an earlier run';
   await run.record({ type: 'implemented', round: run.state.rounds.length + 1, agent, commit, tree, reply: '' });
 }
 
-async function adoptFrom(run: Run, place: Origin, pull: Pull | undefined): Promise<Adoption> {
+export async function adoptFrom(run: Run, place: Origin, pull: Pull | undefined): Promise<Adoption> {
   const { store, origin } = run.workspace;
   const { replaceable, rounds, roundsAtHandOff, approved } = run.state;
   const old = positionOf(run);

@@ -74,7 +74,7 @@ async function checkChecks(route: Route): Promise<Observation> {
   });
   const warnings = compact([cannotCome, doubt]);
   if (warnings.length > 0) return { detail: 'The checks that a merge waits for cannot come by themselves.', warnings };
-  if (workflows) return { detail: `A merge waits for the checks of ${workflows.join(', ')}.` };
+  if (workflows) return { detail: `A merge waits for the checks of ${workflows.map(({ file }) => file).join(', ')}.` };
   return { detail: service ? `A merge waits for a check, because of ${service}.` : '' };
 }
 

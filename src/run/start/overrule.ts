@@ -46,15 +46,18 @@ async function approvalOf({ forge }: Run, offer: Offer, pull: Pull | undefined):
   if (pull?.state !== 'open') return undefined;
   const { pull: heard, approvals, remarks } = await forge.hearPull(pull.number);
   const approval = approvals.find(({ id }) => !offer.earlierApprovals.includes(id));
-  if (!approval || heard.head !== offer.commit) return undefined;
+  if (!approval || heard.head !== (offer.head ?? offer.commit)) return undefined;
   const reason = remarks.find(({ id }) => id === approval.id)?.body ?? 'They approved the pull request.';
   return { name: approval.author, reason, settled: approval.remarksBefore };
 }
 
-async function laterCommit({ workspace, branch, state }: Run, { commit }: Offer): Promise<string | undefined> {
+async function laterCommit(
+  { workspace, branch, state }: Run,
+  { commit, head = commit }: Offer,
+): Promise<string | undefined> {
   const [pushed, local] = await Promise.all([workspace.origin.head(branch), workspace.home.head(branch)]);
-  const isMoved = pushed !== commit || (local !== undefined && local !== commit && !state.replaceable.includes(local));
-  return isMoved ? `${branch} is no longer at ${short(commit)}, the commit that was handed off.` : undefined;
+  const isMoved = pushed !== head || (local !== undefined && local !== commit && !state.replaceable.includes(local));
+  return isMoved ? `${branch} is no longer at ${short(head)}, the commit that was handed off.` : undefined;
 }
 
 function refusal({ options }: Run, obstacle: string): Ending {

@@ -46,6 +46,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     branch,
     threshold: project.settings.threshold,
     issueDigest: issueDigestOf(issue),
+    earlierRounds: options.earlierRounds,
     withoutSandbox: surroundings.sandbox.name === undefined,
   });
   if (restart)

@@ -3,6 +3,8 @@
 import path from 'node:path';
 import { GO_ON } from '../../session/ending.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { watches } from '../after-merge/last-merge.ts';
+import { takeUpBrokenMerge } from '../after-merge/relapse.ts';
 import { bringIn } from '../branch.ts';
 import type { Ending, Feedback } from '../events.ts';
 import { dismissalBy, listen, noticeMerge } from '../listen.ts';
@@ -34,6 +36,8 @@ export async function findStartingPoint(opened: Run): Promise<Run | Ending> {
   await catchUp(run, base);
   const adoption = await adoptBranch(run, pull);
   if (adoption.state === 'refused') return { outcome: 'needs_human', note: adoption.reason };
+  const hasNoWork = state.rounds.length === 0 && !state.relapse && positionOf(run).work === base;
+  if (pull?.state === 'merged' && hasNoWork && watches(run)) await takeUpBrokenMerge(run, pull);
   const hearing = await listen(run);
   if ('over' in hearing) return hearing.over === GO_ON ? run : hearing.over;
   const isSentBack = state.feedback.some(({ cause }) => cause === 'maintainer');

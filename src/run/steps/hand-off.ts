@@ -32,7 +32,10 @@ export async function leaveForPerson(run: Run, why: string): Promise<StepResult<
   }
   const pushed = await push(run, commit);
   if (!pushed.ok) return handOffWith(run, commit, `${reason}\n${pushed.reason}`);
-  const offer = best?.commit === commit ? offerOf(run, best, hearing.approvals) : undefined;
+  const offer =
+    best?.commit === commit
+      ? { ...offerOf(run, best, hearing.approvals), ...(pushed.head !== commit && { head: pushed.head }) }
+      : undefined;
   if (offer) await run.record({ type: 'offered', offer });
   const doubts = offer ? describeOffer(run, offer) : [];
   const pull = best && (await savePull(run, best, [reason, ...doubts].join('\n')));

@@ -10,7 +10,7 @@ import { review } from '../../judge/review.ts';
 import type { Candidate } from '../../judge/verifier.ts';
 import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { push } from '../branch.ts';
-import { briefingFor, pointsForReviewer } from '../briefing.ts';
+import { briefingFor, describeClaims, pointsForReviewer } from '../briefing.ts';
 import { expectedSteps } from '../ci/expected.ts';
 import type { Ending } from '../events.ts';
 import { askingWordsOf } from '../issue/text.ts';
@@ -46,6 +46,7 @@ export async function reviewRound(run: Run): Promise<StepResult<Ending>> {
     ...(await briefingFor(run, agent, round.number)),
     askingWords: askingWordsOf(run.issue, state.remarks),
     earlier: pointsForReviewer(state),
+    claims: describeClaims(state),
     sinceLastReview: await diffSince(run, candidate, reviewed),
     reply: round.reply,
   });

@@ -11,6 +11,7 @@ import type { StepResult } from '../../session/ending.ts';
 import { GO_ON } from '../../session/ending.ts';
 import { matcher } from '../../support/globs.ts';
 import { listSome, short } from '../../support/text.ts';
+import { breakageOfBase, noteMerge, watches } from '../after-merge/last-merge.ts';
 import { bringIn, push } from '../branch.ts';
 import { awaitChecks, waitsForChecks } from '../ci/checks.ts';
 import type { Ending } from '../events.ts';
@@ -21,6 +22,7 @@ import { answerRemarks } from '../pull/answer.ts';
 import { mergeMessage, savePull } from '../pull/pull.ts';
 import { currentRound, positionOf, type Run } from '../run.ts';
 import { commandFor } from '../views/command.ts';
+import { takeInBotCommits } from './bot-commits.ts';
 import { handOffWith } from './hand-off.ts';
 import { MergeTurn } from './merge-turn.ts';
 
@@ -60,8 +62,11 @@ async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   const beforePush = await listen(run);
   if ('over' in beforePush) return beforePush.over;
   if (!state.approved) return GO_ON;
+  const beforeOurs = await takeInBotCommits(run);
+  if (beforeOurs) return beforeOurs;
   const pushed = await push(run, commit);
   if (!pushed.ok) return stop(run, pushed.reason);
+  if (pushed.head !== commit) return 'look_again';
   const pull = await savePull(run, round, measured.ok ? undefined : measured.reason);
   await answerRemarks(run, pull);
   if (!measured.ok) return stop(run, `${measured.reason}\n${pull.url}`);
@@ -77,11 +82,15 @@ async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   const early = [...unapproved(beforePush), ...(pull.draft ? [IS_DRAFT] : [])];
   if (early.length > 0) return stop(run, [...early, pull.url].join('\n'));
 
-  const checks = await awaitChecks(run, { base, commit });
+  const checks = await awaitChecks(run, { base, commit }, await previousHeadOf(run, commit));
+  const duringChecks = await takeInBotCommits(run);
+  if (duringChecks) return duringChecks;
   if (checks.state === 'green' && mayMerge(run)) {
     const taken = await turn.take();
     if (!taken.ok) return stop(run, `${taken.reason}\n${pull.url}`);
     if (taken.hasWaited) return 'look_again';
+    const breakage = await breakageOfBase(run);
+    if (breakage) return stop(run, `${breakage}\n${pull.url}`);
   }
   const lastWord = await listen(run);
   if ('over' in lastWord) return lastWord.over;
@@ -98,9 +107,21 @@ async function tryToMerge(run: Run, turn: MergeTurn): Promise<Attempt> {
   if ((await workspace.origin.upstream.head(repository.baseBranch)) !== base) return 'look_again';
   const merge = await forge.merge(pull, commit, await mergeMessage(run, pull));
   if (merge.state === 'behind') return 'look_again';
-  if (merge.state === 'blocked') return stop(run, `${merge.reason}\n${pull.url}`);
-  await run.record({ type: 'merged', commit: merge.commit });
+  if (merge.state === 'blocked') return (await takeInBotCommits(run)) ?? stop(run, `${merge.reason}\n${pull.url}`);
+  if (watches(run)) noteMerge(run, { before: base, commit: merge.commit, isSettled: false });
+  await run.record({ type: 'merged', commit: merge.commit, isOurs: watches(run) });
   return GO_ON;
+}
+
+/** What the branch was at before this commit. Of one that another machine pushed, only its parent is known. */
+async function previousHeadOf({ journal, workspace }: Run, commit: string): Promise<string | undefined> {
+  const heads = journal.events.flatMap((event) =>
+    event.type === 'pushed' ? (event.head ?? event.commit) : event.type === 'adopted' ? event.head : [],
+  );
+  const previous = heads.findLast((head) => head !== commit);
+  if (previous && (await workspace.store.has(previous))) return previous;
+  const isFirstPush = !previous && journal.events.some(({ type }) => type === 'pushed');
+  return isFirstPush ? undefined : `${commit}^`;
 }
 
 /** The settings by which a person must merge this change, or approve it. */

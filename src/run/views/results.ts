@@ -3,7 +3,7 @@
 import path from 'node:path';
 import { round as roundTo, sumBy } from 'es-toolkit';
 import { lockFile } from '../../journal/layout.ts';
-import { total } from '../../journal/spending.ts';
+import { formatCost, total } from '../../journal/spending.ts';
 import { gatesIn } from '../../judge/result.ts';
 import { formatScore } from '../../judge/score.ts';
 import { DIMENSIONS } from '../../judge/verdict.ts';
@@ -61,11 +61,15 @@ function rowsOf(events: Recorded[]): Row[] {
     if (event.type === 'decided') return [{ ...common, ...roundCells(state, judging[event.round] ?? 0) }];
     if (event.type !== 'ended' || event.outcome === 'refused') return [];
     const started = events.findLast((earlier) => earlier.type === 'opened' && earlier.at <= event.at) ?? event;
-    const { tokens, usd } = total(state.spending);
+    const spent = total(state.spending);
     const score = state.approved ? formatScore(state.rounds.at(-1)?.decision?.score) : '';
     const seconds = roundTo((Date.parse(event.at) - Date.parse(started.at)) / 1000, 1);
-    const { outcome, note } = event;
-    return [{ ...common, score, outcome, commit: state.mergeCommit, seconds, tokens, cost_usd: usd, note }];
+    const { tokens, usd } = spent;
+    const isRough = spent.isEstimate || spent.isPartial;
+    const note = isRough ? `${event.note}\nCost: ${formatCost(spent)}` : event.note;
+    return [
+      { ...common, score, outcome: event.outcome, commit: state.mergeCommit, seconds, tokens, cost_usd: usd, note },
+    ];
   });
 }
 

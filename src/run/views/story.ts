@@ -25,6 +25,20 @@ export function narrate(event: RunEvent): string {
       return `The issue is open again after ${event.url} merged`;
     case 'heard':
       return describeHearing(event);
+    case 'relapsed':
+      return firstLine(event.feedback.text);
+    case 'claimed':
+      return `Review bots make ${count(event.claims.length, 'claim')}${event.asksAgain ? ', which the reviewer is to check' : ''}`;
+    case 'reran':
+      return event.refusal
+        ? `${oneLine(event.checks)} failed, and cannot be run again. ${event.refusal}`
+        : `${oneLine(event.checks)} failed, and is run again`;
+    case 'watched':
+      return event.text || 'No check is expected on the merge commit';
+    case 'revert_saved':
+      return `Pull request that reverts the merge: ${event.url}`;
+    case 'reverted':
+      return `Reverted by ${short(event.commit)}`;
     case 'answered':
       return `Answered ${count(event.ids.length, 'remark')}`;
     case 'implemented':
@@ -56,7 +70,7 @@ export function narrate(event: RunEvent): string {
     case 'cleared':
       return `The work so far, ${short(event.commit)}, passes the guards`;
     case 'pushed':
-      return `Pushed ${short(event.commit)}`;
+      return `Pushed ${short(event.head ?? event.commit)}`;
     case 'pull_saved':
       if (event.number === 0) return `The change is on ${event.url}`;
       return `${event.draft ? 'Draft pull request' : 'Pull request'}: ${event.url}`;

@@ -1,7 +1,9 @@
 // A maintainer's comment or review resumes a run that waits for them.
+
 import { expect, test } from 'vitest';
 import { workflowText } from '../../../src/commands/action/workflow.ts';
-import { approve, fix } from '../../support/calc.ts';
+import { approve, fix, fixNumber, object } from '../../support/calc.ts';
+import { BREAKS_TRUNK, withDeployment } from '../../support/ci.ts';
 import { createWorld } from '../../support/world.ts';
 import { comment, job, label, review } from './runner.ts';
 
@@ -107,4 +109,33 @@ test('a run that a person dismissed asks for nobody', async () => {
   expect([outcome, world.github.issues[0].labels]).toEqual(['dismissed', []]);
   expect(outputs).toContain('outcome=dismissed');
   expect(statusIn(world).body).toContain('Nothing is left to do');
+});
+
+test.each([
+  ['rounds', { maxRounds: 1 }, /1 round did not get/],
+  ['spending', { budget: { usd: 1 } }, /budget of \$1.00 is spent/],
+])(
+  'a comment goes on within the %s that earlier jobs left, and only the label grants more',
+  async (_, config, reason) => {
+    const world = await createWorld({ github: {}, config });
+    const steps = { implementer: [fixNumber(1, { usd: 0.5 })], reviewer: [{ ...object(), usd: 0.5 }] };
+    await job(world, label(world), steps);
+    const mends = { implementer: [fixNumber(2)], reviewer: [approve()] };
+    for (const words of ['That was expensive.', 'Really.'])
+      expect((await job(world, comment(world, words), mends)).outcome).toBe('needs_human');
+    expect(world.calls).toHaveLength(2);
+    expect(statusIn(world).body.replaceAll('\\', '')).toMatch(reason);
+    expect(statusIn(world).body).toMatch(/Used so far: 1 round, .{0,2}1.00.*Only adding the label/);
+    expect((await job(world, label(world), mends)).outcome).toBe('merged');
+  },
+);
+
+test('the comment tells of a base that turned red, and the next job on a new machine starts from the failure', async () => {
+  const world = await withDeployment(undefined, { config: { afterMerge: 'revert' } });
+  expect((await job(world, label(world), BREAKS_TRUNK)).outcome).toBe('needs_human');
+  expect(statusIn(world).body).toMatch(/turned the check ci red[\s\S]*is reverted[\s\S]*To have the failure mended/);
+  const mends = { implementer: [{ write: { 'DEPLOY.md': 'sound\n' } }], reviewer: [approve()] };
+  expect((await job(world, label(world), mends)).outcome).toBe('merged');
+  expect(world.prompts('implementer')[1]).toContain('deployment failed');
+  expect(world.upstream('show', 'trunk:calc.js')).toContain('half');
 });

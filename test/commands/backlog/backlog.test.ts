@@ -7,6 +7,7 @@ import { orderBacklog } from '../../../src/commands/backlog/order.ts';
 import { workThrough } from '../../../src/commands/backlog/schedule.ts';
 import { readSource } from '../../../src/commands/backlog/source.ts';
 import { approve, check, fix, SUM } from '../../support/calc.ts';
+import { BREAKS_TRUNK, withDeployment } from '../../support/ci.ts';
 import { createWorld } from '../../support/world.ts';
 
 const instant = { implementer: [fix()], reviewer: [approve()] };
@@ -143,4 +144,28 @@ test('Ctrl-C ends the runs under way and starts no more', async () => {
 test('with neither local issues nor a remote, it says where issues go', async () => {
   const { exitCode, stderr } = await (await withIssues({})).cli('backlog');
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('.autoresearch/issues') });
+});
+
+test("GitHub's blocked-by links and sub-issues order the backlog, past the last page that needs no cursor", async () => {
+  const world = await createWorld({ github: { pageSize: 2, deepestPage: 1 } });
+  const { github } = world;
+  github.issues[0].blockedBy = [22];
+  github.addIssue({ number: 22, subIssues: [24] });
+  github.addIssue({ number: 23, body: 'Blocked by #21' });
+  github.addIssue({ number: 24 });
+  const { order, skipped } = await orderBacklog(await readSource(world.project(), new AbortController().signal));
+  expect(order.map(({ id, dependsOn }) => [id, ...dependsOn])).toEqual([['24'], ['21', '24'], ['23', '21']]);
+  expect(skipped).toMatchObject([{ id: '22', reason: 'It has sub-issues. Still open: #24.' }]);
+});
+
+test('work goes on while a merge is watched, and nothing merges onto the base that it broke', async () => {
+  const world = await withDeployment(() => (world.prompts('reviewer').length < 2 ? null : 'failure'));
+  world.github.issues[0].body += '\n# Task 21';
+  world.github.addIssue({ number: 30, body: '# Task 30' });
+  const results = await backlog(world, (n) => (n === 21 ? BREAKS_TRUNK.implementer[0] : ownModule(n)), 1);
+  expect(results.map(({ note }) => note)).toEqual([
+    expect.stringContaining('turned the check ci red'),
+    expect.stringContaining('Nothing more merges until it is green'),
+  ]);
+  expect(world.upstream('rev-parse', 'trunk^')).toBe(world.base);
 });

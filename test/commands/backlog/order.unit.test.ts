@@ -14,6 +14,8 @@ function plan(issues, { pulls = [], label = undefined, runs = {} } = {}) {
     kind: 'github',
     fileOf: () => undefined,
     issues: all,
+    unwatched: [],
+    linksOf: async () => ({ blockers: [], subIssues: [] }),
     splits: hostedSplits(all),
     issue: async (id) => all[id - 1],
     pulls: pulls.map((pull) => ({ number: 50, branch: 'theirs', title: '', body: '', ...pull })),

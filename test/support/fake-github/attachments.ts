@@ -1,4 +1,4 @@
-import { failure, notFound } from './replies.ts';
+import { notFound } from './replies.ts';
 
 const SIGNATURE = 'signed';
 const file = (body) => ({ status: 200, headers: { 'content-type': 'application/octet-stream' }, body });
@@ -11,13 +11,8 @@ export function serveAttachment(github, { path, query, login }) {
   return Buffer.isBuffer(content) ? file(content) : content;
 }
 
-export const attachmentRoutes = {
-  'markdown/render': (github, { body: { text, mode, context } }) => {
-    if (mode !== 'gfm' || context !== github.repository) return failure(422, 'Validation Failed');
-    const html = text.replace(
-      /!\[\]\((.*?)\)/,
-      (_, url) => `<img src="${url}${url.includes('/assets/') ? `?jwt=${SIGNATURE}` : ''}">`,
-    );
-    return { status: 200, headers: { 'content-type': 'text/html;charset=utf-8' }, body: Buffer.from(html) };
-  },
-};
+/** For the media type that asks for it. */
+export function asHtml({ headers }, text) {
+  if (!/\.(?:full|html)\b/.test(headers.accept)) return undefined;
+  return (text ?? '').replace(/!\[\]\((.*?)\)/g, (_, url) => `<img src="${url}?jwt=${SIGNATURE}">`);
+}

@@ -5,15 +5,17 @@ const records = new WeakMap();
 
 /** How often each commit was polled, and each run that was listed, by id. */
 function recordOf(github) {
-  if (!records.has(github)) records.set(github, { polls: {}, ids: [], runs: {} });
+  if (!records.has(github)) records.set(github, { polls: {}, ids: [], runs: {}, attempts: {} });
   return records.get(github);
 }
 
 /** As the latest poll saw them, or with `ahead` as the next one will. */
 function checksOn(github, commit, ahead = 0) {
   const poll = Math.max(0, (recordOf(github).polls[commit] ?? -1) + ahead);
-  return { runs: [], statuses: [], held: [], workflows: [], ...github.checks(commit, poll) };
+  return { runs: [], statuses: [], held: [], workflows: [], ...github.checks(commit, poll, attemptOn(github, commit)) };
 }
+
+const attemptOn = (github, commit) => recordOf(github).attempts[commit] ?? 1;
 
 function idOf(github, key) {
   const { ids } = recordOf(github);
@@ -74,12 +76,19 @@ export const checkRoutes = {
     const all = [...workflows, ...held.map((name) => ({ name, status: 'completed', conclusion: 'action_required' }))];
     const runs = all.map(({ suite, event = 'pull_request', ...run }, index) => ({
       ...run,
-      id: index + 1,
+      id: idOf(github, `${request.query.head_sha} run ${index}`),
+      run_attempt: attemptOn(github, request.query.head_sha),
       event,
       workflow_id: idOf(github, run.name),
       check_suite_id: suite ?? 1000 + index,
     }));
     return page(github, request, runs, (found) => ({ total_count: runs.length, workflow_runs: found }));
+  },
+
+  'actions/re-run-workflow-failed-jobs': (github, { params }) => {
+    const [commit] = recordOf(github).ids[params.run_id - 1].split(' ');
+    recordOf(github).attempts[commit] = attemptOn(github, commit) + 1;
+    return ok({}, 201);
   },
 
   'actions/list-repo-workflows': (github, request) => {

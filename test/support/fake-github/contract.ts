@@ -41,6 +41,8 @@ export function checkRequest({ operation, query, body }) {
   const problems = [];
   for (const [name, value] of Object.entries(query)) {
     const schema = described.query[name];
+    // GitHub's own links carry this cursor, though its description lacks it.
+    if (name === 'after' && operation === 'issues/list-for-repo') continue;
     if (!schema) problems.push(`unknown parameter ${name}`);
     else problems.push(...errorsOf(schema, schema.type === 'integer' ? Number(value) : value));
   }

@@ -6,10 +6,13 @@ const error = (message) => ok({ errors: [{ message }] });
 /** Knows the few queries that autoresearch sends, by the field that each asks for. */
 export function graphql(github, { login, body: { query, variables } }) {
   if (query.includes('viewer')) return ok({ data: { viewer: { login } } });
+  if (query.includes('mergeQueue('))
+    return ok({ data: { repository: { mergeQueue: github.mergeQueue ? { id: 'MQ' } : null } } });
 
   const pull = github.pulls.find(({ number }) => number === variables.number || `PR_${number}` === variables.id);
   if (!pull) return error('Could not resolve to a PullRequest.');
   const about = (pullRequest) => ok({ data: { repository: { pullRequest } } });
+  if (query.includes('isMergeQueueEnabled')) return about({ isMergeQueueEnabled: github.mergeQueue });
   if (query.includes('reviewDecision')) return about({ reviewDecision: reviewDecision(github, pull) });
   if (query.includes('reviewThreads'))
     return about({ reviewThreads: threads(github, pull, Number(variables.cursor ?? 0)) });

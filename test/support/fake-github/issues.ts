@@ -1,4 +1,5 @@
 import { union } from 'es-toolkit';
+import { asHtml } from './attachments.ts';
 import { notFound, ok, page } from './replies.ts';
 
 export const labelsOf = (issue) => (issue.labels ?? []).map((name) => ({ name }));
@@ -17,6 +18,8 @@ function present(github, issue) {
     updated_at: issue.updatedAt ?? issue.createdAt,
     html_url: `${github.url}/${github.repository}/${isPull ? 'pull' : 'issues'}/${issue.number}`,
     pull_request: isPull ? {} : undefined,
+    issue_dependencies_summary: issue.blockedBy && { blocked_by: issue.blockedBy.length },
+    sub_issues_summary: issue.subIssues && { total: issue.subIssues.length },
   };
 }
 
@@ -38,10 +41,25 @@ const onIssue = (handle) => (github, request) => {
   return issue ? handle(github, request, issue) : notFound;
 };
 
+const linked = (key) =>
+  onIssue((github, request, issue) => {
+    const found = github.issues.filter(({ number }) => issue[key].includes(number));
+    return page(
+      github,
+      request,
+      found.map((other) => present(github, other)),
+    );
+  });
+
 export const issueRoutes = {
+  'issues/list-dependencies-blocked-by': linked('blockedBy'),
+  'issues/list-sub-issues': linked('subIssues'),
+
   'issues/list-for-repo': (github, request) => {
-    const { state = 'open' } = request.query;
-    const found = [...github.issues, ...github.pulls].filter((issue) => state === 'all' || issue.state === state);
+    const { state = 'open', since = '' } = request.query;
+    const found = [...github.issues, ...github.pulls].filter(
+      (issue) => (state === 'all' || issue.state === state) && (issue.updatedAt ?? issue.createdAt ?? since) >= since,
+    );
     return page(
       github,
       request,
@@ -51,12 +69,20 @@ export const issueRoutes = {
 
   'issues/create': (github, { login, body }) => ok(present(github, github.addIssue({ ...body, author: login })), 201),
 
-  'issues/get': onIssue((github, _request, issue) => ok(present(github, issue))),
+  'issues/get': onIssue((github, request, issue) =>
+    ok({ ...present(github, issue), body_html: asHtml(request, issue.body) }),
+  ),
 
   'issues/update': onIssue((github, { body }, issue) => ok(present(github, Object.assign(issue, body)))),
 
   'issues/list-comments': onIssue((github, request, { number }) =>
-    page(github, request, github.comments.filter((comment) => comment.issue === number).map(presentComment)),
+    page(
+      github,
+      request,
+      github.comments
+        .filter((comment) => comment.issue === number)
+        .map((comment) => ({ ...presentComment(comment), body_html: asHtml(request, comment.body) })),
+    ),
   ),
 
   'issues/create-comment': onIssue((github, { login, body }, { number }) =>

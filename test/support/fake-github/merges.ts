@@ -56,6 +56,7 @@ export const mergeRoutes = {
     if (pull.state !== 'open' || pull.draft) {
       return ok({ status: 'failed', details: { message: 'Pull request is closed or a draft.' } }, 400);
     }
+    if (github.mergeQueue && request.body?.merge_method) return failure(422, 'The merge queue sets the merge method.');
     const refused = refusal(github, pull, request);
     if (!refused && github.mergeQueue) pull.queued = true;
     else if (!refused) merge(github, pull, request.body);

@@ -1,3 +1,4 @@
+import { asHtml } from './attachments.ts';
 import { requiredChecksPass } from './checks.ts';
 import { contains, mergedTree } from './git.ts';
 import { labelsOf } from './issues.ts';
@@ -106,6 +107,7 @@ export const pullRoutes = {
         user: { login: author },
         state,
         body,
+        body_html: asHtml(request, body),
         commit_id: commit ?? headOf(github, pull),
         submitted_at: createdAt,
       })),
@@ -120,6 +122,7 @@ export const pullRoutes = {
         in_reply_to_id: index > 0 ? commentId(pull, thread, 0) : undefined,
         user: { login: author },
         body,
+        body_html: asHtml(request, body),
         created_at: createdAt,
         pull_request_review_id: review ? pull.reviews.indexOf(review) + 1 : null,
         path: thread.file,

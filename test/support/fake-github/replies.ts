@@ -11,7 +11,10 @@ export const notFound = failure(404, 'Not Found');
 export function page(github, { path, query }, items, wrap = (found) => found) {
   const size = Math.min(Number(query.per_page ?? 30), github.pageSize);
   const number = Number(query.page ?? 1);
-  const next = `<${github.url}${path}?${new URLSearchParams({ ...query, page: number + 1 })}>; rel="next"`;
+  if (number > github.deepestPage && query.after !== `cursor-${number}`)
+    return failure(422, 'Pagination with the page parameter is not supported for large datasets');
+  const cursor = path.endsWith('/issues') && { after: `cursor-${number + 1}` };
+  const next = `<${github.url}${path}?${new URLSearchParams({ ...query, page: number + 1, ...cursor })}>; rel="next"`;
   return {
     ...ok(wrap(items.slice((number - 1) * size, number * size))),
     headers: items.length > number * size ? { link: next } : {},

@@ -60,7 +60,7 @@ export const repositoryRoutes = {
   'repos/get-branch-rules': (github, request) => {
     const rules = [
       ...(github.protection === 'ruleset' && hasRules(github) ? rulesetRules(github) : []),
-      ...(github.mergeQueue ? [{ type: 'merge_queue' }] : []),
+      ...(github.mergeQueue && github.protection === 'ruleset' ? [{ type: 'merge_queue' }] : []),
       ...github.rules,
     ];
     return page(github, request, request.params.branch === github.defaultBranch ? rules : []);

@@ -17,7 +17,7 @@ export function initialState() {
     /** `{ id, slug, publicKey, tokenSeconds? }` installs an App. */
     app: undefined,
 
-    /** See `addIssue`. */
+    /** See `addIssue`. `blockedBy` and `subIssues` are lists of numbers. */
     issues: [],
     /** `{ id, issue, author, body, createdAt, updatedAt }` */
     comments: [],
@@ -35,7 +35,7 @@ export function initialState() {
     requiredReviews: 0,
     /** Whether a branch must be up to date with its base. */
     strict: false,
-    /** Whether the three rules above show as a `ruleset` or as `classic` branch protection. */
+    /** Whether the three rules above, and the merge queue, show as a `ruleset` or as `classic` branch protection. */
     protection: 'ruleset',
     /** More ruleset rules, as GitHub lists them. */
     rules: [],
@@ -51,17 +51,20 @@ export function initialState() {
     webSignOff: false,
 
     /**
-     * The checks on a commit; `poll` counts from 0 how often its check runs were listed before.
+     * The checks on a commit; `poll` counts from 0 how often its check runs were listed before, and
+     * `attempt` from 1 how often its workflows have run.
      * `runs: [{ name, conclusion (null while running), app?, suite?, summary?, annotations?, log? }]`,
      * `statuses: [{ context, state, description? }]`, `held: [name]`,
      * `workflows: [{ name, status, conclusion?, suite?, event?, path?, created_at? }]`
      */
-    checks: (_commit, _poll) => ({}),
+    checks: (_commit, _poll, _attempt) => ({}),
 
     /** Operations that answer 404, and 403. */
     unavailable: [],
     forbidden: [],
     pageSize: 100,
+    /** A later one needs the cursor from the link. */
+    deepestPage: 99,
     /** May give `{ status, headers, body }` or 'drop' in place of handling the request. */
     before: (_request) => undefined,
     /** The same once the request has taken effect. */
