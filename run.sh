@@ -15,7 +15,7 @@ if ! command -v node >/dev/null; then
 fi
 
 if [ ! -e "$root/node_modules/.package-lock.json" ] || [ "$root/package-lock.json" -nt "$root/node_modules/.package-lock.json" ]; then
-  echo "Installing dependencies (about 1 GB: Codex and Claude Code are among them)..." >&2
+  echo "Installing dependencies..." >&2
   (cd "$root" && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error) >&2
 fi
 

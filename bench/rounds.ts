@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { median, range, sumBy } from 'es-toolkit';
-import { scriptOf } from '../src/agents/scripts.ts';
+import { acpxScript } from '../src/agents/launch.ts';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
 import { gatesIn } from '../src/judge/result.ts';
@@ -53,7 +53,7 @@ async function overhead(): Promise<void> {
     testRuns = filesIn(archiveOf(project)).filter((file) => path.basename(file) === 'test.log').length;
     const acpx = [
       'node',
-      scriptOf('acpx', 'dist/cli.js'),
+      acpxScript(),
       '--format',
       'json',
       '--approve-all',

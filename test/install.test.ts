@@ -18,7 +18,7 @@ async function copyOfProject() {
 }
 
 testWith('node20', 'node24')(
-  'installed from npm pack, it runs the demo on Node 20 and an issue on 24',
+  'installed from npm pack, it is under 120 MB, and runs the demo on Node 20 and an issue on 24',
   SLOW,
   async () => {
     const cwd = await copyOfProject();
@@ -28,6 +28,7 @@ testWith('node20', 'node24')(
     await execa('npm', ['install', '--global', '--prefer-offline', '--no-audit', '--prefix', prefix, `./${stdout}`], {
       cwd,
     });
+    expect(Number.parseInt((await execa('du', ['-sm', prefix])).stdout, 10)).toBeLessThan(120);
 
     const world = (await createWorld({ github: { overHttp: true } })).script({
       implementer: [fix()],
@@ -48,6 +49,8 @@ testWith('node20', 'node24')(
     const run = await on('node24', world.root);
     await run`autoresearch 21`;
     expect(world.github.pulls).toMatchObject([{ merged: true }]);
+    const shipped = path.join(prefix, 'lib/node_modules/autoresearch/config/agents');
+    expect(fs.readdirSync(`${shipped}/claude`)).toEqual(['package-lock.json', 'package.json']);
     expect((await run`autoresearch report`).stdout).toContain('report.html');
   },
 );

@@ -1,6 +1,7 @@
 // How one agent is started for one role: its mode, environment and paths.
 
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { attempt, compact, constantCase, range } from 'es-toolkit';
 import { parse, quote } from 'shell-quote';
@@ -19,7 +20,6 @@ import { oneLine } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Login } from './login.ts';
 import { onlyReads, type Profile, profileOf } from './profiles.ts';
-import { scriptOf } from './scripts.ts';
 
 export const START_DEADLINE: number = 120_000;
 /** acpx queues all that we have not read yet in memory, and dies of it under a flood of output. */
@@ -40,7 +40,7 @@ export interface Launch extends Login, Disposable {
 export async function launchOf(workspace: Workspace, checkout: Checkout, agent: string): Promise<Launch> {
   const { project, isSandboxed } = workspace;
   const configured = project.settings.agents[agent];
-  const profile = profileOf(project.settings, agent);
+  const profile = profileOf(project, agent);
   const model = project.env[`AGENT_MODEL_${constantCase(agent)}`] || project.env.AGENT_MODEL || configured?.model;
   const listed = configured?.env ?? [];
   const gateways: Gateway[] = [];
@@ -85,7 +85,7 @@ export function acpxCommand({ checkout }: Launch, agentCommand: string): string[
 
 /** The command line that starts the agent for a turn. */
 export function turnCommand({ workspace, profile }: Launch): string {
-  if (!profile.isBuiltIn) return profile.command;
+  if (!profile.builtIn) return profile.command;
   const { retries, minDelay, maxDelay } = workspace.project.settings.retry;
   const pauses = range(Math.min(retries, MOST_PAUSES)).map((earlier) => Math.min(minDelay * 2 ** earlier, maxDelay));
   return `${quote([process.execPath, bundled('dist/relay.js'), JSON.stringify(pauses)])} ${profile.command}`;
@@ -112,6 +112,6 @@ export async function selfTest(launch: Launch, args: string): Promise<OkOrReason
   return code === 0 ? { ok: true } : { ok: false, reason: oneLine(output) || `exit ${code ?? 'by signal'}` };
 }
 
-function acpxScript(): string {
-  return scriptOf('acpx', 'dist/cli.js');
+export function acpxScript(): string {
+  return createRequire(import.meta.url).resolve('acpx/dist/cli.js');
 }

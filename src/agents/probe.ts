@@ -11,15 +11,17 @@ import type { Workspace } from '../workspace/workspace.ts';
 import { withCause } from './acpx.ts';
 import type { AgentAnswer, Failure } from './agent.ts';
 import { Conversation } from './conversation.ts';
+import { type DownloadWatcher, download } from './download.ts';
 import { acpxCommand, type Launch, launchOf, START_DEADLINE, selfTest } from './launch.ts';
 import { agentNames, profileOf } from './profiles.ts';
-import { stopIfStuck } from './turn.ts';
+import { stopIfStuck, type TurnContext, watcherIn } from './turn.ts';
 
 /** For `doctor`. Says what is known to work, or throws a Fault. */
-export async function probeAgent(workspace: Workspace, agent: string): Promise<string> {
-  const { command, loginRemedy, isBuiltIn } = profileOf(workspace.project.settings, agent);
+export async function probeAgent(workspace: Workspace, agent: string, watcher: DownloadWatcher): Promise<string> {
+  const { command, loginRemedy, builtIn } = profileOf(workspace.project, agent);
+  if (builtIn) await download(workspace.project.env, builtIn, watcher);
   const failure = await tryOut(workspace, agent, { isThorough: true });
-  if (!failure) return isBuiltIn ? 'Starts and has a login.' : 'Starts and opens a session.';
+  if (!failure) return builtIn ? 'Starts and has a login.' : 'Starts and opens a session.';
   if (failure.kind === 'login') throw new Fault('It is not logged in.', loginRemedy);
   throw new Fault(`It does not start: ${failure.detail}`, `Run \`${command}\` yourself, and fix what it reports.`);
 }
@@ -28,13 +30,15 @@ export async function probeAgent(workspace: Workspace, agent: string): Promise<s
  * Before `first` is paid for a turn, throws if another agent could not take the one after it. What may pass by itself,
  * such as a slow start, is left to that turn. Of an agent with a command of its own, only the program is looked for.
  */
-export async function requireOthers(workspace: Workspace, first: string): Promise<void> {
-  const { settings } = workspace.project;
-  for (const agent of without(agentNames(settings), first)) {
-    const { isBuiltIn, command } = profileOf(settings, agent);
-    if (!isBuiltIn) requireProgram(workspace, agent, command);
-    const failure = isBuiltIn && (await tryOut(workspace, agent, { isThorough: false }));
-    if (failure) stopIfStuck(settings, agent, failure);
+export async function requireOthers(context: TurnContext, first: string): Promise<void> {
+  const { workspace } = context;
+  const { project } = workspace;
+  for (const agent of without(agentNames(project.settings), first)) {
+    const { builtIn, command } = profileOf(project, agent);
+    if (builtIn) await download(project.env, builtIn, watcherIn(context));
+    else requireProgram(workspace, agent, command);
+    const failure = builtIn && (await tryOut(workspace, agent, { isThorough: false }));
+    if (failure) stopIfStuck(project, agent, failure);
   }
 }
 

@@ -2,22 +2,23 @@
 import { createAgentRegistry } from 'acpx/agent-registry';
 import { constantCase, uniq } from 'es-toolkit';
 import { quote } from 'shell-quote';
+import type { Project } from '../config/project.ts';
 import type { Settings } from '../config/schema.ts';
 import type { Role } from '../journal/spending.ts';
 import { Refusal } from '../support/errors.ts';
-import { CLAUDE_ADAPTER, claudeLogin } from './claude/login.ts';
-import { CODEX_ADAPTER, codexLogin } from './codex/login.ts';
+import { claudeLogin } from './claude/login.ts';
+import { codexLogin } from './codex/login.ts';
+import { adapterOf, type OwnAgent } from './download.ts';
 import type { Login, LoginRequest } from './login.ts';
 import { otherLogin } from './other-login.ts';
-import { scriptOf } from './scripts.ts';
 
 const ROLES: Role[] = ['implementer', 'reviewer'];
 
 export interface Profile {
   /** The command line that starts it as an ACP agent. */
   command: string;
-  /** Codex or Claude Code, as installed with us. We know how it reports its login and its failures. */
-  isBuiltIn?: boolean;
+  /** Codex or Claude Code, as we download it. We know how it reports its login and its failures. */
+  builtIn?: OwnAgent;
   /** The agent's own modes: in our sandbox, and for each role without it. The default modes of Codex and Claude both write without asking. */
   modes?: { sandboxed: string; unsandboxed: string; reviewing: string };
   /** An agent that confines its own commands: the arguments that try this out, and the mode that does without. */
@@ -31,10 +32,9 @@ export interface Profile {
   loginRemedy: string;
 }
 
-const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[] = [
+const BUILT_IN: (Omit<Profile, 'command'> & { builtIn: OwnAgent })[] = [
   {
-    name: 'codex',
-    adapter: CODEX_ADAPTER,
+    builtIn: 'codex',
     modes: { sandboxed: 'agent-full-access', unsandboxed: 'workspace-write', reviewing: 'read-only' },
     ownSandbox: { test: 'cli sandbox -- true', offMode: 'agent-full-access' },
     variables: ['OPENAI_*', 'CODEX_*'],
@@ -42,8 +42,7 @@ const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[]
     loginRemedy: 'Log in with `codex login`, or set OPENAI_API_KEY.',
   },
   {
-    name: 'claude',
-    adapter: CLAUDE_ADAPTER,
+    builtIn: 'claude',
     modes: { sandboxed: 'default', unsandboxed: 'default', reviewing: 'default' },
     loginTest: '--cli auth status',
     variables: ['ANTHROPIC_*', 'CLAUDE_*'],
@@ -53,19 +52,14 @@ const BUILT_IN: (Omit<Profile, 'command'> & { name: string; adapter: string })[]
 ];
 
 /** Throws a Refusal for an agent that cannot be started. */
-export function profileOf(settings: Settings, agent: string): Profile {
+export function profileOf({ settings, env }: Project, agent: string): Profile {
   const command = settings.agents[agent]?.command;
-  const builtIn = BUILT_IN.find(({ name }) => name === agent);
-  if (builtIn && !command)
-    return {
-      ...builtIn,
-      isBuiltIn: true,
-      command: quote([process.execPath, scriptOf(builtIn.adapter, 'dist/index.js')]),
-    };
+  const own = BUILT_IN.find(({ builtIn }) => builtIn === agent);
+  if (own && !command) return { ...own, command: quote([process.execPath, adapterOf(env, own.builtIn)]) };
   return {
     command: command ?? installedCommand(agent),
     modelByFlag: true,
-    variables: builtIn?.variables ?? [`${constantCase(agent)}_*`],
+    variables: own?.variables ?? [`${constantCase(agent)}_*`],
     login: otherLogin,
     loginRemedy: `Log in with that agent, and list any variable that it needs under agents.${agent}.env.`,
   };
@@ -102,8 +96,8 @@ export function agentNames(settings: Settings): string[] {
 }
 
 /** Throws a Refusal for an agent that cannot be started. */
-export function requireAgents(settings: Settings): void {
-  for (const name of agentNames(settings)) profileOf(settings, name);
+export function requireAgents(project: Project): void {
+  for (const name of agentNames(project.settings)) profileOf(project, name);
 }
 
 /** Only what is installed: acpx itself would fetch some agents with npx, in a checkout whose .npmrc says from where. */

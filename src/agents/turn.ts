@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
-import type { Settings } from '../config/schema.ts';
+import type { Project } from '../config/project.ts';
 import type { TurnEvent } from '../journal/events.ts';
 import { saveRecord } from '../journal/layout.ts';
 import type { Role, Spent } from '../journal/spending.ts';
@@ -14,6 +14,7 @@ import { listSome } from '../support/text.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { AgentRequest, Ask, Failure } from './agent.ts';
 import type { Budget } from './budget.ts';
+import { type DownloadWatcher, download } from './download.ts';
 import { unseenNotice } from './images.ts';
 import { costOf } from './prices.ts';
 import { profileOf } from './profiles.ts';
@@ -85,7 +86,7 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
       offered = withoutImages(turn);
       continue;
     }
-    stopIfStuck(project.settings, agent, result.failure);
+    stopIfStuck(project, agent, result.failure);
     if (kind === 'unusable') complaint = detail;
     if (++failedTurns === FAILED_TURNS_IN_A_ROW) {
       const cause = `${agent} failed ${failedTurns} turns in a row. The last time, ${detail}`;
@@ -95,13 +96,17 @@ export async function takeTurn<Value>(context: TurnContext, turn: Turn<Value>): 
 }
 
 /** Throws for a failure that only a person can mend. */
-export function stopIfStuck(settings: Settings, agent: string, { kind, detail }: Failure): void {
-  if (kind === 'login') throw stop(`${agent} is not logged in: ${detail}`, profileOf(settings, agent).loginRemedy);
+export function stopIfStuck(project: Project, agent: string, { kind, detail }: Failure): void {
+  if (kind === 'login') throw stop(`${agent} is not logged in: ${detail}`, profileOf(project, agent).loginRemedy);
   if (kind === 'quota') throw stop(`${agent} is out of quota: ${detail}`, QUOTA_REMEDY);
   if (kind === 'overflow')
     throw stop(`The prompt does not fit the context of ${agent}'s model: ${detail}`, OVERFLOW_REMEDY);
   if (kind === 'environment')
     throw stop(`${agent}'s sandbox cannot start: ${detail}`, '`autoresearch doctor` shows the fix.');
+}
+
+export function watcherIn({ workspace, record, onActivity }: TurnContext): DownloadWatcher {
+  return { signal: workspace.signal, onWait: (what) => record({ type: 'waiting', what }), onActivity };
 }
 
 function aboutSandbox({ isSandboxed, project, refusedHosts }: Workspace): string {
@@ -144,6 +149,8 @@ async function attempt<Value>(context: TurnContext, turn: Turn<Value>, complaint
   const allowance = budget.allowsMore();
   if (!allowance.ok) return { overBudget: allowance.reason };
 
+  const { builtIn } = profileOf(workspace.project, agent);
+  if (builtIn) await download(workspace.project.env, builtIn, watcherIn(context));
   for (const text of budget.blindSpots()) await record({ type: 'noted', text });
   await record({ type: 'turn_started', round, role, agent });
   await turn.prepare(agent);

@@ -22,7 +22,7 @@ export interface CampaignResult extends CampaignEnding {
 /** Experiments until a limit is reached. Whatever ends it, running it again carries on from the journal. */
 export async function runCampaign(options: CampaignOptions): Promise<CampaignResult> {
   const { project, flags, restart } = options;
-  requireAgents(project.settings);
+  requireAgents(project);
   using journal = lockCampaign(project.logsDir, chooseName(project, flags), options.onEvent);
   using stoppable = watchForStop(journal, options.signal);
   const { signal } = stoppable;

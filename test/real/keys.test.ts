@@ -1,10 +1,9 @@
 // What the real agents' commands can get at: no key or login, and none of the account's connectors.
+
 import fs from 'node:fs';
 import { quote } from 'shell-quote';
 import { describe, expect } from 'vitest';
-import { CLAUDE_ADAPTER } from '../../src/agents/claude/login.ts';
-import { CODEX_ADAPTER } from '../../src/agents/codex/login.ts';
-import { scriptOf } from '../../src/agents/scripts.ts';
+import { adapterOf } from '../../src/agents/download.ts';
 import { approve, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld, impersonate, KEYS, subscriptions, TOKENS, writing } from '../support/real.ts';
@@ -80,9 +79,9 @@ test("control: without the sandbox, Claude's commands find its key and its subsc
 });
 
 describe.each([
-  ['codex', CODEX_ADAPTER, /apps|\/mcp|connectors/],
-  ['claude', CLAUDE_ADAPTER, /mcp_servers/],
-])("%s and the account's connectors", (agent, adapter, CONNECTORS) => {
+  ['codex', /apps|\/mcp|connectors/],
+  ['claude', /mcp_servers/],
+])("%s and the account's connectors", (agent, CONNECTORS) => {
   async function requestsForConnectors(config) {
     const world = await loggedIn('a subscription', config);
     // The scripted model cannot read what Codex compresses.
@@ -98,7 +97,7 @@ describe.each([
     });
 
   testWith('openssl')('control: are asked for when it is started as it comes', async () => {
-    const command = quote([process.execPath, scriptOf(adapter, 'dist/index.js')]);
+    const command = quote([process.execPath, adapterOf(process.env, agent)]);
     expect(await requestsForConnectors({ sandbox: 'off', agents: { [agent]: { command } } })).not.toEqual([]);
   });
 });

@@ -1,10 +1,11 @@
 // OpenAI's servers decide by a request's headers which models it may use, so ours must be those of Codex itself.
+
 import fs from 'node:fs';
 import { mapValues, omit } from 'es-toolkit';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { CODEX_ADAPTER } from '../../src/agents/codex/login.ts';
-import { scriptOf } from '../../src/agents/scripts.ts';
+import { adapterOf } from '../../src/agents/download.ts';
+import { acpxScript } from '../../src/agents/launch.ts';
 import { codexConfig, createRealWorld, KEYS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
@@ -32,9 +33,9 @@ test("with a key, Codex's requests are those that it sends after `codex login`, 
     '.codex/auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: KEYS.OPENAI_API_KEY }),
   });
   Object.assign(world.model, { requests: [], upgrades: [] });
-  const agent = `node ${scriptOf(CODEX_ADAPTER, 'dist/index.js')}`;
+  const agent = `node ${adapterOf(world.env, 'codex')}`;
   const exec = ['--approve-all', '--agent', agent, 'exec', '--config-option', 'mode=workspace-write', 'Go on.'];
-  await execa('node', [scriptOf('acpx', 'dist/cli.js'), ...exec], {
+  await execa('node', [acpxScript(), ...exec], {
     cwd: dir,
     env: world.env,
     extendEnv: false,

@@ -93,7 +93,7 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
     ...env,
   });
   writeFiles(world.env.HOME, { '.codex/config.toml': codexConfig(), ...home });
-  return Object.assign(world, {
+  return Object.assign(world.withAgentsInCache(), {
     model,
     turn: (...what) => turn(world, ...what),
     /** A run with the real agents, less the trying out of them that comes first. */

@@ -15,6 +15,7 @@ import { parse } from 'csv-parse/sync';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { expect } from 'vitest';
+import { cacheOfAgents } from '../../src/agents/download.ts';
 import { openProject } from '../../src/config/project.ts';
 import { runIssue } from '../../src/run/loop.ts';
 import { parseTarget } from '../../src/run/target.ts';
@@ -79,6 +80,14 @@ class World {
     this.scratch = path.join(dir, 'scratch');
     this.env = { PATH: process.env.PATH, HOME: path.join(dir, 'home'), LANG: 'C.UTF-8' };
     for (const folder of [this.root, this.scratch, this.env.HOME]) fs.mkdirSync(folder);
+  }
+
+  /** Spares the download of Codex and Claude Code. */
+  withAgentsInCache() {
+    const own = cacheOfAgents(this.env);
+    fs.mkdirSync(path.dirname(own), { recursive: true });
+    fs.symlinkSync(cacheOfAgents(process.env), own);
+    return this;
   }
 
   /** Replaces these top-level settings in the working copy of the config file. */

@@ -11,6 +11,7 @@ import { mergeAccess } from '../../sandbox/sandbox.ts';
 import { Refusal } from '../../support/errors.ts';
 import { rememberSecretsIn } from '../../support/mask.ts';
 import { bundled } from '../../support/package.ts';
+import { adapterOf } from '../download.ts';
 import {
   askForKey,
   type Login,
@@ -19,11 +20,8 @@ import {
   rememberSecretsInFile,
   withoutKeys,
 } from '../login.ts';
-import { scriptOf } from '../scripts.ts';
 import { cloudsIn, throughGateway } from './providers.ts';
 import { handOverSubscription } from './subscription.ts';
-
-export const CLAUDE_ADAPTER = '@agentclientprotocol/claude-agent-acp';
 
 /** Half a minute of them, as Codex has. By default it tries for three minutes, even with a key that is refused. */
 const OWN_RETRIES = '6';
@@ -59,7 +57,7 @@ export async function claudeLogin(request: LoginRequest): Promise<Login> {
   const given = allowedEnvironment({ ...project, env: all }, names);
   const hasKey = given.ANTHROPIC_API_KEY || given.ANTHROPIC_AUTH_TOKEN;
   const key = settings.apiKeyHelper && !hasKey && (await askHelper(settings.apiKeyHelper, all, settingsFile));
-  const program = given.CLAUDE_CODE_EXECUTABLE || (await ownClaude());
+  const program = given.CLAUDE_CODE_EXECUTABLE || (await ownClaude(project.env));
   const env: NodeJS.ProcessEnv = {
     ...given,
     // Claude Code sends a helper's key in both headers.
@@ -96,9 +94,9 @@ export async function claudeLogin(request: LoginRequest): Promise<Login> {
   };
 }
 
-/** The one that is installed with us. Its adapter knows which build fits this machine. */
-async function ownClaude(): Promise<string> {
-  const { claudeCliPath } = await import(pathToFileURL(scriptOf(CLAUDE_ADAPTER, 'dist/claude-cli.js')).href);
+/** The one that we download. Its adapter knows which build fits this machine. */
+async function ownClaude(env: NodeJS.ProcessEnv): Promise<string> {
+  const { claudeCliPath } = await import(pathToFileURL(adapterOf(env, 'claude', 'claude-cli.js')).href);
   return claudeCliPath();
 }
 

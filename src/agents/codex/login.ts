@@ -16,12 +16,10 @@ import { deadlineIn } from '../../support/clock.ts';
 import { rememberCredential } from '../../support/mask.ts';
 import { bundled } from '../../support/package.ts';
 import { entriesIn } from '../../support/paths.ts';
+import { adapterOf } from '../download.ts';
 import { type Login, type LoginRequest, withoutKeys } from '../login.ts';
-import { scriptOf } from '../scripts.ts';
 import { type CodexHome, readCodexHome } from './config.ts';
 import { redirect } from './providers.ts';
-
-export const CODEX_ADAPTER = '@agentclientprotocol/codex-acp';
 
 const UNATTENDED = {
   // On Debian and macOS a login shell resets or reorders PATH, and so loses nvm's Node and the project's .venv.
@@ -107,12 +105,12 @@ async function sandboxedLogin(request: LoginRequest, home: CodexHome, keys: stri
 }
 
 async function plainLogin(
-  { model }: LoginRequest,
+  { project, model }: LoginRequest,
   { dir, config, auth }: CodexHome,
   env: NodeJS.ProcessEnv,
 ): Promise<Login> {
   fs.mkdirSync(dir, { recursive: true });
-  const ownCodex = createRequire(scriptOf(CODEX_ADAPTER, 'dist/index.js')).resolve('@openai/codex/bin/codex.js');
+  const ownCodex = createRequire(adapterOf(project.env, 'codex')).resolve('@openai/codex/bin/codex.js');
   const codex = env.CODEX_PATH ? [env.CODEX_PATH] : [process.execPath, ownCodex];
   // A saved login comes before a key. Only Codex can tell whether the keyring has one.
   const hasLogin = async (): Promise<boolean> =>

@@ -1,5 +1,7 @@
+import type { DownloadWatcher } from '../../agents/download.ts';
 import { count } from '../../support/text.ts';
 import { EXIT_CODES, type Flags, interruption } from '../context.ts';
+import { Progress } from '../progress.ts';
 import { print, printJson } from '../terminal.ts';
 import { type Diagnosis, examine } from './examine.ts';
 
@@ -9,7 +11,18 @@ const INDENT = 16;
 export async function doctor(flags: Flags): Promise<number> {
   const signal = interruption();
   const checks: Diagnosis[] = [];
-  await examine(flags, signal, (diagnosis) => {
+  let progress: Progress | undefined;
+  const watcher: DownloadWatcher = {
+    signal,
+    onWait(what) {
+      progress = new Progress({ json: true });
+      progress.line(`Waiting for ${what}`);
+      progress.show('downloading', '');
+    },
+    onActivity: (size) => progress?.toolCall(size),
+  };
+  await examine(flags, watcher, (diagnosis) => {
+    progress?.[Symbol.dispose]();
     if (signal.aborted) return;
     checks.push(diagnosis);
     if (!flags.json) print(describe(diagnosis));

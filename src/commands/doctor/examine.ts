@@ -1,6 +1,7 @@
 // What `doctor` checks: the machine, and then what a run checks as it starts. It goes on past a failure wherever it can.
 
 import path from 'node:path';
+import type { DownloadWatcher } from '../../agents/download.ts';
 import { probeAgent } from '../../agents/probe.ts';
 import { agentNames } from '../../agents/profiles.ts';
 import type { Project } from '../../config/project.ts';
@@ -40,7 +41,8 @@ interface Reached {
   repository: Repository;
 }
 
-export async function examine(flags: Flags, signal: AbortSignal, tell: (found: Diagnosis) => void): Promise<void> {
+export async function examine(flags: Flags, watcher: DownloadWatcher, tell: (found: Diagnosis) => void): Promise<void> {
+  const { signal } = watcher;
   const check: Examination = async (name, attempt) => {
     try {
       const found = await attempt();
@@ -84,7 +86,7 @@ export async function examine(flags: Flags, signal: AbortSignal, tell: (found: D
     for (const [name, run] of Object.entries(ROUTE_CHECKS)) if (route) await check(name, () => run(route));
     if (!confined) return tell({ name: 'the rest', status: 'skipped', detail: 'Agents and gates need the sandbox.' });
     for (const agent of agentNames(project.settings))
-      await check(agent, async () => ({ detail: await probeAgent(workspace, agent) }));
+      await check(agent, async () => ({ detail: await probeAgent(workspace, agent, watcher) }));
     // Where origin is out of reach, the user's own commit stands in for the base.
     await check('gates', () => checkProject(workspace, route?.base ?? git.head, path.join(project.logsDir, NAME)));
   } catch (error) {

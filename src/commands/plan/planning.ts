@@ -47,7 +47,7 @@ export async function makePlan(options: PlanOptions): Promise<PlanResult> {
     return { outcome: 'stored', file, parts: parsePlan(readText(file), file), spending: [] };
   }
 
-  requireAgents(project.settings);
+  requireAgents(project);
   const name = `plan-${target.id}`;
   using _ = lockPlan(project, target);
   const surroundings = await readSurroundings(project);

@@ -51,7 +51,7 @@ export async function verify(argument: string | undefined, flags: VerifyFlags): 
 async function verifyWith(argument: string | undefined, flags: VerifyFlags, signal: AbortSignal): Promise<number> {
   const last = lastOf(argument, flags);
   let project = tolerant(projectFrom(flags));
-  if (flags.review) requireAgents(project.settings);
+  if (flags.review) requireAgents(project);
   const number = pullNumberIn(argument);
   const hosted = number || flags.comment ? await findHosted(project, argument, signal) : undefined;
   const pull = number && !flags.trust ? hosted?.pull : undefined;

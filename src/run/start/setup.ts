@@ -19,7 +19,7 @@ import { chooseBranch, presumedBase, settleBase } from './route.ts';
 
 export async function setUp(options: RunOptions, journal: RunJournal): Promise<Run> {
   const { project, target, restart } = options;
-  requireAgents(project.settings);
+  requireAgents(project);
   const surroundings = await readSurroundings(project);
   const { user } = surroundings;
   const forge = await chooseForge(options, journal, user);
