@@ -2,6 +2,7 @@
 # Installs and builds when needed, then runs autoresearch in the caller's directory.
 set -euo pipefail
 
+only=
 script=${BASH_SOURCE[0]}
 while [ -L "$script" ]; do
   target=$(readlink "$script")
@@ -16,7 +17,9 @@ fi
 
 if [ ! -e "$root/node_modules/.package-lock.json" ] || [ "$root/package-lock.json" -nt "$root/node_modules/.package-lock.json" ]; then
   echo "Installing dependencies..." >&2
-  (cd "$root" && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error) >&2
+  # The tools for tests and checks are a workspace, which only those who have it already get.
+  [ -e "$root/node_modules/autoresearch-tools" ] || only=--workspaces=false
+  (cd "$root" && npm ci $only --include=dev --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error) >&2
 fi
 
 if [ ! -e "$root/dist/main.js" ] || [ -n "$(find "$root/src" "$root/package-lock.json" -newer "$root/dist/main.js" -print -quit)" ]; then

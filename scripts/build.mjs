@@ -1,14 +1,13 @@
 // Bundles src/ into dist/. Commands are split into chunks, so that --help and status load only what they use.
+// What is bundled is among the devDependencies, so an install does not fetch it a second time.
 // Old chunks are left in place: a run that is under way may still load them.
 import { build } from 'esbuild';
 
-const common = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
-
-// AWS's library loads its CommonJS parts with import(), which works only within one file.
-await build({ ...common, entryPoints: ['src/agents/cloud-login-main.ts'], outfile: 'dist/cloud-login.cjs' });
-
 await build({
-  ...common,
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
   entryPoints: {
     main: 'src/commands/main.ts',
     opencode: 'src/commands/opencode/plugin.ts',

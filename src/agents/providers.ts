@@ -1,4 +1,5 @@
 // The APIs that the gateway forwards to, and how each takes its login.
+
 import aws4 from 'aws4';
 import ini from 'ini';
 import * as z from 'zod';
@@ -7,6 +8,7 @@ import { Denial, type Outgoing, type Provider } from '../sandbox/gateway.ts';
 import { rememberCredential } from '../support/mask.ts';
 import { bundled } from '../support/package.ts';
 import { readTextIfAny } from '../support/text.ts';
+import { adapterOf, type OwnAgent } from './download.ts';
 import { askForKey } from './login.ts';
 
 export const ANTHROPIC_ROUTES = /^POST \/v1\/messages(?:\/count_tokens)?$|^GET \/v1\/models(?:\/[^/]+)?$/;
@@ -42,12 +44,12 @@ export function withTokenFrom(command: string[], env: NodeJS.ProcessEnv): Author
 }
 
 export function withGoogleToken(env: NodeJS.ProcessEnv): Authorize {
-  return withTokenFrom(cloudCommand('google'), env);
+  return withTokenFrom(cloudCommand('google', 'claude', env), env);
 }
 
-export function withAwsSignature(service: string, region: string, env: NodeJS.ProcessEnv): Authorize {
+export function withAwsSignature(agent: OwnAgent, service: string, region: string, env: NodeJS.ProcessEnv): Authorize {
   if (env.AWS_BEARER_TOKEN_BEDROCK) return withHeaders({ authorization: bearer(env.AWS_BEARER_TOKEN_BEDROCK) });
-  const printed = printedBy(cloudCommand('aws'), { ...env, AWS_REGION: region, NODE_USE_ENV_PROXY: '1' });
+  const printed = printedBy(cloudCommand('aws', agent, env), { ...env, AWS_REGION: region, NODE_USE_ENV_PROXY: '1' });
   return async ({ method, url, headers, body }: Outgoing) => {
     const credentials = awsSchema.parse(JSON.parse(await printed()));
     for (const secret of [credentials.secretAccessKey, credentials.sessionToken ?? '']) rememberCredential(secret);
@@ -67,8 +69,8 @@ export function awsRegion(env: NodeJS.ProcessEnv): string {
   return env.AWS_REGION || env.AWS_DEFAULT_REGION || profile?.region || 'us-east-1';
 }
 
-function cloudCommand(cloud: 'aws' | 'google'): string[] {
-  return [process.execPath, bundled('dist/cloud-login.cjs'), cloud];
+function cloudCommand(cloud: 'aws' | 'google', agent: OwnAgent, env: NodeJS.ProcessEnv): string[] {
+  return [process.execPath, bundled('config/agents/cloud-login.cjs'), cloud, adapterOf(env, agent)];
 }
 
 function printedBy(command: string[], env: NodeJS.ProcessEnv): () => Promise<string> {

@@ -10,8 +10,6 @@ import { createSample } from './sample.ts';
 import { print } from './terminal.ts';
 
 const OPTIMIZE_SETTINGS = {
-  setup: false,
-  gates: { test: 'node --test' },
   optimize: { direction: 'lower', scope: ['lib'], iterations: 5 },
 };
 

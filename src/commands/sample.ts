@@ -24,6 +24,8 @@ export async function createSample(name: string, more: object = {}): Promise<Pro
     rotation: ['scripted-a', 'scripted-b'],
     agents: { 'scripted-a': { command }, 'scripted-b': { command } },
     logsDir: '..',
+    setup: false,
+    gates: { test: 'node --test' },
     ...more,
   };
   fs.mkdirSync(path.join(root, '.autoresearch'), { recursive: true });

@@ -34,7 +34,7 @@ const CLOUDS: Cloud[] = [
     provider: (env) => ({
       baseUrl: `https://bedrock-runtime.${awsRegion(env)}.amazonaws.com`,
       routes: /^POST \/model\/.+\/(?:invoke|invoke-with-response-stream|count-tokens)$|^GET \/inference-profiles\b/,
-      authorize: withAwsSignature('bedrock', awsRegion(env), env),
+      authorize: withAwsSignature('claude', 'bedrock', awsRegion(env), env),
     }),
     hostFor: ({ host, pathname }) => (pathname.startsWith('/model/') ? host : host.replace('-runtime', '')),
     settings: (env) => ({ AWS_REGION: awsRegion(env) }),

@@ -103,7 +103,7 @@ function redirectBedrock(gateway: Gateway, { provider }: CodexHome, given: NodeJ
   const base_url = gateway.add({
     baseUrl: requireUrl(provider.base_url ?? `https://bedrock-mantle.${region}.api.aws/openai/v1`, "Codex's base URL"),
     routes: OPENAI_ROUTES,
-    authorize: withAwsSignature('bedrock-mantle', region, env),
+    authorize: withAwsSignature('codex', 'bedrock-mantle', region, env),
   });
   return {
     config: { model_providers: { 'amazon-bedrock': { base_url, aws: { region } } } },
