@@ -1,35 +1,26 @@
-// What the demo's agents do in each round: a fix that breaks a test, then one that passes the tests and the review but
-// drops fractions, then the right one.
-const median = (sorted, result) => `export function median(numbers) {
+// What the demo's agents do in each round: a fix that passes the tests and the review but drops fractions, then the right one.
+import fs from 'node:fs';
+
+const median = (sorted) => `export function median(numbers) {
   const sorted = ${sorted};
   const middle = Math.floor(sorted.length / 2);
-  return ${result};
+  return sorted.length % 2 ? sorted[middle] : (sorted[middle - 1] + sorted[middle]) / 2;
 }
 `;
-const MIDDLE = 'sorted.length % 2 ? sorted[middle] : (sorted[middle - 1] + sorted[middle]) / 2';
-const tests = (...lines) => `import assert from 'node:assert/strict';
-import test from 'node:test';
-import { median } from '../lib/median.js';
-
-${lines.join('\n')}
+const OLD_TESTS = fs.readFileSync(new URL('project/test/median.test.js', import.meta.url), 'utf8');
+const NEW_TESTS = `test('numbers sort by value', () => assert.equal(median([2, 10, 33]), 10));
+test('the input is left alone', () => assert.equal(median(Object.freeze([3, 1, 2])), 2));
 `;
-const BY_VALUE = "test('numbers sort by value', () => assert.equal(median([2, 10, 33]), 10));";
-const UNTOUCHED = "test('the input is left alone', () => assert.equal(median(Object.freeze([3, 1, 2])), 2));";
 const TITLE = 'TITLE: Sort a copy by value in median()';
-const TESTS = { 'test/order.test.js': tests(BY_VALUE, UNTOUCHED) };
 const DESCRIPTION = 'median() sorted numbers as text, and in place. It now sorts a copy by value.';
 
 export const implementer = {
   1: {
-    write: { 'lib/median.js': median('numbers.sort((a, b) => a - b)', 'sorted[middle]') },
-    say: `${TITLE}\n\nSorted by value and simplified the return.`,
+    write: { 'lib/median.js': median('Int32Array.from(numbers).sort()'), 'test/median.test.js': OLD_TESTS + NEW_TESTS },
+    say: `${TITLE}\n\n${DESCRIPTION}`,
   },
   2: {
-    write: { 'lib/median.js': median('Int32Array.from(numbers).sort()', MIDDLE), ...TESTS },
-    say: `${TITLE}\n\n${DESCRIPTION}\n\nANSWERS: Restored the even case and added tests.`,
-  },
-  3: {
-    write: { 'lib/median.js': median('numbers.toSorted((a, b) => a - b)', MIDDLE), ...TESTS },
+    write: { 'lib/median.js': median('numbers.toSorted((a, b) => a - b)') },
     say: `${TITLE}\n\n${DESCRIPTION}\n\nANSWERS: Fractions are kept again. What still differs is what the issue asks for.`,
   },
 };
@@ -63,14 +54,14 @@ const finding = (dimension, severity, problem) => ({
 });
 
 export const reviewer = {
-  2: (prompt) =>
+  1: (prompt) =>
     prompt.includes('Doubt difference-1')
       ? verdict(
           'I missed this: one of the differences is not asked for.',
           finding('correctness', 'major', 'median([0.5]) was 0.5, and is now 0.'),
         )
       : verdict('Both faults are fixed and tested.', { comparisons: [COMPARISON] }),
-  3: verdict('Only the order of numbers above 9 differs now.', {
+  2: verdict('Only the order of numbers above 9 differs now.', {
     ...finding('style', 'suggestion', 'A comment could say why the sort needs a function.'),
     accepted: [{ doubt: 'difference-1', reason: 'Numbers now sort by value.', asked: 'is wrong for numbers above 9' }],
   }),

@@ -13,13 +13,13 @@ const inside = (cwd) => ({
   stdin: 'ignore',
 });
 
-test('the demo merges in three rounds, through a link to run.sh, in plain lines', async () => {
+test('the demo merges in two rounds, through a link to run.sh, in plain lines', async () => {
   const dir = scratchDir();
   fs.symlinkSync(path.relative(dir, RUN_SH), path.join(dir, 'link'));
   const { stdout, stderr } = await execa('./link', ['demo'], inside(dir));
 
   expect(stdout).toMatch(
-    /scripted[\s\S]*gate_failed[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
+    /scripted[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
   );
   expect(stdout).not.toContain('\x1b');
   expect(stderr).toBe('');
