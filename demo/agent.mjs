@@ -34,6 +34,8 @@ for await (const line of readline.createInterface(process.stdin)) {
   if (id === undefined || !method) continue;
   try {
     send({ id, result: (await methods[method]?.(params)) ?? {} });
+    // There is one prompt, and acpx is slow to end an agent that stays.
+    if (method === 'session/prompt') process.stdout.write('', () => process.exit());
   } catch ({ message, data }) {
     send({ id, error: { code: -32603, message, data } });
   }

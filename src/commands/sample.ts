@@ -8,7 +8,8 @@ import { UserGit } from '../git/user-git.ts';
 import { createLogsDir } from '../journal/layout.ts';
 import { bundled } from '../support/package.ts';
 
-const SETTING_VARIABLE = /^(?:AUTORESEARCH_(?!SANDBOX$)|AGENT_MODEL|PASSING_SCORE|GIT_)/;
+/** The script fits the default settings, and a sample is nothing to sign. Certificates slow every start of Node. */
+const LEFT_OUT = /^(?:AUTORESEARCH_(?!SANDBOX$)|AGENT_MODEL|PASSING_SCORE|GIT_|NODE_EXTRA_CA_CERTS)/;
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
 export async function createSample(name: string, more: object = {}): Promise<Project> {
@@ -31,8 +32,7 @@ export async function createSample(name: string, more: object = {}): Promise<Pro
   fs.mkdirSync(path.join(root, '.autoresearch'), { recursive: true });
   fs.writeFileSync(path.join(root, '.autoresearch/config.yaml'), `${JSON.stringify(settings, null, 2)}\n`);
 
-  // The script fits the default settings, and a sample is nothing to sign.
-  const env = omitBy(process.env, (_, name) => SETTING_VARIABLE.test(String(name)));
+  const env = omitBy(process.env, (_, name) => LEFT_OUT.test(String(name)));
   fs.mkdirSync(path.join(root, '.git'));
   const project = openProject(root, { ...env, GIT_CONFIG_GLOBAL: '/dev/null' });
   await new Git(root, project.env).text(['init', '--quiet', '--initial-branch=main']);
