@@ -2,13 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from 'es-toolkit';
 import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
-import { campaignDir, journalFile, saveRecord } from '../journal/layout.ts';
+import { campaignDir, journalFile } from '../journal/layout.ts';
 import { readJournal } from '../journal/lines.ts';
 import { Refusal } from '../support/errors.ts';
 import { type CampaignEvent, campaignEventSchema } from './events.ts';
 import { migrate } from './migration.ts';
 import { applyToCampaign, type CampaignState, foldCampaign } from './state.ts';
-import { renderExperiments } from './views/results.ts';
+import { syncExperiments } from './views/results.ts';
 
 export type CampaignJournal = Journal<CampaignEvent, CampaignState>;
 export type CampaignListener = Listener<CampaignEvent, CampaignState>;
@@ -19,10 +19,9 @@ export const CAMPAIGN_JOURNAL: JournalKind<CampaignEvent, CampaignState> = {
   schema: campaignEventSchema,
   fold: foldCampaign,
   apply: applyToCampaign,
-  // Written whole from the journal, so a crash can neither lose a row nor double one.
   async saveViews({ dir, state }, event) {
     const addsRow = !event || event.type === 'baselined' || event.type === 'judged';
-    if (addsRow && state.segments.length > 0) saveRecord(path.join(dir, 'results.tsv'), renderExperiments(state));
+    if (addsRow && state.segments.length > 0) syncExperiments(path.join(dir, 'results.tsv'), state);
   },
 };
 

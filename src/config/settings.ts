@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { constantCase, isPlainObject } from 'es-toolkit';
+import { attempt, constantCase, isPlainObject } from 'es-toolkit';
 import * as z from 'zod';
 import { Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
@@ -39,14 +39,23 @@ function fileLayers(root: string): Layer[] {
 
 /** Every setting has a variable: `timeouts.agent` is AUTORESEARCH_TIMEOUTS_AGENT. */
 function variableLayers(env: NodeJS.ProcessEnv): Layer[] {
-  const paths = Object.entries(settingsSchema.shape).flatMap(([key, schema]) =>
-    schema instanceof z.ZodObject ? Object.keys(schema.shape).map((inner) => [key, inner]) : [[key]],
+  const settings = Object.entries(settingsSchema.shape).flatMap(([key, schema]) =>
+    schema instanceof z.ZodObject
+      ? Object.entries<z.ZodType>(schema.shape).map(([inner, own]) => ({ keys: [key, inner], schema: own }))
+      : [{ keys: [key], schema }],
   );
-  return paths.flatMap((keys) => {
+  return settings.flatMap(({ keys, schema }) => {
     const source = ['AUTORESEARCH', ...keys.map(constantCase)].join('_');
-    const values = keys.reduceRight<unknown>((value, key) => ({ [key]: value }), env[source]);
-    return env[source] ? [{ source, values }] : [];
+    const text = env[source]?.trim();
+    if (!text) return [];
+    return { source, values: keys.reduceRight<unknown>((value, key) => ({ [key]: value }), meaningOf(text, schema)) };
   });
+}
+
+/** `false`, `[a, b]` and `{ key: value }` mean what they do in the file, where the setting takes them. All else is text. */
+function meaningOf(text: string, schema: z.ZodType): unknown {
+  const [, value] = /^(?:false$|[[{])/i.test(text) ? attempt(() => parseYaml(text, '')) : [];
+  return value !== undefined && value !== null && schema.safeParse(value).success ? value : text;
 }
 
 /** PASSING_SCORE is another name for the threshold, out of 10 or of 100. */

@@ -21,6 +21,11 @@ export function journalFile(archiveDir: string): string {
   return path.join(archiveDir, 'events.jsonl');
 }
 
+/** The issue as the agents last read it. */
+export function issueFile(archiveDir: string): string {
+  return path.join(archiveDir, 'issue.md');
+}
+
 export function roundDir(archiveDir: string, round: number): string {
   return path.join(archiveDir, `round-${round}`);
 }

@@ -15,14 +15,11 @@ export function total(spending: Spent[]): Total {
     const values = spending.flatMap((spent) => spent[key] ?? []);
     return values.length > 0 ? round(sum(values), 6) : undefined;
   };
-  const priced = new Set(spending.flatMap(({ agent, usd }) => (usd === undefined ? [] : agent)));
-  // An attempt that failed before its first token cost nothing.
-  const isMissed = ({ agent, tokens, usd }: Spent): boolean =>
-    usd === undefined && (Boolean(tokens) || !priced.has(agent));
+  const unknown = spending.filter(({ usd }) => usd === undefined).length;
   return {
     ...{ seconds: known('seconds') ?? 0, tokens: known('tokens'), usd: known('usd') },
     ...(spending.some(({ isEstimate }) => isEstimate) && { isEstimate: true }),
-    ...(priced.size > 0 && spending.some(isMissed) && { isPartial: true }),
+    ...(unknown > 0 && unknown < spending.length && { isPartial: true }),
   };
 }
 

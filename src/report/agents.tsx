@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { formatUsd } from '../journal/spending.ts';
+import { formatCost } from '../journal/spending.ts';
 import { type AgentRecord, agentRecords, formatShare } from './figures.ts';
 import type { Archive } from './overview.ts';
 import { formatSeconds, Table } from './parts.tsx';
@@ -23,21 +23,26 @@ export function Agents({ archives }: { archives: Archive[] }): VNode | null {
       />
       <Table
         label="Agents as reviewers"
-        columns={['As reviewer', '>Rounds', '>Findings per round', '>Overruled', ...LAST_COLUMNS]}
+        columns={['As reviewer', '>Rounds', '>Refused', '>Findings per round', '>Overruled', ...LAST_COLUMNS]}
         rows={reviewers.map((record) =>
-          rowOf(record, record.findingsPerReview?.toFixed(1), formatShare(record.overruled)),
+          rowOf(
+            record,
+            formatShare(record.refused),
+            record.findingsPerReview?.toFixed(1),
+            formatShare(record.overruled),
+          ),
         )}
       />
       <p class="remark">
-        Overruled: of the changes that its review let through, those that the evidence then stopped. Gave up: turns that
-        ended with a question for a person. The cost counts only rounds for which one was reported.
+        Refused: the share of its reviews that were against the change. Overruled: of the changes that its review let
+        through, those that the evidence then stopped. Gave up: turns that ended with a question for a person.
       </p>
     </section>
   );
 }
 
 function rowOf(record: AgentRecord, ...ofRole: ComponentChildren[]): ComponentChildren[] {
-  const { agent, rounds, meanScore, gaveUp, failedAttempts, secondsPerRound, usdPerRound } = record;
+  const { agent, rounds, meanScore, gaveUp, failedAttempts, secondsPerRound, costPerRound } = record;
   const time = secondsPerRound === undefined ? '' : formatSeconds(secondsPerRound);
-  return [agent, rounds, ...ofRole, meanScore?.toFixed(2), gaveUp, failedAttempts, time, formatUsd(usdPerRound)];
+  return [agent, rounds, ...ofRole, meanScore?.toFixed(2), gaveUp, failedAttempts, time, formatCost(costPerRound)];
 }

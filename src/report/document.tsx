@@ -1,4 +1,4 @@
-// Each run is a page of the one file, which the stylesheet shows when the address names it or something in it.
+// Each run is a page of the one file, which its script shows when the address names it or something in it.
 import { createHash } from 'node:crypto';
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
@@ -7,8 +7,8 @@ import { readBundled } from '../support/package.ts';
 import { CampaignPage } from './campaign.tsx';
 import { shortNameOf } from './catalog.ts';
 import { Home } from './home.tsx';
-import { type Archive, needsPerson } from './overview.ts';
-import { headingOf, IssueLink, noteOf, StateBadge, Time, WebLink } from './parts.tsx';
+import { type Archive, describeCondition, needsPerson } from './overview.ts';
+import { headingOf, IssueLink, StateBadge, Time, WebLink } from './parts.tsx';
 import { RunPage } from './run.tsx';
 import { WhatToDo } from './what-to-do.tsx';
 
@@ -18,17 +18,14 @@ const ROOM_FOR_PAGES = 8_000_000;
 /** The bytes of diffs, logs and transcripts that a page may quote: an equal share of the room, within these limits. */
 const QUOTED = { least: 300_000, most: 3_000_000 };
 
-/** The report's only script. A stylesheet cannot tell an address that names nothing from none at all. */
-const NOTE_ADDRESS = 'document.body.dataset.address = location.hash';
-
 export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun: boolean }): string {
   const pages = renderPages(archives, opensOnRun);
-  const style = readBundled('config/report.css');
+  const [style, script] = [readBundled('config/report/style.css'), readBundled('config/report/address.js')];
   const policy = [
     "default-src 'none'",
     'img-src data:',
     `style-src ${hashOf(style)}`,
-    `script-src 'unsafe-hashes' ${hashOf(NOTE_ADDRESS)}`,
+    `script-src ${hashOf(script)}`,
     "base-uri 'none'",
     "form-action 'none'",
   ].join('; ');
@@ -42,27 +39,26 @@ export function renderDocument(archives: Archive[], { opensOnRun }: { opensOnRun
       <style dangerouslySetInnerHTML={{ __html: style }} />
     </head>
   );
-  const content = (
-    <>
-      <header id="top" class="masthead">
-        <a href="#top">autoresearch</a>
+  const body = (
+    <body>
+      <header class="masthead">
+        <a href={opensOnRun ? undefined : '#top'}>autoresearch</a>
         <span>
           Report of <Time at={new Date().toISOString()} />
         </span>
       </header>
       <main>
-        <p class="unknown" role="alert">
+        <p class="unknown" role="alert" hidden>
           This report has nothing at that address. For a newer or an older run, write its own report with{' '}
           <code>autoresearch report 21</code>, where 21 is its number.
         </p>
         {!opensOnRun && <Home archives={archives} paged={new Set(pages.keys())} />}
         <div dangerouslySetInnerHTML={{ __html: [...pages.values()].join('') }} />
       </main>
-    </>
+      <script type="module" dangerouslySetInnerHTML={{ __html: script }} />
+    </body>
   );
-  // Preact leaves event handlers out of what it renders.
-  const body = `<body onload="${NOTE_ADDRESS}" onhashchange="${NOTE_ADDRESS}">${renderToString(content)}</body>`;
-  return `<!doctype html><html lang="en">${renderToString(head)}${body}</html>\n`;
+  return `<!doctype html><html lang="en">${renderToString(head)}${renderToString(body)}</html>\n`;
 }
 
 function hashOf(source: string): string {
@@ -88,8 +84,9 @@ function renderPages(archives: Archive[], isAlone: boolean): Map<string, string>
 
 function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
   const { overview, run, campaign } = archive;
+  const title = `${shortNameOf(overview)} ${headingOf(overview)} · ${describeCondition(overview)}`;
   return (
-    <article id={overview.name} class={isAlone ? undefined : 'page'}>
+    <article id={overview.name} class="page" data-title={`${title} · autoresearch`} tabindex={-1}>
       <p class="remark">
         {!isAlone && <a href="#top">All runs</a>}
         {!isAlone && ' / '}
@@ -104,7 +101,7 @@ function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
         <IssueLink overview={overview} />
         <WebLink url={overview.pullRequest}>Pull request</WebLink>
       </p>
-      {needsPerson(overview) ? <WhatToDo archive={archive} isLinked /> : <p class="note">{noteOf(overview)}</p>}
+      <WhatToDo archive={archive} />
       {run && <RunPage {...run} overview={overview} allowance={allowance} />}
       {campaign && <CampaignPage campaign={campaign.state} overview={overview} allowance={allowance} />}
     </article>

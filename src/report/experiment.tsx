@@ -1,4 +1,4 @@
-// One experiment in full. The stylesheet shows it only when the address names it.
+// One experiment in full. It is shown only when the address names it.
 
 import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
@@ -18,7 +18,7 @@ export function ExperimentDetails({ experiment, address, listAddress, files }: E
   const { iteration, status, agent, description, reason, commit } = experiment;
   const [diffs, others] = partition(files, ({ name }) => isDiff(name));
   return (
-    <section id={address} class="round experiment">
+    <section id={address} class="part experiment" tabindex={-1}>
       <h3>
         Experiment {iteration} <Badge word={status} />{' '}
         <span class="remark">

@@ -1,7 +1,7 @@
 // What the archives add up to.
 
 import { groupBy, meanBy, uniq } from 'es-toolkit';
-import { type Role, type Spent, total } from '../journal/spending.ts';
+import { type Role, type Spent, type Total, total } from '../journal/spending.ts';
 import { type Decision, vetoesIn } from '../judge/decision.ts';
 import { findingsOf } from '../judge/score.ts';
 import type { Verdict } from '../judge/verdict.ts';
@@ -28,12 +28,13 @@ export interface AgentRecord {
   passed: Share;
   meanScore: number | undefined;
   findingsPerReview: number | undefined;
+  /** Of its reviews, those that were against the change. */
+  refused: Share;
   /** Of the changes that a review let through, those that the evidence then vetoed. */
   overruled: Share;
   failedAttempts: number;
   secondsPerRound: number | undefined;
-  /** Over the rounds for which it reported a cost. */
-  usdPerRound: number | undefined;
+  costPerRound: Total;
 }
 
 /** A run that is under way or never started says nothing yet about merging. */
@@ -78,6 +79,7 @@ export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'r
       const byRound = runs
         .flatMap(({ state }) => Object.values(groupBy(state.spending.filter(isOwn), ({ round }) => round)))
         .map(total);
+      const spent = total(runs.flatMap(({ state }) => state.spending.filter(isOwn)));
       return {
         agent,
         rounds: whole,
@@ -86,13 +88,11 @@ export function agentRecords(runs: Run[], role: Extract<Role, 'implementer' | 'r
         passed: { part: rounds.filter(hasPassed).length, whole },
         meanScore: mean(reviewed, (round) => round.decision?.score ?? 0),
         findingsPerReview: mean(reviewed, (round) => round.verdicts.slice(-1).flatMap(findingsOf).length),
+        refused: { part: rounds.length - letThrough.length, whole: rounds.length },
         overruled: { part: letThrough.filter((round) => !hasPassed(round)).length, whole: letThrough.length },
         failedAttempts: timesOf('attempt_failed'),
         secondsPerRound: mean(byRound, ({ seconds }) => seconds),
-        usdPerRound: mean(
-          byRound.flatMap(({ usd }) => usd ?? []),
-          (usd) => usd,
-        ),
+        costPerRound: { ...spent, usd: spent.usd && spent.usd / byRound.length },
       };
     });
 }

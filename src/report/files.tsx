@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { VNode } from 'preact';
 import { filesIn, readExcerpt } from './catalog.ts';
-import { Diff } from './diff.tsx';
-import { excerptOfDiff, type Mark } from './diff-excerpt.ts';
-import { shown } from './parts.tsx';
+import { type Annotations, Diff } from './diff.tsx';
+import { excerptOfDiff } from './diff-excerpt.ts';
+import { Fold, shown } from './parts.tsx';
 
 const LONGEST = { diff: 100_000, prompt: 10_000, other: 40_000 };
 /** Less than this would show nothing of use. */
@@ -25,10 +25,10 @@ export interface Quoted {
   content: VNode;
 }
 
-/** Gives a function that reads folder after folder, until `allowance` bytes are spent. `marks` are shown in diffs. */
-export function quoter(allowance: number): (dir: string, marks?: Mark[]) => Quoted[] {
+/** Gives a function that reads folder after folder, until `allowance` bytes are spent. */
+export function quoter(allowance: number): (dir: string, annotations?: Annotations) => Quoted[] {
   let left = allowance;
-  return (dir, marks = []) => {
+  return (dir, annotations = { marks: [], states: [] }) => {
     // The page shows the verdict and the pictures in its own way. The diff is read first, as it matters most.
     const names = filesIn(dir).filter((name) => name !== 'verdict.json' && !name.endsWith('.png'));
     return names
@@ -44,29 +44,34 @@ export function quoter(allowance: number): (dir: string, marks?: Mark[]) => Quot
             content: <p class="remark">Cut, to keep the report small. The archive has this file.</p>,
           };
         left -= Math.min(size, limit);
-        return { name, size, content: contentOf(file, limit, marks) };
+        return { name, size, content: contentOf(file, limit, annotations) };
       });
   };
 }
 
 /** `open` names the file that is shown without a click. */
-export function Files({ files, open }: { files: Quoted[]; open?: string }): VNode[] {
-  return files.map(({ name, size, content }) => (
-    <details class="file" key={name} open={name === open}>
-      <summary>
-        {TITLES[name] && `${TITLES[name]}, `}
-        <code>{name}</code> <span class="remark">{formatSize(size)}</span>
-      </summary>
-      {content}
-    </details>
-  ));
+export function Files({ files, open, folder = '' }: { files: Quoted[]; open?: string; folder?: string }): VNode[] {
+  return files.map(({ name, size, content }) => {
+    const title = (
+      <>
+        {TITLES[name] ? <strong>{TITLES[name]}</strong> : <code>{folder + name}</code>}{' '}
+        <span class="remark">{formatSize(size)}</span>
+      </>
+    );
+    return (
+      <Fold name={folder + name} title={title} isOpen={name === open}>
+        {content}
+      </Fold>
+    );
+  });
 }
 
-function contentOf(file: string, limit: number, marks: Mark[]): VNode {
+function contentOf(file: string, limit: number, annotations: Annotations): VNode {
   const text = shown(readExcerpt(file, isDiff(file) ? LARGEST_DIFF : limit), Number.POSITIVE_INFINITY);
   if (text.trim() === '') return <p class="remark">Empty.</p>;
   if (!isDiff(file)) return <pre>{text}</pre>;
-  return <Diff files={excerptOfDiff(text, marks, { lines: MOST_DIFF_LINES, characters: limit })} marks={marks} />;
+  const files = excerptOfDiff(text, annotations.marks, { lines: MOST_DIFF_LINES, characters: limit });
+  return <Diff files={files} {...annotations} />;
 }
 
 export function isDiff(name: string): boolean {

@@ -2,28 +2,17 @@
 import { clamp } from 'es-toolkit';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatCost, type Spent, total } from '../journal/spending.ts';
-import { lastReviewed } from '../run/state.ts';
-import { summaryOf } from '../run/views/round-story.ts';
 import { count } from '../support/text.ts';
 import { Agents } from './agents.tsx';
 import { shortNameOf } from './catalog.ts';
 import { formatShare, mergeFigures, spendingSince } from './figures.ts';
+import { gistOf } from './gist.ts';
 import { type Archive, type Condition, describeResult, needsPerson, type Overview } from './overview.ts';
-import {
-  type Figure,
-  Figures,
-  headingOf,
-  IssueLink,
-  LeftOut,
-  noteOf,
-  StateBadge,
-  Table,
-  Time,
-  WebLink,
-} from './parts.tsx';
-import { WhatToDo } from './what-to-do.tsx';
+import { type Figure, Figures, headingOf, LeftOut, Prose, StateBadge, shown, Table, WebLink } from './parts.tsx';
+import { commandToCopy } from './what-to-do.tsx';
 
 const MOST_ITEMS = 20;
+/** More runs than this do not fit on a phone's first screen. */
 const MOST_AT_A_GLANCE = 5;
 const FEWEST_DONE = 3;
 const DAY = 24 * 3_600_000;
@@ -40,28 +29,37 @@ export function Home({ archives, paged }: ListProps): VNode {
     archives.filter(({ overview }) => states.includes(overview.state));
   const waiting = archives.filter(({ overview }) => needsPerson(overview));
   const [running, merged, optimized] = [inState('running'), inState('merged'), inState('finished', 'idle')];
-  if (archives.length === 0) {
-    return (
-      <div class="home">
-        <h1>No runs yet</h1>
+  const news = merged.filter(isRecent);
+  const title = archives.length > 0 ? headline(news.length, waiting.length, running.length) : 'No runs yet';
+  return (
+    <div id="top" class="page" data-title={`${title} · autoresearch`} tabindex={-1}>
+      <h1>{title}</h1>
+      {archives.length === 0 ? (
         <p>
           Start one with <code>autoresearch 21</code>, where 21 is an issue's number.
         </p>
-      </div>
-    );
-  }
-  return (
-    <div class="home">
-      <h1>{headline(merged.filter(isRecent).length, waiting.length, running.length)}</h1>
-      <Costs archives={archives} />
-      <Glance groups={{ 'Needs you': waiting, Merged: merged.filter(isRecent) }} paged={paged} />
-      <Group heading="Needs you" archives={waiting} limit={MOST_ITEMS} paged={paged} />
-      <Group heading="Running" archives={running} limit={MOST_ITEMS} paged={paged} />
-      <Group heading="Merged" archives={merged} limit={roomFor(merged)} paged={paged} />
-      <Group heading="Optimized" archives={optimized} limit={roomFor(optimized)} paged={paged} />
-      <Totals archives={archives} />
-      <Agents archives={archives} />
-      <AllRuns archives={archives} paged={paged} />
+      ) : (
+        <>
+          <Costs archives={archives} />
+          {waiting.length + news.length > MOST_AT_A_GLANCE && (
+            <nav class="glance" aria-label="At a glance">
+              <Names heading="Need you" archives={waiting} paged={paged} />
+              <Names heading="Merged" archives={news} paged={paged} />
+            </nav>
+          )}
+          <div class="morning">
+            <Group heading="Needs you" archives={waiting} limit={MOST_ITEMS} paged={paged} />
+            <div>
+              <Group heading="Merged" archives={merged} limit={roomFor(merged)} paged={paged} />
+              <Group heading="Running" archives={running} limit={MOST_ITEMS} paged={paged} />
+              <Group heading="Optimized" archives={optimized} limit={roomFor(optimized)} paged={paged} />
+            </div>
+          </div>
+          <Totals archives={archives} />
+          <Agents archives={archives} />
+          <AllRuns archives={archives} paged={paged} />
+        </>
+      )}
     </div>
   );
 }
@@ -87,31 +85,23 @@ function Costs({ archives }: { archives: Archive[] }): VNode {
     formatCost(total(spending)) || (spending.length > 0 ? 'not reported' : 'nothing');
   return (
     <p class="remark">
-      Cost in the last day: <strong>{describe(spendingSince(archives, Date.now() - DAY))}</strong>. Of all time:{' '}
-      {describe(spendingSince(archives, 0))}.
+      Cost in the last day: <strong>{describe(spendingSince(archives, Date.now() - DAY))}</strong>.
     </p>
   );
 }
 
-/** On a phone, the first item's details would fill the first screen. */
-function Glance({ groups, paged }: { groups: Record<string, Archive[]>; paged: Set<string> }): VNode {
-  const filled = Object.entries(groups).filter(([, archives]) => archives.length > 0);
+function Names({ heading, archives, paged }: ListProps & { heading: string }): VNode | null {
+  if (archives.length === 0) return null;
   return (
-    <nav class="glance" aria-label="At a glance">
-      {filled.map(([heading, archives]) => (
-        <>
-          <h4>{heading}</h4>
-          {archives.slice(0, MOST_AT_A_GLANCE).map(({ overview }) => (
-            <PageLink overview={overview} paged={paged}>
-              <span class="label">{shortNameOf(overview)}</span> {headingOf(overview)}
-            </PageLink>
-          ))}
-          {archives.length > MOST_AT_A_GLANCE && (
-            <span class="remark">And {archives.length - MOST_AT_A_GLANCE} more.</span>
-          )}
-        </>
+    <p class="line">
+      <strong>{heading}:</strong>
+      {archives.slice(0, MOST_ITEMS).map(({ overview }) => (
+        <PageLink overview={overview} paged={paged}>
+          {shortNameOf(overview)}
+        </PageLink>
       ))}
-    </nav>
+      {archives.length > MOST_ITEMS && `and ${archives.length - MOST_ITEMS} more`}
+    </p>
   );
 }
 
@@ -152,9 +142,10 @@ function Item({ archive, paged }: { archive: Archive; paged: Set<string> }): VNo
   const { overview, run } = archive;
   const facts = [
     overview.round && count(overview.round, run ? 'round' : 'experiment'),
-    describeResult(overview) && `${run ? 'score ' : ''}${describeResult(overview)}`,
+    run && describeResult(overview) && `score ${describeResult(overview)}`,
     formatCost(overview),
   ];
+  const command = commandToCopy(archive);
   return (
     <li>
       <h3>
@@ -162,36 +153,21 @@ function Item({ archive, paged }: { archive: Archive; paged: Set<string> }): VNo
           <span class="label">{shortNameOf(overview)}</span> {headingOf(overview)}
         </PageLink>
       </h3>
-      <StateBadge overview={overview} />
-      {needsPerson(overview) ? (
-        <WhatToDo archive={archive} isLinked={paged.has(overview.name)} />
-      ) : overview.state === 'merged' ? (
-        run && <Trust run={run} />
-      ) : (
-        <p class="note">{noteOf(overview)}</p>
-      )}
-      <p class="line remark">
+      {needsPerson(overview) && <StateBadge overview={overview} />}
+      {gistOf(archive).map(({ text, isWarning }) => (
+        <p class={isWarning ? 'gist warn' : 'gist'}>
+          <Prose text={text} limit={400} />
+        </p>
+      ))}
+      <p class="line remark facts">
+        {command && <code class="command">{shown(command)}</code>}
         {facts.filter(Boolean).map((fact) => (
           <span>{fact}</span>
         ))}
-        <Time at={overview.updatedAt} />
-        {needsPerson(overview) && <IssueLink overview={overview} />}
         <WebLink url={overview.pullRequest}>Pull request</WebLink>
       </p>
     </li>
   );
-}
-
-/** What a merge rests on beyond the gates, the evidence and a plain review. */
-function Trust({ run: { state } }: { run: NonNullable<Archive['run']> }): VNode | null {
-  const round = lastReviewed(state);
-  const groups = round ? summaryOf(round) : [];
-  const amount = (wanted: string): number => groups.find(({ kind }) => kind === wanted)?.lines.length ?? 0;
-  const parts = [
-    amount('word') > 1 && "More than the review rests on the reviewer's word.",
-    amount('gaps') > 0 && `${count(amount('gaps'), 'thing')} went unchecked.`,
-  ].filter(Boolean);
-  return parts.length > 0 ? <p class="warn">{parts.join(' ')}</p> : null;
 }
 
 function AllRuns({ archives, paged }: ListProps): VNode {

@@ -14,7 +14,7 @@ import type { Ending, Recorded, RunEvent } from '../run/events.ts';
 import { fold } from '../run/fold.ts';
 import { RUN_JOURNAL } from '../run/journal.ts';
 import type { RunState } from '../run/state.ts';
-import { roundOnOffer } from '../run/views/rounds.ts';
+import { isVetoedAtHighScore, roundOnOffer } from '../run/views/rounds.ts';
 import { explain } from '../support/errors.ts';
 import { type Entry, isLive } from './catalog.ts';
 
@@ -43,6 +43,8 @@ export interface Overview extends Entry, Omit<Total, 'seconds'> {
   round?: number | undefined;
   /** Of the round that was handed to a person, or else of the last one to be reviewed. */
   score?: number | undefined;
+  /** That score would have been enough. */
+  isVetoed?: boolean | undefined;
   metric?: { name: string; baseline: number; best: number } | undefined;
   pullRequest?: string | undefined;
   /** What the base's checks made of its merge. */
@@ -80,8 +82,8 @@ export function describeNote({ state, note, nextStep }: Overview): string {
 }
 
 /** A run's score, or how far a campaign has moved its metric. */
-export function describeResult({ score, metric }: Overview): string {
-  return metric ? describeChange(metric.baseline, metric.best) : formatScore(score);
+export function describeResult({ score, isVetoed, metric }: Overview): string {
+  return metric ? describeChange(metric.baseline, metric.best) : `${formatScore(score)}${isVetoed ? ', vetoed' : ''}`;
 }
 
 export function readArchive(entry: Entry): Archive {
@@ -110,13 +112,15 @@ function withoutProcess(overview: Overview): Overview {
 function readRun(entry: Entry): Archive {
   const events = readJournal(journalFile(entry.dir), RUN_JOURNAL);
   const state = fold(events);
+  const offered = roundOnOffer(state, events);
   const overview: Overview = {
     ...commonTo(entry, state, events),
     title: state.opened?.issue.title.trim() ?? '',
     url: state.opened?.issue.url,
     question: state.ending?.outcome === 'needs_human' ? state.question?.text : undefined,
     nextStep: state.ending?.nextStep,
-    score: roundOnOffer(state, events)?.decision?.score,
+    score: offered?.decision?.score,
+    isVetoed: (offered && isVetoedAtHighScore(offered, state)) || undefined,
     afterMerge: state.revert?.mergeCommit ? 'reverted' : state.watch?.state,
     pullRequest: state.pull?.number ? state.pull.url : undefined,
   };

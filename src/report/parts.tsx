@@ -9,10 +9,21 @@ import { clip, oneLine } from '../support/text.ts';
 import { describeCondition, describeNote, type Overview } from './overview.ts';
 
 const LONGEST_TEXT = 6000;
+const LONGEST_LINE = 1500;
 
 const TONES: Record<string, string[]> = {
-  good: ['merged', 'finished', 'passed', 'keep'],
-  warn: ['needs_human', 'pr_open', 'interrupted', 'below_threshold', 'flaky', 'minor', 'sent_back'],
+  good: ['merged', 'finished', 'passed', 'keep', 'caught mutant'],
+  warn: [
+    'needs_human',
+    'pr_open',
+    'interrupted',
+    'below_threshold',
+    'flaky',
+    'minor',
+    'sent_back',
+    'question',
+    'accepted doubt',
+  ],
   live: ['running'],
   quiet: ['no_change', 'discard', 'suggestion', 'unfinished', 'idle', 'dismissed'],
 };
@@ -22,6 +33,28 @@ export function shown(text: string, limit: number = LONGEST_TEXT): string {
   return clip(mask(stripVTControlCharacters(text)), limit).replace(
     /[\u202a-\u202e\u2066-\u2069]/g,
     (character) => `<U+${character.charCodeAt(0).toString(16).toUpperCase()}>`,
+  );
+}
+
+/** Borrowed text, in which what stands between backticks is code. */
+export function Prose({ text, limit = LONGEST_LINE }: { text: string; limit?: number }): VNode {
+  const pieces = shown(text, limit).split(/(?<!`)`([^`\n]+)`(?!`)/);
+  return <>{pieces.map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
+}
+
+/** While it is not as it started, its name is in the address. */
+export function Fold(props: {
+  name: string;
+  title: ComponentChildren;
+  isOpen?: boolean;
+  children: ComponentChildren;
+}): VNode {
+  const { name, title, isOpen = false, children } = props;
+  return (
+    <details data-name={name} open={isOpen}>
+      <summary>{title}</summary>
+      {children}
+    </details>
   );
 }
 
@@ -54,7 +87,7 @@ export function headingOf({ title, name }: Overview): string {
 }
 
 export function noteOf(overview: Overview): string {
-  return shown(describeNote(overview), overview.question ? 8000 : 1500);
+  return shown(describeNote(overview), overview.question ? 8000 : 4000);
 }
 
 export function formatSeconds(seconds: number): string {

@@ -1,26 +1,28 @@
+// A run's page: what was asked, each round with its change and its evidence, and then the figures.
+import fs from 'node:fs';
 import path from 'node:path';
-import { capitalize, range, uniq } from 'es-toolkit';
+import { range, uniq } from 'es-toolkit';
 import type { VNode } from 'preact';
-import { roundDir } from '../journal/layout.ts';
+import { issueFile, roundDir } from '../journal/layout.ts';
 import { resultsOf } from '../judge/dossier.ts';
 import { formatScore } from '../judge/score.ts';
-import { DIMENSIONS } from '../judge/verdict.ts';
 import type { Recorded } from '../run/events.ts';
-import type { Round, RunState } from '../run/state.ts';
-import { notesOf } from '../run/state.ts';
-import { summaryOf } from '../run/views/round-story.ts';
-import { roundOnOffer, type Setback, setbacksIn } from '../run/views/rounds.ts';
+import { isAcceptable } from '../run/offer.ts';
+import { notesOf, type RunState } from '../run/state.ts';
+import { type Exchange, openPointsIn, questionsIn, roundOnOffer, setbacksIn } from '../run/views/rounds.ts';
 import { narrate } from '../run/views/story.ts';
-import { Chart, type Point } from './chart.tsx';
+import { someOf } from '../support/text.ts';
+import { readExcerpt } from './catalog.ts';
 import { Files, quoter } from './files.tsx';
-import type { Overview } from './overview.ts';
-import { Figures, LeftOut, shown, Table } from './parts.tsx';
+import { needsPerson, type Overview } from './overview.ts';
+import { Badge, Figures, Fold, LeftOut, Prose, shown } from './parts.tsx';
 import { illustrator } from './pictures.tsx';
-import { addressOf, Byline, marksOf, Outcome, RoundDetails } from './round.tsx';
-import { Summary } from './summary.tsx';
+import { addressOf, annotationsOf, RoundDetails } from './round.tsx';
+import { Trend } from './score.tsx';
 
 const MOST_ROUNDS = 30;
 const MOST_EVENTS = 500;
+const LONGEST_ISSUE = 20_000;
 
 interface RunProps {
   state: RunState;
@@ -29,132 +31,109 @@ interface RunProps {
   allowance: number;
 }
 
-export function RunPage({ state, events, overview, allowance }: RunProps): VNode {
-  const { rounds, opened } = state;
-  const setbacks = setbacksIn(events);
-  const offered = roundOnOffer(state, events);
-  // A turn that gave up or failed made no round, but its transcript says why.
-  const numbers = range(1, Math.max(overview.round ?? 0, rounds.length) + 1);
-  const first = offered?.number ?? numbers.length;
-  const [quote, illustrate] = [quoter(allowance), illustrator(allowance)];
-  const sections = uniq([first, ...numbers.slice(-MOST_ROUNDS).reverse()].filter(Boolean)).map((number) => {
-    const round = rounds.find((played) => played.number === number);
-    return {
-      number,
-      round,
-      setback: setbacks.get(number),
-      pictures: illustrate(
-        roundDir(overview.dir, number),
-        round ? resultsOf(round).flatMap(({ pictures }) => pictures) : [],
-      ),
-      files: quote(roundDir(overview.dir, number), round && marksOf(round)),
-    };
-  });
-  const baseline = quote(path.join(overview.dir, 'baseline'));
+export function RunPage(props: RunProps): VNode {
+  const { state, events, overview, allowance } = props;
+  const baseline = quoter(allowance / 10)(path.join(overview.dir, 'baseline'));
   return (
     <>
-      {offered && (
-        <section>
-          <h2>
-            {state.mergeCommit ? 'Why it merged' : 'The evidence'} <span class="remark">in round {offered.number}</span>
-          </h2>
-          <Summary groups={summaryOf(offered)} />
-        </section>
-      )}
-      <Figures figures={[['Rounds', numbers.length]]} spending={state.spending} />
-      {notesOf(state)
-        .slice(0, MOST_ROUNDS)
-        .map((note) => (
-          <p class="remark">Note: {shown(note)}</p>
-        ))}
-      {opened && rounds.length > 0 && (
-        <Scores {...{ numbers, rounds, setbacks, overview }} threshold={opened.threshold} />
-      )}
-      <h2>Rounds</h2>
-      <div class="rounds">
-        {sections
-          .sort((a, b) => b.number - a.number)
-          .map(({ number, round, setback, files, pictures }) => (
-            <section id={addressOf(overview, number)} class={number === first ? 'round first' : 'round'}>
-              <h3>
-                <a href={`#${addressOf(overview, number)}`}>Round {number}</a>{' '}
-                <Outcome round={round} setback={setback} /> {round && <Byline round={round} />}
-              </h3>
-              <div>{round ? <RoundDetails {...{ round, setback, files, pictures }} /> : <Files files={files} />}</div>
-            </section>
-          ))}
-      </div>
-      <LeftOut of={numbers} limit={sections.length} noun="rounds" />
-      {baseline.length > 0 && (
-        <details class="round">
-          <summary>
-            <strong>Gates on the base</strong>
-          </summary>
-          <Files files={baseline} />
-        </details>
-      )}
+      <Issue file={issueFile(overview.dir)} />
+      {questionsIn(events).map((exchange) => (
+        <Question {...exchange} />
+      ))}
+      <Rounds {...props} />
+      <h2>The whole run</h2>
+      <Figures figures={[['Rounds', overview.round ?? 0]]} spending={state.spending} />
+      {someOf(notesOf(state), MOST_ROUNDS).map((note) => (
+        <p class="remark">
+          <Prose text={note} />
+        </p>
+      ))}
+      {state.opened && state.rounds.length > 1 && <Trend rounds={state.rounds} threshold={state.opened.threshold} />}
+      <Files files={baseline} folder="baseline/" />
       <Timeline events={events} />
     </>
   );
 }
 
-interface ScoresProps {
-  numbers: number[];
-  rounds: Round[];
-  setbacks: Map<number, Setback>;
-  overview: Overview;
-  threshold: number;
+function Issue({ file }: { file: string }): VNode | null {
+  if (!fs.existsSync(file)) return null;
+  // Its first line is the title, which heads the page.
+  const text = readExcerpt(file, LONGEST_ISSUE).replace(/^# .*/, '').trim();
+  return (
+    <Fold name="issue" title="The issue, as the agents read it" isOpen>
+      <p class="note issue" tabindex={0}>
+        <Prose text={text || 'It has only a title.'} limit={Infinity} />
+      </p>
+    </Fold>
+  );
 }
 
-function Scores({ numbers, rounds, setbacks, overview, threshold }: ScoresProps): VNode {
-  const points = rounds.map(
-    ({ number, decision }): Point => ({
-      x: number,
-      y: decision?.score,
-      style: decision?.outcome === 'passed' ? 'marked' : 'plain',
-      title: `Round ${number}: ${formatScore(decision?.score) || 'no score'}`,
-    }),
-  );
-  const rows = numbers.map((number) => {
-    const round = rounds.find((played) => played.number === number);
-    const { score, scores } = round?.decision ?? {};
-    return [
-      number > numbers.length - MOST_ROUNDS ? (
-        <a href={`#${addressOf(overview, number)}`}>Round {number}</a>
-      ) : (
-        `Round ${number}`
-      ),
-      <Outcome round={round} setback={setbacks.get(number)} />,
-      <strong>{formatScore(score) || '–'}</strong>,
-      ...DIMENSIONS.map((dimension) => formatScore(scores?.[dimension])),
-    ];
-  });
+function Question({ round, agent, role, text, answers, isEdited }: Exchange): VNode {
+  const said = [
+    ...answers.map(({ author, body }) => `${author} answered: ${body}`),
+    ...(isEdited ? ['The issue was then edited, or its author commented.'] : []),
+  ];
   return (
-    <section>
-      <h2>Score by round</h2>
-      <Chart
-        label={`The score by round, against the threshold of ${formatScore(threshold)}. The table below has the values.`}
-        points={points}
-        line={points.flatMap(({ x, y }): [number, number][] => (y === undefined ? [] : [[x, y]]))}
-        rule={{ y: threshold, label: `threshold ${formatScore(threshold)}` }}
-        spans={[6, 10]}
-        legend={{ marked: 'passed', plain: 'did not pass', missing: 'no review' }}
-      />
-      <Table
-        label="Scores by round and dimension"
-        columns={['Round', 'Outcome', '>Score', ...DIMENSIONS.map((dimension) => `>${capitalize(dimension)}`)]}
-        rows={rows}
-      />
+    <section class="summary word">
+      <h4>
+        In round {round}, the {role} {agent} asked
+      </h4>
+      {[text, ...(said.length > 0 ? said : ['Nobody has answered.'])].map((words) => (
+        <p class="note">
+          <Prose text={words} limit={8000} />
+        </p>
+      ))}
+    </section>
+  );
+}
+
+function Rounds({ state, events, overview, allowance }: RunProps): VNode | null {
+  const { rounds } = state;
+  const [setbacks, questions] = [setbacksIn(events), questionsIn(events)];
+  // A turn that asked or failed made no round, but its transcript says why.
+  const numbers = range(1, Math.max(overview.round ?? 0, rounds.length) + 1);
+  const goesOn = needsPerson(overview) && !isAcceptable(state.offer) && openPointsIn(state, events).round;
+  const first = (goesOn || roundOnOffer(state, events))?.number ?? numbers.length;
+  const [quote, illustrate] = [quoter(allowance), illustrator(allowance)];
+  const parts = uniq([first, ...numbers.slice(-MOST_ROUNDS).reverse()].filter(Boolean))
+    .map((number) => {
+      const [round, dir] = [rounds.find((played) => played.number === number), roundDir(overview.dir, number)];
+      const pictures = illustrate(dir, round ? resultsOf(round).flatMap((result) => result.pictures) : []);
+      const files = quote(dir, round && annotationsOf(round));
+      return { number, round, setback: setbacks.get(number), pictures, files };
+    })
+    .sort((a, b) => a.number - b.number);
+  if (parts.length === 0) return null;
+  const scaleAt = (time = ''): RunState['opened'] =>
+    events.flatMap((event) => (event.type === 'opened' && event.at <= time ? event : [])).at(-1) ?? state.opened;
+  return (
+    <section class="rounds">
+      <nav class="tabs" aria-label="Rounds">
+        {parts.map(({ number, round, setback }) => {
+          const hasAsked = questions.some((question) => question.round === number);
+          const { outcome = hasAsked ? '' : 'unfinished', score } = round?.decision ?? {};
+          return (
+            <a href={`#${addressOf(overview, number)}`}>
+              <strong>Round {number}</strong> {hasAsked && <Badge word="question">asked a question</Badge>}{' '}
+              {outcome && <Badge word={outcome} />} {formatScore(score)}{' '}
+              {setback && <Badge word="sent_back">{`sent back by ${setback.by}`}</Badge>}
+            </a>
+          );
+        })}
+      </nav>
+      <LeftOut of={numbers} limit={parts.length} noun="rounds" />
+      {parts.map(({ number, round, ...rest }) => (
+        <section id={addressOf(overview, number)} class={number === first ? 'part first' : 'part'} tabindex={-1}>
+          {round ? <RoundDetails {...rest} round={round} scale={scaleAt(round.decidedAt)} /> : <Files {...rest} />}
+        </section>
+      ))}
     </section>
   );
 }
 
 function Timeline({ events }: { events: Recorded[] }): VNode {
   return (
-    <details class="round">
-      <summary>
-        <strong>Timeline</strong> <span class="remark">in UTC</span>
-      </summary>
+    <Fold name="timeline" title="Timeline, in UTC">
       <LeftOut of={events} limit={MOST_EVENTS} noun="events" />
       <ol class="timeline">
         {events.slice(-MOST_EVENTS).map((event) => (
@@ -164,6 +143,6 @@ function Timeline({ events }: { events: Recorded[] }): VNode {
           </li>
         ))}
       </ol>
-    </details>
+    </Fold>
   );
 }

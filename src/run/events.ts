@@ -6,7 +6,7 @@ import type { Stamped } from '../journal/lines.ts';
 import { decisionSchema } from '../judge/decision.ts';
 import { acceptanceSchema } from '../judge/doubts.ts';
 import { resultSchema } from '../judge/result.ts';
-import { verdictSchema } from '../judge/verdict.ts';
+import { DIMENSIONS, verdictSchema } from '../judge/verdict.ts';
 import { gateResultSchema } from '../project/gate-result.ts';
 
 const commit = z.string();
@@ -80,6 +80,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
     baseBranch: z.string(),
     branch: z.string(),
     threshold: z.number(),
+    weights: z.record(z.enum(DIMENSIONS), z.number()).optional(),
     /** Changes when the issue is edited, or its author comments. */
     issueDigest: z.string().optional(),
     /** From here to the next start, agents and gates run with the user's rights. */

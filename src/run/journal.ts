@@ -1,8 +1,11 @@
 import path from 'node:path';
+import { attempt } from 'es-toolkit';
 import { Journal, type JournalKind, type Listener } from '../journal/journal.ts';
-import { runDir, saveRecord } from '../journal/layout.ts';
+import { journalFile, runDir, saveRecord } from '../journal/layout.ts';
+import { readJournal } from '../journal/lines.ts';
 import { Refusal } from '../support/errors.ts';
-import { type RunEvent, runEventSchema } from './events.ts';
+import { entriesIn } from '../support/paths.ts';
+import { type Recorded, type RunEvent, runEventSchema } from './events.ts';
 import { apply, fold } from './fold.ts';
 import { follows } from './follows.ts';
 import { migrate } from './migration.ts';
@@ -21,9 +24,17 @@ export const RUN_JOURNAL: JournalKind<RunEvent, RunState> = {
   follows,
   async saveViews({ dir, state, events }, event) {
     saveRecord(path.join(dir, 'log.md'), renderLog(state, events));
-    if (!event || event.type === 'decided' || event.type === 'ended') await syncResults(path.dirname(dir), events);
+    if (event && event.type !== 'decided' && event.type !== 'ended') return;
+    await syncResults(path.dirname(dir), events, () => journalsIn(path.dirname(dir)));
   },
 };
+
+/** Without those that are damaged. */
+function journalsIn(logsDir: string): Recorded[][] {
+  return entriesIn(logsDir)
+    .filter(({ name }) => name.startsWith('issue-'))
+    .map(({ name }) => attempt(() => readJournal(journalFile(path.join(logsDir, name)), RUN_JOURNAL))[1] ?? []);
+}
 
 export function lockRun(logsDir: string, issueId: string, listener?: Listener<RunEvent, RunState>): RunJournal {
   const busy = new Refusal(

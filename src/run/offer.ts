@@ -3,7 +3,7 @@ import { pick } from 'es-toolkit';
 import { approves } from '../judge/decision.ts';
 import { resultsOf } from '../judge/dossier.ts';
 import { isBarred, openDoubts, refusalIn } from '../judge/result.ts';
-import { firstLine } from '../support/text.ts';
+import { firstLine, someOf } from '../support/text.ts';
 import type { Offer } from './events.ts';
 import type { Run } from './run.ts';
 import type { Round } from './state.ts';
@@ -37,14 +37,15 @@ export function isAcceptable(offer: Offer | undefined): offer is Offer {
 
 export function describeOffer({ forge }: Run, { doubts, obstacle, isUntried }: Offer): string[] {
   if (doubts.length === 0) return [];
-  const more = doubts.length - MOST_LISTED;
   const [state, sequel] = isUntried
     ? ['It is not installed, tested or reviewed until these doubts are accepted.', 'the run goes on']
     : ['The reviewer approves, and only these doubts are open.', 'it then merges'];
   const approval = forge.hasPulls ? ` An approving review of this commit accepts them, and ${sequel}.` : '';
   return [
     obstacle ? 'It has these open doubts too:' : state + approval,
-    ...doubts.slice(0, MOST_LISTED).map(({ text }) => `- ${text}`),
-    ...(more > 0 ? [`- ${more} more, which \`autoresearch logs\` lists.`] : []),
+    ...someOf(
+      doubts.map(({ text }) => text),
+      MOST_LISTED,
+    ).map((text) => `- ${text}`),
   ];
 }

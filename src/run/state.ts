@@ -110,9 +110,13 @@ export function lastReviewed(state: RunState): Round | undefined {
   return state.rounds.findLast((round) => round.reviewer && round.decision);
 }
 
-/** The notes, after a warning about the rounds that had no sandbox. */
-export function notesOf({ notes, rounds, unconfinedRounds }: RunState): string[] {
+/** Empty if every round had the sandbox. */
+export function sandboxWarningOf({ rounds, unconfinedRounds }: RunState): string {
   const numbers = unconfinedRounds.filter((number) => number <= rounds.length);
-  const warning = `${numbers.length > 1 ? 'Rounds' : 'Round'} ${numbers.join(', ')} ran with no sandbox, so agents and gates had the user's rights.`;
-  return numbers.length > 0 ? [warning, ...notes] : notes;
+  if (numbers.length === 0) return '';
+  return `${numbers.length > 1 ? 'Rounds' : 'Round'} ${numbers.join(', ')} ran with no sandbox, so agents and gates had the user's rights.`;
+}
+
+export function notesOf(state: RunState): string[] {
+  return [sandboxWarningOf(state), ...state.notes].filter(Boolean);
 }

@@ -1,5 +1,6 @@
 // Borrowed text, from an issue or an agent, in what we post and commit. Whatever is done to it can be seen.
 
+import { takeWhile } from 'es-toolkit';
 import { mask } from './mask.ts';
 import { clip, oneLine, withoutInvisibles } from './text.ts';
 
@@ -12,7 +13,9 @@ const SKIPS_CI = new RegExp(String.raw`\[(\s*(?:(?:skip|no)[\s_-]*${CI}|${CI}[\s
 const TRAILER = /^([ \t]*(?:skip-checks|co-authored-by|signed-off-by|tested-commit))[ \t]*:[ \t]*/gim;
 /** A package, as in `fix(@acme/math)`, is neither. */
 const CODE_OR_MENTION = /`[^`\n]+`|(?<![\w/])(@\w[\w-]*)(?![\w/-])/g;
-const LINKS_OR_MARKUP = /((?:(?<![a-z\d])@\w|#\d|\bGH-\d)[\w/@#-]*)|[\\`*_[\]<>|&~$]/gi;
+/** Whichever starts first wins: code, what a forge would link, or markup. */
+const SPECIAL =
+  /(?<!`)((`+)(?!`)(?:(?!<!--).)+?(?<!`)\2(?!`))|((?:(?<![a-z\d])@\w|#\d|\bGH-\d)[\w/@#-]*)|[\\`*_[\]<>|&~$]/gi;
 
 /** Without what a reader cannot see or must not see. In this order, so that no secret hides behind the former. */
 export function readable(text: string): string {
@@ -35,11 +38,21 @@ export function defuse(text: string): string {
   );
 }
 
-/** One line of Markdown that shows exactly these characters. Forges take nothing in code for a mention or a link. */
+/** One line of Markdown that shows exactly these characters, and code as code. Forges take nothing in code for a mention or a link. */
 export function inline(text: string, limit?: number): string {
-  return oneLine(readable(text.replace(/\s/g, ' ')), limit).replace(LINKS_OR_MARKUP, (found, link) =>
-    link ? `\`${link}\`` : `\\${found}`,
-  );
+  let endOfCode = -1;
+  return oneLine(readable(text.replace(/\s/g, ' ')), limit).replace(SPECIAL, (found, code, _, link, at) => {
+    if (!code && !link) return `\\${found}`;
+    // Two pieces of code that touch would be read as one run of backticks.
+    const gap = at === endOfCode ? ' ' : '';
+    endOfCode = at + found.length;
+    return gap + (code ?? `\`${link}\``);
+  });
+}
+
+/** In a table, a bar ends the cell even inside code. */
+export function cell(text: string): string {
+  return inline(text.includes('|') ? text.replaceAll('`', '') : text);
 }
 
 /** A code block that its content cannot close. */
@@ -54,8 +67,27 @@ export function quoted(text: string): string {
   return fenced(clip(readable(text), 8000));
 }
 
-export function bullets(lines: string[]): string {
-  return lines.map((line) => `- ${inline(line)}`).join('\n');
+export function bullets(lines: string[], room: number = Infinity): string {
+  return listWithin(
+    lines.map((line) => `- ${inline(line)}`),
+    room,
+  );
+}
+
+/** As many whole items of a Markdown list as fit into `room` characters, and a last one that counts the rest. */
+export function listWithin(items: string[], room: number): string {
+  let used = 0;
+  const fitting = takeWhile(items, (item, index) => {
+    used += item.length;
+    return used <= room || index === 0;
+  });
+  const more = items.length - fitting.length;
+  return [...fitting, ...(more > 0 ? [`- And ${more} more, which the log has.`] : [])].join('\n');
+}
+
+/** `title` is our own text. Nothing if there is no content. */
+export function folded(title: string, ...parts: (string | false | undefined)[]): string {
+  return parts.some(Boolean) ? paragraphs(`<details><summary>${title}</summary>`, ...parts, '</details>') : '';
 }
 
 export function paragraphs(...parts: (string | false | undefined)[]): string {

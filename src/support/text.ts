@@ -46,6 +46,11 @@ export function listSome(items: string[], most: number): string {
   return `${items.slice(0, most).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
 }
 
+/** The first lines, and one that counts the rest. */
+export function someOf(lines: string[], most: number): string[] {
+  return lines.length > most ? [...lines.slice(0, most), `And ${lines.length - most} more.`] : lines;
+}
+
 export function firstLine(text: string, limit?: number): string {
   return oneLine(text.split('\n')[0] ?? '', limit);
 }

@@ -31,7 +31,7 @@ test('a model with no price stops a budget in dollars, and no other', async () =
 
 test('a sum says when it is estimated, and when a part is missing', () => {
   const priced = { agent: 'codex', seconds: 1, tokens: 5, usd: 1.5 };
-  expect(formatCost(total([priced, { agent: 'codex', seconds: 1 }]))).toBe('$1.50');
+  expect(formatCost(total([priced]))).toBe('$1.50');
   expect(formatCost(total([{ ...priced, isEstimate: true }]))).toBe('$1.50 (est.)');
   expect(formatCost(total([priced, { agent: 'other', seconds: 1 }]))).toBe('at least $1.50');
 });

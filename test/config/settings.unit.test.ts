@@ -1,4 +1,7 @@
+import { attempt, constantCase, isString } from 'es-toolkit';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { settingsSchema } from '../../src/config/schema.ts';
 import { loadSettings } from '../../src/config/settings.ts';
 import { Refusal } from '../../src/support/errors.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
@@ -84,4 +87,41 @@ test('a bad variable is blamed, and not the file', () => {
   expect(() => load('sandbox: off', { env: { AUTORESEARCH_SANDBOX: 'on' } })).toThrow(
     /^AUTORESEARCH_SANDBOX: sandbox is "on"/,
   );
+});
+
+const SAMPLES = [
+  'false',
+  'true',
+  '7',
+  '90s',
+  'npm run x -- a: b',
+  '[a, b]',
+  '[/a]',
+  '[{ dir: web }]',
+  '{ codex: { model: m } }',
+];
+const LEAVES = Object.entries(settingsSchema.shape).flatMap(([key, { shape }]) =>
+  shape ? Object.keys(shape).map((inner) => [[key, inner], shape[inner]]) : [[[key], settingsSchema.shape[key]]],
+);
+
+test("every setting's variable means what the same words do in the file", () => {
+  const outcome = (...how) => attempt(() => load(...how))[1] ?? 'refused';
+  const untried = LEAVES.filter(([keys, schema]) => {
+    const words = [...SAMPLES, ...(schema.options ?? schema.unwrap?.().options ?? []).filter(isString)];
+    const fitting = words
+      .map((text) => [text, text.startsWith('npm') ? text : parse(text)])
+      .filter(([, value]) => schema.safeParse(value).success);
+    for (const [text, value] of fitting) {
+      const name = ['AUTORESEARCH', ...keys.map(constantCase)].join('_');
+      const file = JSON.stringify(keys.reduceRight((inner, key) => ({ [key]: inner }), value));
+      expect(outcome(undefined, { env: { [name]: text } }), `${name}=${text}`).toEqual(outcome(file));
+    }
+    return fitting.length === 0;
+  });
+  expect(untried.map(([keys]) => keys.join('.'))).toEqual(['preview.url']);
+});
+
+test('a variable that only looks like a list is text', () => {
+  const env = { AUTORESEARCH_SETUP: '[ -f x ]', AUTORESEARCH_PULL_TITLE: '{title}', AUTORESEARCH_COPY: '{a,b}/*.env' };
+  expect(load(undefined, { env })).toMatchObject({ setup: '[ -f x ]', pullTitle: '{title}', copy: ['{a,b}/*.env'] });
 });

@@ -1,33 +1,15 @@
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
-import which from 'which';
-import { writeReport } from '../../src/report/report.ts';
+import { expect } from 'vitest';
 import { approve, breakSum, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
 import { copyArchive, GIVES_UP, logsOf, THREE_ROUNDS, writeCampaign } from './archives.ts';
+import { open, PHONE } from './browser.ts';
 
 const test = testWith('chromium');
-const PHONE = { viewport: { width: 360, height: 740 } };
-
-/** `trouble` collects every request but the file's own, and every complaint of the browser. */
-async function open(world, options = {}, issue = undefined) {
-  const url = pathToFileURL(await writeReport(logsOf(world), issue)).href;
-  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ offline: true, ...options });
-  const trouble = [];
-  page.on('request', (request) => request.url().startsWith(url) || trouble.push(request.url()));
-  page.on('console', (message) => trouble.push(message.text()));
-  await page.goto(url);
-  return { page, url, trouble };
-}
-
 const unfoldAll = (page) =>
   page.locator('details').evaluateAll((all) => all.map((details) => details.toggleAttribute('open', true)));
 
-test('the first screen says what needs a person and what merged, and the keyboard reaches a diff', async () => {
+test('a damaged run hides no other, and the keyboard reaches a diff', async () => {
   const world = await createWorld({ files: { '.autoresearch/issues/22-round.md': '# Round down\n\nAlways.\n' } });
   await world.run(GIVES_UP, { issue: '22' });
   await world.run(THREE_ROUNDS);
@@ -59,7 +41,7 @@ test('the first screen says what needs a person and what merged, and the keyboar
   expect(await heightOf('circle.plain')).toBeGreaterThan(await heightOf('.rule'));
   await unfoldAll(page);
   expect(await run.textContent()).toMatch(
-    /vetoed\s*7\.9\s*4\.0\s*10\.0.*Proof: the change's tests fail.*Vetoes.*calc\.js:2.*AssertionError/s,
+    /AssertionError.*Vetoes.*calc\.js:2.*Proof: the change's tests fail.*vetoed\s*7\.9\s*4\.0\s*10\.0/s,
   );
   await page.goBack();
   await page.getByRole('heading', { name: 'Needs you' }).waitFor();
@@ -84,18 +66,18 @@ test('markup from issues, agents and gates stays text, asks for nothing, and fit
   copyArchive(world, 'issue-1', (journal) => `${journal}${JSON.stringify(pull)}\n`);
   writeCampaign(world, [['keep', 70]], markup('goal') + long);
 
-  const { page, url, trouble } = await open(world, PHONE);
-  await unfoldAll(page);
+  const { page, trouble, textAt } = await open(world, PHONE);
   const seen = [];
   for (const name of ['top', 'issue-21', 'issue-21/round-1', 'optimize-start']) {
-    await page.goto(`${url}#${name}`);
+    await textAt(name);
+    await unfoldAll(page);
     seen.push(await page.locator('main').innerText());
     expect(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(PHONE.viewport.width);
   }
   for (const source of ['title', 'problem', 'file', 'fix', 'output', 'diff', 'reply', 'summary', 'goal'])
     expect(seen.join('')).toContain(markup(source));
   expect(seen.join('')).toContain('<U+202E>');
-  expect(await page.locator('img, script, a:not([href^="#"])').count()).toBe(0);
+  expect(await page.locator('img, main script, a:not([href^="#"])').count()).toBe(0);
   expect(trouble).toEqual([]);
 
   await page.evaluate(() => document.body.insertAdjacentHTML('beforeend', '<img src="x.png">'));
@@ -109,6 +91,10 @@ test("a campaign's chart marks its baseline and its keeps, in light and in dark,
   writeFiles(`${logsOf(world)}/optimize-start/experiment-2`, { 'change.diff': diff, 'harness-candidate.log': 'ms=80' });
   const { page } = await open(world, {}, 'optimize-start');
   await page.getByRole('heading', { name: 'ms: 100 → 70 (-30.0%)' }).waitFor();
+  expect(await page.locator('.command:visible').allInnerTexts()).toEqual([
+    'autoresearch optimize --name start --submit',
+    'autoresearch optimize --name start --iterations 15',
+  ]);
   const titlesOf = (marker) => page.locator(`svg:has(> ${marker}) > title`).allTextContents();
   expect(await titlesOf('.marked')).toEqual(['2, keep: Start faster', '4, keep: Start faster']);
   expect(await titlesOf('.origin')).toEqual(['The baseline']);

@@ -1,72 +1,84 @@
 // The questions that a maintainer brings to the report, put to it in a browser.
-import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
-import which from 'which';
-import { writeReport } from '../../src/report/report.ts';
-import { approve, check, fix, fixNumber, object } from '../support/calc.ts';
+import { expect } from 'vitest';
+import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
-import { createWorld } from '../support/world.ts';
-import { copyArchive, logsOf } from './archives.ts';
+import { DESKTOP, open, PHONE } from './browser.ts';
+import { aNight } from './night.ts';
 
-const HOLLOW = fix({ 'test/half.test.js': check("equal(typeof calc.half(4), 'number')") }, { usd: 0.5 });
+const test = testWith('chromium');
+const night = shared(aNight);
 
-/** Issue 22 is handed off with its second round the best of three. Issue 21 merges after its base moved. */
-async function aNight() {
-  const world = await createWorld({
-    files: { '.autoresearch/issues/22-round.md': '# Round down\n\nAlways.\n' },
-    config: { tests: { mutants: 'veto' } },
-  });
-  const reviewer = [object('major'), object('minor', 'correctness', 'It rounds up.'), object('critical')];
-  await world.run({ implementer: [HOLLOW, fixNumber(2), fixNumber(3)], reviewer }, { issue: '22', maxRounds: 3 });
-  const moveBase = () => {
-    world.commit({ 'test/half.test.js': '// To do.\n' });
-    return approve({}, { usd: 0.75 });
-  };
-  await world.run({ implementer: [fixNumber(1), fixNumber(2)], reviewer: [moveBase, approve()] });
-  copyArchive(world, 'issue-2', (journal) => journal.replaceAll(/"at":"\d+/g, '"at":"2001'));
-  return world;
-}
+test('what merged, and what needs me and why, is on the first screen', async () => {
+  const { page, textAt, trouble } = await open(await night());
+  expect(await textAt('')).toMatch(/^2 merged in the last day\. 3 need you\..*at least \$3\.65.*Refused/s);
+  for (const { viewport } of [DESKTOP, PHONE]) {
+    await page.setViewportSize(viewport);
+    for (const [title, why] of [
+      ['Add clamp()', 'Scored 10.0, but vetoed: No test runs the branch at clamp.js:2'],
+      ['Make divide() safe', 'throw, or give null?'],
+      ['Add mean()', 'No test has a negative number.'],
+      ['Round percentages', 'No test runs 1 changed line. 2 doubts accepted.'],
+      ['Add double()', 'Tests hold its 1 changed line'],
+    ]) {
+      const { y, height } = await page.locator('.runs li', { hasText: title }).getByText(why).boundingBox();
+      expect(y + height, title).toBeLessThan(viewport.height);
+    }
+  }
+  expect(trouble).toEqual([]);
+});
 
-testWith('chromium')('what needs me, what did it cost, and why did it merge', async () => {
-  const world = await aNight();
-  const file = await writeReport(logsOf(world));
-  const whole = fs.readFileSync(file, 'utf8');
-  await writeReport(logsOf(world), '21');
-  expect(fs.readFileSync(file, 'utf8')).toBe(whole);
-
-  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({ offline: true, viewport: { width: 1280, height: 800 } });
-  const textAt = async (address) => {
-    await page.goto(pathToFileURL(file).href + address);
-    await page.reload();
-    return page.locator('main').innerText();
-  };
-
-  const home = await textAt('');
-  expect(home).toContain('Cost in the last day: at least $1.25. Of all time: at least $2.00.');
-  expect(home).toMatch(
-    /Open in round 2\s+minor .* It rounds up\.\s+autoresearch 22\s+Run autoresearch 22 to go on.*3 rounds\s+score 8\.95.*22-round\.md/s,
+test('each line shows its state and its mutants, beside what was accepted and what was not checked', async () => {
+  const { page, textAt } = await open(await night());
+  expect(await textAt('issue-31')).toMatch(
+    /the invoice prints all of it.*Style\s+suggestion\s+9\.0\s+× 20%\s+= 1\.8.*The sum is 9\.8/s,
   );
-  expect(home).not.toContain('nothing at that address');
-  const table = page.locator('#all-runs .scroll');
-  expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBe(0);
-
-  expect(await textAt('#issue-21')).toMatch(
-    /Why it merged.*Checked by running it.*Proof:.*Rests on the reviewer's word.*Round 1\s+passed sent back by a moved base/s,
+  const [diff, evidence] = [page.locator('.diff:visible'), page.locator('aside:visible')];
+  expect(await diff.innerText()).toMatch(
+    /✓ held\s+\+ {2}if \(whole === 0\) {\ncaught mutant "1 of 3 is 33".*\n✗ not run\s+\+ +return Number\.NaN;\naccepted doubt .*claude: The importer/,
   );
-  expect(await textAt('#issue-22')).toMatch(/It rounds up\..*What this round changed/s);
-  expect(await textAt('#issue-22/round-1')).toMatch(
-    /\+exports\.half = .*\nmajor a major correctness problem\nsurviving mutant No test notices if this becomes/,
+  expect(await evidence.innerText()).toMatch(
+    /differently.*claude: Only the rounding.*\+ percent 1 3 = 33.*Not checked\nNo test runs 1 changed line: percent\.js:3.*Checked by running it/s,
   );
-  expect(await textAt('#issue-404')).toMatch(/^This report has nothing at that address/);
+  const [left, right] = [await diff.boundingBox(), await evidence.boundingBox()];
+  expect(right.x).toBeGreaterThan(left.x + left.width);
+});
 
-  await page.setViewportSize({ width: 360, height: 640 });
-  await textAt('');
-  const merged = await page.locator('.glance a', { hasText: 'Add half' }).boundingBox();
-  expect(merged.y + merged.height).toBeLessThan(640);
-  await table.evaluate((element) => element.scrollBy(500, 0));
-  expect((await table.locator('td').first().boundingBox()).x).toBe((await table.boundingBox()).x);
+test('a waiting run shows the round that its command goes on from, and a question stays after the merge', async () => {
+  const { textAt } = await open(await night());
+  const waiting = await textAt('issue-35');
+  expect(waiting).toMatch(
+    /Round 2 is the best.*autoresearch 35 goes on from round 3.*negative number.*Round 3 by codex/s,
+  );
+  expect(waiting).not.toContain('It overflows.');
+  expect(await textAt('issue-33')).toContain('autoresearch 33 --accept accepts the doubts of round 1');
+  expect(await textAt('issue-34')).toMatch(/Nobody has answered\.\s+Round 1 asked a question/);
+  expect(await textAt('issue-32')).toMatch(/Merged.*strings too\?.*answered: Only numbers\..*asked a question passed/s);
+  expect(await textAt('issue-404')).toMatch(/^This report has nothing at that address/);
+});
+
+test('what is open is in the address, through a reload, Back and a copied link', async () => {
+  const { page, url } = await open(await night());
+  const shown = async (tab) =>
+    [await tab.title(), ...(await tab.locator('details[open]:visible > summary').allInnerTexts())].join('|');
+  const home = await page.title();
+  await page.getByRole('link', { name: '35 Add mean()' }).click();
+  await page.locator('.tabs:visible').getByText('Round 2').click();
+  for (const fold of ['The whole change', 'What this round changed', 'reviewer-1.prompt.md'])
+    await page.locator('#issue-35\\/round-2 summary', { hasText: fold }).click();
+  await page.waitForURL(/round-2\?.*reviewer-1\.prompt\.md/);
+  const [link, before] = [page.url(), await shown(page)];
+  expect(before).toMatch(
+    /^35 Add mean\(\) · Needs a person.*\|The issue.*\|What this round changed.*\|reviewer-1\.prompt\.md/,
+  );
+  expect(before).not.toContain('The whole change');
+
+  await page.reload();
+  expect(await shown(page)).toBe(before);
+  await page.getByRole('link', { name: 'All runs' }).click();
+  await expect.poll(() => page.title()).toBe(home);
+  await page.goBack();
+  await expect.poll(() => shown(page)).toBe(before);
+  await page.goto('about:blank');
+  await page.goto(link);
+  expect([await shown(page), link.startsWith(url)]).toEqual([before, true]);
 });

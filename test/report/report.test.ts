@@ -38,12 +38,26 @@ test('each agent is credited with what it did in each role', async () => {
   const runs = readings.map(({ run }) => run);
   expect(mergeFigures(readings)).toEqual({ merged: { part: 1, whole: 2 }, roundsPerMerge: 3 });
   expect(agentRecords(runs, 'implementer')).toMatchObject([
-    { agent: 'claude', rounds: 1, passed: { part: 0, whole: 1 }, meanScore: 7.9, usdPerRound: 0.5 },
+    { agent: 'claude', rounds: 1, passed: { part: 0, whole: 1 }, meanScore: 7.9, costPerRound: { usd: 0.5 } },
     { agent: 'codex', rounds: 3, reviewed: { part: 2, whole: 3 }, passed: { part: 1, whole: 3 }, meanScore: 9.9 },
   ]);
   expect(agentRecords(runs, 'reviewer')).toMatchObject([
-    { agent: 'claude', rounds: 2, findingsPerReview: 0.5, overruled: { part: 1, whole: 2 }, failedAttempts: 1 },
-    { agent: 'codex', rounds: 1, findingsPerReview: 1, overruled: { part: 0, whole: 0 }, failedAttempts: 0 },
+    {
+      agent: 'claude',
+      rounds: 2,
+      refused: { part: 0, whole: 2 },
+      findingsPerReview: 0.5,
+      overruled: { part: 1, whole: 2 },
+      failedAttempts: 1,
+    },
+    {
+      agent: 'codex',
+      rounds: 1,
+      refused: { part: 1, whole: 1 },
+      findingsPerReview: 1,
+      overruled: { part: 0, whole: 0 },
+      failedAttempts: 0,
+    },
   ]);
 });
 

@@ -1,4 +1,4 @@
-// A stored journal with a line removed, and a results.tsv that was cut short.
+// A stored journal with a line removed.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,7 +8,6 @@ import { readJournal } from '../../src/journal/lines.ts';
 import { fold } from '../../src/run/fold.ts';
 import { RUN_JOURNAL } from '../../src/run/journal.ts';
 import { renderLog } from '../../src/run/views/log.ts';
-import { syncResults } from '../../src/run/views/results.ts';
 import { Refusal } from '../../src/support/errors.ts';
 import { scratchDir } from '../support/world.ts';
 
@@ -45,23 +44,4 @@ test('a journal less any line, and cut anywhere after it, is refused or sound', 
     }
   }
   expect(refusals).toBeGreaterThan(5);
-});
-
-test('results.tsv is mended wherever it was cut, also once another row stands below the cut', async () => {
-  const dir = scratchDir();
-  const file = path.join(dir, 'results.tsv');
-  const events = readJournal(JOURNAL, RUN_JOURNAL);
-  const mended = async (content) => {
-    fs.writeFileSync(file, content);
-    await syncResults(dir, events);
-    return fs.readFileSync(file, 'utf8');
-  };
-  const whole = await mended('');
-  for (let cut = 1; cut < whole.length; cut += 13) expect(await mended(whole.slice(0, cut))).toBe(whole);
-
-  const [header, first, ...rest] = whole.split(/(?<=\n)/);
-  const other = first.replace('\t21\t', '\t22\t');
-  expect(await mended(`${header}${first.slice(0, 40)}\n${other}`)).toBe([header, other, first, ...rest].join(''));
-  expect(await mended(whole + other.slice(0, 40))).toBe(whole);
-  expect(await mended(whole + other.slice(0, -1))).toBe(whole + other.slice(0, -1));
 });

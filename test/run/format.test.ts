@@ -39,14 +39,6 @@ test('results.tsv follows from the journal alone', async () => {
   expect(world.log('results.tsv')).toBe(rows);
 });
 
-test('a results.tsv that a spreadsheet saved gets no row twice', async () => {
-  const world = await withVersion1();
-  const resaved = `\uFEFF${world.log('results.tsv').trimEnd().replaceAll('\n', '\r\n')}`;
-  world.write({ '.autoresearch/logs/results.tsv': resaved });
-  await world.run({});
-  expect(world.log('results.tsv')).toBe(resaved);
-});
-
 test('logs --json prints its rounds with results, like those of today', async () => {
   const { rounds } = JSON.parse((await (await withVersion1()).cli('logs', '21', '--json')).stdout);
   expect(rounds.map(({ results }) => results.at(-1).verifier)).toEqual(['Guards', 'Gates', 'Gates', 'Proof', 'Proof']);

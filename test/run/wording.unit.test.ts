@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { asDescription } from '../../src/run/pull/description.ts';
 import { NO_TEXT, readPullText, writePullText } from '../../src/run/pull/text.ts';
 import { keptOf, partsOf } from '../../src/run/reply.ts';
-import { defuse, fenced, inline, quoted } from '../../src/support/markdown.ts';
+import { cell, defuse, fenced, inline, quoted } from '../../src/support/markdown.ts';
 import { mask } from '../../src/support/mask.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
 import { outsideCode } from '../support/rendered.ts';
@@ -34,7 +34,7 @@ test.each([inline, quoted, asDescription])('%o mentions nobody, hides nothing an
       expect(page).not.toMatch(/(?<![a-z\d])@pat|<b>|<img|<!--/);
       expect(page).toMatch(/<p>Next\.<\/p>\n$/);
     }),
-    { seed: 13, numRuns: 500 },
+    { seed: 13, numRuns: 3000 },
   );
 });
 
@@ -44,6 +44,12 @@ test('a line and a code block show what was typed', () => {
   expect(parser.renderInline(inline(text)).replace(/<\/?code>/g, '')).toBe(parser.utils.escapeHtml(text));
   expect(quoted(text)).toBe(fenced(text));
   expect(fenced('````\nout')).toBe('`````\n````\nout\n`````');
+});
+
+test('code in a line stays code, and in a table it stays in its cell', () => {
+  const parser = new MarkdownIt();
+  expect(parser.renderInline(inline('as `a_b * <T>`, not `'))).toBe('as <code>a_b * &lt;T&gt;</code>, not `');
+  expect(parser.render(`| x |\n|---|\n| ${cell('`a || b`')} |`)).toContain('<td>a || b</td>');
 });
 
 test('a description keeps its Markdown', () => {

@@ -1,8 +1,8 @@
 // A campaign's results.tsv: a row for each baseline and each experiment.
 import { groupBy, pick } from 'es-toolkit';
 import { total } from '../../journal/spending.ts';
+import { type Row, type TableKind, updateTable } from '../../journal/table.ts';
 import { firstLine } from '../../support/text.ts';
-import { type Row, tsv } from '../../support/tsv.ts';
 import type { Confidence, Measured } from '../events.ts';
 import type { CampaignState } from '../state.ts';
 import { describeConfidence, describeSecondary } from './figures.ts';
@@ -10,7 +10,13 @@ import { describeConfidence, describeSecondary } from './figures.ts';
 const HEADER =
   'iteration commit metric status description confidence against runs secondary reason segment agent tokens cost_usd timestamp kind holdout';
 
-export function renderExperiments({ segments, spending }: CampaignState): string {
+const EXPERIMENTS: TableKind = {
+  columns: HEADER.split(' '),
+  keyOf: ({ iteration }) => String(Number.parseInt(iteration ?? '', 10)),
+  matches: [(ours, saved) => Number.parseInt(saved.segment ?? ours.segment ?? '', 10) === Number(ours.segment)],
+};
+
+export function syncExperiments(file: string, { segments, spending }: CampaignState): void {
   const spentOn = groupBy(spending, (spent) => spent.round);
   const rows = segments.flatMap(({ baseline, experiments }, index): Row[] => {
     const common = (row: { at: string; runs: number; measured?: Measured; confidence?: Confidence }): Row => ({
@@ -41,5 +47,5 @@ export function renderExperiments({ segments, spending }: CampaignState): string
       }),
     ];
   });
-  return tsv(HEADER.split(' '), rows, { header: true });
+  updateTable(file, EXPERIMENTS, rows);
 }

@@ -3,10 +3,11 @@
 import { compact } from 'es-toolkit';
 import { describeSpending, formatCost, total } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
+import { ROOM_ON_A_FORGE } from '../../judge/summary.ts';
 import type { Ending } from '../../run/events.ts';
 import { isAcceptable } from '../../run/offer.ts';
 import type { RunState } from '../../run/state.ts';
-import { scoreTable } from '../../run/views/log.ts';
+import { MOST_ROUNDS, scoreTable } from '../../run/views/log.ts';
 import { bullets, inline, paragraphs, quoted } from '../../support/markdown.ts';
 import { mask } from '../../support/mask.ts';
 import { clip, count } from '../../support/text.ts';
@@ -42,8 +43,8 @@ export function renderComment(
     ending && waitsToMerge(state, ending) && job.usesDefaultToken && DEFAULT_TOKEN,
     ending && nextStep(job, state, ending),
     ending && ending.outcome !== 'merged' && standing.used && describeUsed(job, standing.used),
-    scoreTable(state.rounds.slice(-50)),
-    bullets([...state.notes.slice(-5), ...describeSpending(state.spending)]),
+    scoreTable(state.rounds, MOST_ROUNDS),
+    bullets([...describeSpending(state.spending), ...state.notes.toReversed()], ROOM_ON_A_FORGE),
     links.join(' · '),
     ending?.outcome !== 'merged' && writeCarryOver(carryOver),
     writeStanding({ ...standing, outcome: ending?.outcome }),

@@ -2,7 +2,13 @@
 
 import { resultsOf } from '../../judge/dossier.ts';
 import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
-import { type SummaryGroup, summarize, summaryAsMarkdown, summaryAsText } from '../../judge/summary.ts';
+import {
+  ROOM_ON_A_FORGE,
+  type SummaryGroup,
+  summarize,
+  summaryAsMarkdown,
+  summaryAsText,
+} from '../../judge/summary.ts';
 import { bullets, paragraphs, quoted } from '../../support/markdown.ts';
 import { oneLine, section, short } from '../../support/text.ts';
 import type { Outcome } from './judge.ts';
@@ -30,8 +36,8 @@ export function judgementAsMarkdown({ commit, base }: Subject, judgement: Outcom
   return paragraphs(
     `### autoresearch verify`,
     `**${HEADLINES[result]}** This is about ${commit}, compared with ${base}.`,
-    summaryAsMarkdown(summaryOf(judgement)),
-    dossier.verdicts.length > 0 && `**The review**\n\n${bullets(reviewIn(judgement))}`,
+    summaryAsMarkdown(summaryOf(judgement), ROOM_ON_A_FORGE),
+    dossier.verdicts.length > 0 && `**The review**\n\n${bullets(reviewIn(judgement), ROOM_ON_A_FORGE)}`,
     reasons.length > 0 && quoted(reasons.join('\n\n')),
   );
 }

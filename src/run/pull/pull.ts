@@ -3,16 +3,27 @@
 import { uniq } from 'es-toolkit';
 import type { CommitMessage, Pull } from '../../forge/forge.ts';
 import { describeSpending } from '../../journal/spending.ts';
-import { formatScore } from '../../judge/score.ts';
-import { bullets, defuse, inline, paragraphs, quoted, readable, withoutCommands } from '../../support/markdown.ts';
-import { clip, oneLine } from '../../support/text.ts';
+import { findingsOf, formatScore } from '../../judge/score.ts';
+import { ROOM_ON_A_FORGE, summaryAsMarkdown } from '../../judge/summary.ts';
+import {
+  bullets,
+  defuse,
+  folded,
+  inline,
+  paragraphs,
+  quoted,
+  readable,
+  withoutCommands,
+} from '../../support/markdown.ts';
+import { clip, count, oneLine } from '../../support/text.ts';
 import { visibleText } from '../issue/text.ts';
 import { measurementOf } from '../measurement.ts';
 import { partsOf } from '../reply.ts';
 import { positionOf, type Run } from '../run.ts';
 import type { Round, RunState } from '../state.ts';
-import { notesOf } from '../state.ts';
-import { roundDetails, scoreTable } from '../views/log.ts';
+import { sandboxWarningOf } from '../state.ts';
+import { describeReview, MOST_ROUNDS, scoreTable } from '../views/log.ts';
+import { summaryOf } from '../views/round-story.ts';
 import { lastTitle, peopleIn, signOffsIn, titleOf } from './commits.ts';
 import { asDescription } from './description.ts';
 import { NO_TEXT, readPullText, writePullText } from './text.ts';
@@ -85,17 +96,17 @@ function issueLine(run: Run, isUnfinished: boolean): string {
 
 function evidenceOf(run: Run, round: Round, waitsBecause: string | undefined): string {
   const { state } = run;
+  const findings = round.verdicts.slice(-1).flatMap(findingsOf);
   const reasons = [waitsBecause, ...state.feedback.map(({ text }) => text)];
   return paragraphs(
     '---',
     waitsBecause && `**Why it waits for a person**\n\n${quoted(reasons.join('\n'))}`,
     bullets(measurementOf(run)),
-    clip(roundDetails(round), 25_000),
-    bullets(notesOf(state)),
-    `<details><summary>${standingOf(run, round)}</summary>`,
-    scoreTable(state.rounds.slice(-50)),
-    bullets(describeSpending(state.spending)),
-    '</details>',
+    inline(sandboxWarningOf(state)),
+    summaryAsMarkdown(summaryOf(round), ROOM_ON_A_FORGE),
+    folded(`The review (${count(findings.length, 'finding')})`, ...describeReview(round, ROOM_ON_A_FORGE)),
+    folded(`Notes (${state.notes.length})`, bullets(state.notes, ROOM_ON_A_FORGE)),
+    folded(standingOf(run, round), scoreTable(state.rounds, MOST_ROUNDS), bullets(describeSpending(state.spending))),
   );
 }
 

@@ -5,6 +5,7 @@ import { originForge } from '../../forge/choose.ts';
 import type { Forge } from '../../forge/forge.ts';
 import { LocalForge } from '../../forge/local/local.ts';
 import { UserGit } from '../../git/user-git.ts';
+import { issueFile, saveRecord } from '../../journal/layout.ts';
 import { openSession, readSurroundings, startAfresh } from '../../session/session.ts';
 import { Fault, Refusal } from '../../support/errors.ts';
 import { withoutInvisibles } from '../../support/text.ts';
@@ -45,6 +46,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     baseBranch: repository.baseBranch,
     branch,
     threshold: project.settings.threshold,
+    weights: project.settings.weights,
     issueDigest: issueDigestOf(issue),
     earlierRounds: options.earlierRounds,
     withoutSandbox: surroundings.sandbox.name === undefined,
@@ -57,6 +59,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
     });
 
   const brief = issueText(issue);
+  saveRecord(issueFile(journal.dir), brief.text);
   for (const text of [...surroundings.notes, ...selfReviews(project.settings), ...brief.caveats])
     await journal.record({ type: 'noted', text });
   const session = await openSession(options, surroundings, journal, () => forge.remote());

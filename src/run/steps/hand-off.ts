@@ -1,6 +1,7 @@
 import { maxBy } from 'es-toolkit';
 import { violationsIn } from '../../judge/verifiers/guards.ts';
 import type { StepResult } from '../../session/ending.ts';
+import { someOf } from '../../support/text.ts';
 import { push } from '../branch.ts';
 import type { Ending } from '../events.ts';
 import { postQuestion } from '../issue/question.ts';
@@ -48,7 +49,7 @@ export async function leaveForPerson(run: Run, why: string): Promise<StepResult<
 function guardsAgainst({ rounds, isAsking }: RunState): string[] {
   const last = rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
   if (isAsking || last?.decision?.outcome !== 'guard_failed') return [];
-  return [`The guards refused round ${last.number}:`, ...last.decision.reasons.slice(0, MOST_GUARDS_SHOWN)];
+  return [`The guards refused round ${last.number}:`, ...someOf(last.decision.reasons, MOST_GUARDS_SHOWN)];
 }
 
 /** Also puts the branch in the user's repository, unless they have commits of their own on it. */

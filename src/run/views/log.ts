@@ -1,5 +1,6 @@
 // A run in Markdown: log.md, and the parts that pull requests and comments share with it.
 
+import { compact } from 'es-toolkit';
 import { markdownTable } from 'markdown-table';
 import { describeSpending } from '../../journal/spending.ts';
 import { describeEnding } from '../../journal/story.ts';
@@ -13,6 +14,9 @@ import { notesOf } from '../state.ts';
 import { summaryOf } from './round-story.ts';
 import { narrate } from './story.ts';
 
+/** In a table on a forge. */
+export const MOST_ROUNDS: number = 50;
+
 export function renderLog(state: RunState, events: Recorded[]): string {
   const trend = state.rounds
     .filter((round) => round.decision)
@@ -23,7 +27,11 @@ export function renderLog(state: RunState, events: Recorded[]): string {
     trend.length > 0 && `Score trend: ${trend.join(' → ')} (threshold ${formatScore(state.opened?.threshold)})`,
     scoreTable(state.rounds),
     bullets([...describeSpending(state.spending), ...notesOf(state)]),
-    ...state.rounds.map((round) => `## Round ${round.number}\n\n${roundDetails(round)}`),
+    ...state.rounds.flatMap((round) => [
+      `## Round ${round.number}`,
+      summaryAsMarkdown(summaryOf(round)),
+      ...describeReview(round),
+    ]),
     '## Timeline',
     bullets(events.map((event) => `${event.at.slice(0, 19).replace('T', ' ')} ${narrate(event)}`)),
   );
@@ -38,20 +46,19 @@ export function scoreRows(rounds: Round[]): string[][] {
   return [['round', 'implementer', 'reviewer', ...DIMENSIONS, 'score', 'outcome'], ...rows];
 }
 
-export function scoreTable(rounds: Round[]): string {
-  return rounds.length > 0 ? markdownTable(scoreRows(rounds)) : '';
+export function scoreTable(rounds: Round[], most: number = Infinity): string {
+  const cut = rounds.length > most && `The last ${most} of ${rounds.length} rounds:`;
+  return rounds.length > 0 ? paragraphs(cut, markdownTable(scoreRows(rounds.slice(-most)))) : '';
 }
 
-/** The round's review, its evidence and its open findings. */
-export function roundDetails(round: Round): string {
-  const { verdicts, decision } = round;
+/** What the reviewer said, and what else stood against the round. `room` is in characters. */
+export function describeReview({ verdicts, decision }: Round, room?: number): string[] {
   const verdict = verdicts.at(-1);
   const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
   const otherReasons = decision?.reasons.filter((reason) => !findings.includes(reason)) ?? [];
-  return paragraphs(
+  return compact([
     verdict && `**Review.** ${inline(verdict.summary, 3000)}`,
-    summaryAsMarkdown(summaryOf(round)),
-    findings.length > 0 && `**Open findings**\n\n${bullets(findings)}`,
+    findings.length > 0 && `**Open findings**\n\n${bullets(findings, room)}`,
     otherReasons.length > 0 && `**Why it did not pass**\n\n${quoted(otherReasons.join('\n'))}`,
-  );
+  ]);
 }

@@ -1,53 +1,53 @@
 // results.tsv, which the runs of every issue share.
 
+import fs from 'node:fs';
 import path from 'node:path';
-import { round as roundTo, sumBy } from 'es-toolkit';
+import { round as roundTo, sortBy, sumBy } from 'es-toolkit';
 import { lockFile } from '../../journal/layout.ts';
 import { formatCost, total } from '../../journal/spending.ts';
+import { type Cells, type Row, type TableKind, updateTable } from '../../journal/table.ts';
 import { gatesIn } from '../../judge/result.ts';
 import { formatScore } from '../../judge/score.ts';
 import { DIMENSIONS } from '../../judge/verdict.ts';
-import { appendWhole, replaceWhole } from '../../support/disk.ts';
+import { replaceWhole } from '../../support/disk.ts';
 import { waitForLock } from '../../support/lock.ts';
-import { readTextIfAny } from '../../support/text.ts';
-import { type Row, tsv } from '../../support/tsv.ts';
+import { digest, readTextIfAny } from '../../support/text.ts';
 import type { Recorded } from '../events.ts';
 import { apply, fold } from '../fold.ts';
 import type { Round, RunState } from '../state.ts';
 
 const HEADER = `timestamp issue title round implementer reviewer gates ${DIMENSIONS.join(' ')} score outcome commit seconds tokens cost_usd note`;
-const COLUMNS: string[] = HEADER.split(' ');
+const OUR_TIME = /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z$/;
 
-/** Appends those of the run's rows that the file lacks, so a crash can neither lose a row nor double one. */
-export async function syncResults(logsDir: string, events: Recorded[]): Promise<void> {
-  const file = path.join(logsDir, 'results.tsv');
+const RESULTS: TableKind = {
+  columns: HEADER.split(' '),
+  keyOf: ({ round }) => String(Number(round ?? 0)),
+  matches: [(ours, saved) => ours.timestamp === saved.timestamp && isOfSameIssue(ours, saved), isReformatted],
+};
+
+/** `allJournals` is asked only when the file is not as we left it. */
+export async function syncResults(logsDir: string, events: Recorded[], allJournals: () => Recorded[][]): Promise<void> {
+  const [file, stampFile] = [path.join(logsDir, 'results.tsv'), lockFile(logsDir, 'results.digest')];
   using _ = await waitForLock(lockFile(logsDir, 'results'));
-  const text = readTextIfAny(file) ?? '';
-  const header = tsv(COLUMNS, [], { header: true });
-  const ours = rowsOf(events).map((row) => tsv(COLUMNS, [row], { header: false }));
-  const lines = text.split(/(?<=\n)/).filter(Boolean);
-  const whole = lines.filter((line) => !isTorn(line, [header, ...ours]));
-  const present = new Set(whole.map(keyOf));
-  const missing = ours.filter((line) => !present.has(keyOf(line)));
-  if (missing.length === 0 && whole.length === lines.length) return;
-  const kept = whole.join('');
-  const added = (kept === '' ? header : kept.endsWith('\n') ? '' : '\n') + missing.join('');
-  if (whole.length === lines.length) appendWhole(file, added);
-  else replaceWhole(file, kept + added);
+  const stamp = (): string => digest(fs.existsSync(file) ? fs.readFileSync(file, 'latin1') : '');
+  const rows = (readTextIfAny(stampFile) === stamp() ? [events] : allJournals()).flatMap(rowsOf);
+  if (rows.length === 0) return;
+  updateTable(file, RESULTS, sortBy(rows, ['timestamp']));
+  replaceWhole(stampFile, stamp());
 }
 
-/** A write that was cut short leaves the start of a row. If it is another run's, that run's next start adds it again. */
-function isTorn(line: string, known: string[]): boolean {
-  // The cut may have come inside a character.
-  const start = line.replace(/\ufffd*\n?$/, '');
-  if (start === '' || known.includes(`${start}\n`)) return false;
-  const isShortAtTheEnd = !line.endsWith('\n') && /^\d{4}-/.test(line) && line.split('\t').length < COLUMNS.length - 1;
-  return isShortAtTheEnd || known.some((row) => row.startsWith(start));
+function isOfSameIssue(ours: Cells, saved: Cells): boolean {
+  return ours.issue === saved.issue || ours.title === saved.title || Number(ours.issue) === Number(saved.issue);
 }
 
-function keyOf(line: string): string {
-  const [timestamp, issue, , round] = line.replaceAll('"', '').split('\t');
-  return [timestamp, issue, round].join('\t');
+/** A spreadsheet rewrites times, and may round a number or give it a comma. */
+function isReformatted(ours: Cells, saved: Cells): boolean {
+  const isKept = (column: string): boolean => (saved[column] ?? ours[column]) === ours[column];
+  const seconds = Number.parseFloat(
+    (saved.seconds ?? ours.seconds ?? '').replace(/[,\s](?=\d{3})/g, '').replace(',', '.'),
+  );
+  const isSameStep = ours.commit ? isKept('commit') : Math.abs(seconds - Number(ours.seconds)) <= 0.5;
+  return !OUR_TIME.test(saved.timestamp ?? '') && isOfSameIssue(ours, saved) && isKept('outcome') && isSameStep;
 }
 
 function rowsOf(events: Recorded[]): Row[] {
@@ -65,7 +65,7 @@ function rowsOf(events: Recorded[]): Row[] {
     const score = state.approved ? formatScore(state.rounds.at(-1)?.decision?.score) : '';
     const seconds = roundTo((Date.parse(event.at) - Date.parse(started.at)) / 1000, 1);
     const { tokens, usd } = spent;
-    const isRough = spent.isEstimate || spent.isPartial;
+    const isRough = state.spending.some(({ isEstimate, unpriced }) => isEstimate || unpriced !== undefined);
     const note = isRough ? `${event.note}\nCost: ${formatCost(spent)}` : event.note;
     return [
       { ...common, score, outcome: event.outcome, commit: state.mergeCommit, seconds, tokens, cost_usd: usd, note },

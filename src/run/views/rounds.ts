@@ -1,12 +1,15 @@
 // What a reader wants to know of the rounds, and the loop never needs to.
 
+import { compact, pick, uniq } from 'es-toolkit';
+import type { Spent } from '../../journal/spending.ts';
 import { resultsOf } from '../../judge/dossier.ts';
 import { openDoubts } from '../../judge/result.ts';
-import { describeFinding, findingsOf } from '../../judge/score.ts';
+import { describeFinding, findingsOf, formatScore } from '../../judge/score.ts';
 import { firstLine } from '../../support/text.ts';
-import type { Feedback, Recorded } from '../events.ts';
+import type { Feedback, HeardRemark, Recorded } from '../events.ts';
 import { lastReviewed, type Round, type RunState } from '../state.ts';
 
+const LONGEST_POINT = 400;
 const SENDERS: Partial<Record<Feedback['cause'], string>> = {
   check: 'CI',
   base: 'a moved base',
@@ -18,6 +21,14 @@ export interface Setback {
   /** Such as `CI`. */
   by: string;
   text: string;
+}
+
+/** An agent's question, and what came of it. */
+export interface Exchange extends Pick<Spent, 'round' | 'agent' | 'role'> {
+  text: string;
+  answers: HeardRemark[];
+  /** Or its author commented. */
+  isEdited?: boolean;
 }
 
 /** After a hand-off, the round that was pushed for a person, which is the best one and not always the last. */
@@ -45,13 +56,48 @@ export function setbacksIn(events: Recorded[]): Map<number, Setback> {
   return setbacks;
 }
 
-/** What stands between a round and a merge, a line each. The score comes up only if nothing explains it. */
-export function openPointsOf(round: Round): string[] {
+/** The round that the next start goes on from, and what stands between it and a merge, a line each. */
+export function openPointsIn(state: RunState, events: Recorded[]): { round?: Round | undefined; points: string[] } {
+  // A job of the Action, which alone counts earlier rounds, starts on a new machine from what was pushed.
+  const isInAction = state.opened?.earlierRounds !== undefined;
+  const round = isInAction
+    ? roundOnOffer(state, events)
+    : state.rounds.findLast(({ decision }) => decision && decision.outcome !== 'no_change');
+  if (!round || state.mergeCommit) return { round, points: [] };
+  const setback = setbacksIn(events).get(round.number);
+  const reviewed = round.reviewer ? undefined : lastReviewed(state);
+  const [first, ...rest] = uniq([...pointsOf(round), ...(reviewed ? pointsOf(reviewed) : [])]);
+  const veto = isVetoedAtHighScore(round, state) ? `Scored ${formatScore(round.decision?.score)}, but vetoed: ` : '';
+  const sentBack = setback && `Sent back by ${setback.by}: ${firstLine(setback.text, LONGEST_POINT)}`;
+  return { round, points: compact([sentBack, first && veto + first, ...rest]) };
+}
+
+export function isVetoedAtHighScore({ decision }: Round, { opened }: RunState): boolean {
+  return decision?.outcome === 'vetoed' && (decision.score ?? 0) >= (opened?.threshold ?? Infinity);
+}
+
+/** The score comes up only if nothing explains it. */
+function pointsOf(round: Round): string[] {
   const { decision, verdicts } = round;
-  const verdict = verdicts.at(-1);
   if (!decision || decision.outcome === 'passed') return [];
-  const findings = verdict ? findingsOf(verdict).map(describeFinding) : [];
+  const findings = verdicts.slice(-1).flatMap(findingsOf).map(describeFinding);
   const reasons = decision.outcome === 'below_threshold' && findings.length > 0 ? [] : decision.reasons;
   const doubts = openDoubts(resultsOf(round)).map(({ text }) => text);
-  return [...new Set([...reasons, ...doubts, ...findings].map((text) => firstLine(text, 400)))];
+  return [...reasons, ...doubts, ...findings].map((text) => firstLine(text, LONGEST_POINT));
+}
+
+export function questionsIn(events: Recorded[]): Exchange[] {
+  const exchanges: Exchange[] = [];
+  let open: Exchange | undefined;
+  let issueDigest: string | undefined;
+  for (const event of events) {
+    if (event.type === 'opened' && open && event.issueDigest !== issueDigest) open.isEdited = true;
+    if (event.type === 'opened') issueDigest = event.issueDigest;
+    if (event.type === 'heard') open?.answers.push(...event.remarks);
+    if (event.type === 'implemented' || event.type === 'reviewed') open = undefined;
+    if (event.type !== 'gave_up') continue;
+    open = { ...pick(event.spent, ['round', 'agent', 'role']), text: event.reason, answers: [] };
+    exchanges.push(open);
+  }
+  return exchanges;
 }

@@ -57,7 +57,7 @@ test("after a hand-off, a new machine goes on from the best round, its findings 
   world.pushAsMaintainer('trunk', { 'NEWS.md': 'The base has moved on.\n' });
 
   // A job that gets nowhere must not wipe what the last one left.
-  await job(world, label(world), instant, { env: { AUTORESEARCH_GATES_TEST: 'false' } });
+  await job(world, label(world), instant, { env: { AUTORESEARCH_GATES_TEST: 'exit 1' } });
   expect(commentIn(world)).toContain('The project fails before any change');
   const finish = { implementer: [{ write: { 'README.md': '# calc, with half\n' } }], reviewer: [approve()] };
   expect((await job(world, label(world), finish)).outcome).toBe('merged');

@@ -1,6 +1,6 @@
 // Accounts for every changed line. Each changed branch must be run by a test, which must notice when it is made wrong.
 import { labelOf } from '../../../project/names.ts';
-import { count, listSome, oneLine } from '../../../support/text.ts';
+import { count, listSome, oneLine, someOf } from '../../../support/text.ts';
 import { productCodeIn } from '../../product-code.ts';
 import type { Result } from '../../result.ts';
 import type { Verifier } from '../../verifier.ts';
@@ -32,14 +32,14 @@ export const lines: Verifier = {
     const held = owing.filter(([, { caught }]) => caught);
     const doubts = doubtsAbout(fates);
     // Beside doubts, they would read as more of the same.
-    const examples = doubts.length > 0 ? [] : held.slice(0, MOST_CATCHES);
+    const examples = doubts.length > 0 ? [] : someOf(held.map(describeCatch), MOST_CATCHES);
     const survivors = held.flatMap(([{ file }, fate]) =>
       fate.survivors.map((edit) => `Not caught, though its branch is held: ${describe(file.path, edit)}`),
     );
     return {
       summary: `a test holds ${held.length} of ${count(owing.length, 'changed branch', 'changed branches')}`,
       ...(held.length === 0 && { basis: 'nothing' as const }),
-      details: [...examples.map(describeCatch), ...survivors.slice(0, MOST_SURVIVORS)],
+      details: [...examples, ...someOf(survivors, MOST_SURVIVORS)],
       marks: [...fates].flatMap(marksOf),
       lines: states,
       gaps: [...(mode === 'note' ? doubts.map(({ text, detail }) => `${text}\n${detail}`.trim()) : []), ...gaps],
@@ -69,7 +69,7 @@ function marksOf([{ file }, { caught, catcher, survivors }]: [Target, Fate]): Re
     file: file.path,
     line,
     label,
-    text: `${start} if this ${after.trim() ? `becomes: ${oneLine(after, 300)}` : 'is removed.'}`,
+    text: `${start} if this ${after.trim() ? `becomes \`${oneLine(after, 300)}\`` : 'is removed.'}`,
   });
   return [
     ...(caught ? [markOf(caught, 'caught mutant', `${catcher ? labelOf(catcher) : 'A test'} fails`)] : []),
