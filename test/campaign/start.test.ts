@@ -3,8 +3,9 @@ import { omit } from 'es-toolkit';
 import { expect, test } from 'vitest';
 import { readCampaign } from '../../src/campaign/journal.ts';
 import { chooseName } from '../../src/campaign/objective.ts';
-import { renderExperiments } from '../../src/campaign/views/results.ts';
+import { syncExperiments } from '../../src/campaign/views/results.ts';
 import { explain } from '../../src/support/errors.ts';
+import { scratchDir } from '../support/world.ts';
 import { createCampaign, set } from './campaign.ts';
 
 const JOURNAL = '.autoresearch/logs/optimize-t/events.jsonl';
@@ -114,6 +115,12 @@ test("a branch that is checked out is not moved, and a person's commit on it is 
   expect(['cost.txt', 'mine.txt'].map((file) => world.git('show', `${branch}:${file}`))).toEqual(['80', 'mine']);
 });
 
+function tableOf(campaign) {
+  const file = `${scratchDir()}/results.tsv`;
+  syncExperiments(file, campaign);
+  return fs.readFileSync(file, 'utf8');
+}
+
 test('an archive of format 1 opens, and its table keeps its columns', () => {
   const campaign = readCampaign('test/fixtures/optimize-v1');
   expect(campaign.segments[0].experiments.map(({ status }) => status)).toEqual([
@@ -123,14 +130,14 @@ test('an archive of format 1 opens, and its table keeps its columns', () => {
     'out_of_scope',
     'keep',
   ]);
-  const withoutNewColumns = renderExperiments(campaign).replace(/\t(?:kind\tholdout|\t)$/gm, '');
+  const withoutNewColumns = tableOf(campaign).replace(/\t(?:kind\tholdout|\t)$/gm, '');
   expect(withoutNewColumns).toBe(fs.readFileSync('test/fixtures/optimize-v1/results.tsv', 'utf8'));
 });
 
 test('an archive of format 2 opens, with an experiment still to be measured', () => {
   const campaign = readCampaign('test/fixtures/optimize-v2');
   expect(campaign.pending).toMatchObject([{ iteration: 4, kind: expect.any(String), isScreened: true }]);
-  expect(renderExperiments(campaign)).toBe(fs.readFileSync('test/fixtures/optimize-v2/results.tsv', 'utf8'));
+  expect(tableOf(campaign)).toBe(fs.readFileSync('test/fixtures/optimize-v2/results.tsv', 'utf8'));
 });
 
 test.each([

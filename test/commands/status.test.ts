@@ -34,7 +34,7 @@ test('a run has its state, round, score and cost, and a campaign its metric', as
     ['discard', 90],
   ]);
   const { stdout } = await world.cli('status');
-  expect(stdout).toMatch(/\| 21 +\| Merged +\| 3 +\| 9\.8 +\| \$1\.75 +\| \w+ ago +\| Add half/);
+  expect(stdout).toMatch(/\| 21 +\| Merged +\| 3 +\| 9\.8 +\| at least \$1\.75 +\| \w+ ago +\| Add half/);
   expect(stdout).toMatch(/\| optimize-start +\| Finished +\| 2 +\| 100 → 70 \(-30\.0%\) +\| +\|.*Start faster/);
   expect(await listed(world)).toMatchObject([
     { kind: 'optimize', id: 'start', metric: { name: 'ms', baseline: 100, best: 70 } },

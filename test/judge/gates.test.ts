@@ -72,7 +72,7 @@ describe('failures on the base', () => {
 
   test('may go on when they are tolerated, and are listed, but nothing new may fail', async () => {
     const { judge } = await prepare({ files: OFFLINE, config: { tests: { baseFailures: 'tolerate' } } });
-    expect((await judge(solve())).summary).toMatch(/test passed[\s\S]*tolerated: "reaches the server"/);
+    expect((await judge(solve())).summary).toMatch(/tolerated: "reaches the server"[\s\S]*test passed/);
     const { outcome, reason } = await judge(BREAKS_SUM);
     expect([outcome, reason.includes('"adds"'), reason.includes('reaches')]).toEqual(['gate_failed', true, false]);
   });

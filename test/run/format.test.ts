@@ -48,7 +48,7 @@ test('a version 2 journal opens whole, and a run that was cut off in it goes on 
   const world = await createWorld();
   const { stateDir } = world.project();
   fs.cpSync('test/fixtures/run-v2/logs', world.project().logsDir, { recursive: true });
-  const stored = [world.log('results.tsv'), world.log('issue-21/events.jsonl')];
+  const [rows, journal] = [world.rows(), world.log('issue-21/events.jsonl')];
   expect((await world.cli('logs', '21', '--round', '1')).stdout).toMatch(
     /vetoed[\s\S]*Accepted by the reviewer, claude: it needs a server/,
   );
@@ -72,7 +72,7 @@ test('a version 2 journal opens whole, and a run that was cut off in it goes on 
   );
   expect((await world.run({ reviewer: [approve()] })).outcome).toBe('merged');
   expect(world.outcomes()).toEqual(['vetoed', 'aborted', 'passed', 'merged']);
-  expect(
-    [world.log('results.tsv'), world.log('issue-21/events.jsonl')].map((text, index) => text.startsWith(stored[index])),
-  ).toEqual([true, true]);
+  expect(world.log('issue-21/events.jsonl').startsWith(journal)).toBe(true);
+  // That release left the mutants out of a round's time.
+  expect(world.rows().slice(0, 2)).toEqual([{ ...rows[0], seconds: '0.8' }, rows[1]]);
 });

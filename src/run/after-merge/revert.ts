@@ -44,12 +44,12 @@ export async function revert(run: Run): Promise<Ending> {
 
 async function takeBack(run: Run): Promise<OkOrReason> {
   const { forge, state, settings, repository } = run;
-  const before = await commitBeforeMerge(run);
   for (let moves = 0; moves <= MOST_BASE_MOVES; moves += 1) {
     const known = state.revert && (await forge.pull(state.revert.number));
     if (known?.state === 'merged') return noteReverted(run, known.mergeCommit ?? known.head);
     if (known?.state === 'closed') return { ok: false, reason: `Somebody closed the revert, ${known.url}.` };
     const base = await run.workspace.origin.upstream.fetch(repository.baseBranch);
+    const before = await commitBeforeMerge(run);
     const pull = await propose(run, base, before, known);
     if ('reason' in pull) return { ok: false, reason: pull.reason };
     const leftOpen = (why: string): OkOrReason => ({

@@ -22,16 +22,19 @@ export async function watch(run: Run): Promise<StepResult<Ending>> {
 
 /** What the base was at before the merge. A rebase puts several commits on it, and a queue may put others first. */
 export async function commitBeforeMerge(run: Run): Promise<string> {
-  const { store, origin } = run.workspace;
+  const { store } = run.workspace;
   const [{ base, work }, merged] = [positionOf(run), run.state.mergeCommit as string];
-  await origin.upstream.fetch(run.repository.baseBranch);
   const isAsTested = (await store.has(work)) && (await store.treeOf(work)) === (await store.treeOf(merged));
   return isAsTested ? base : store.git.text(['rev-parse', `${merged}^`]);
 }
 
 async function observe(run: Run): Promise<Watch> {
   const { state, settings, repository, workspace } = run;
-  const [merged, parent] = [state.mergeCommit as string, await commitBeforeMerge(run)];
+  const merged = state.mergeCommit as string;
+  await workspace.origin.upstream.fetch(repository.baseBranch);
+  if (!(await workspace.store.has(`${merged}^`)))
+    return { state: 'unknown', text: `Its checks were not watched, since ${repository.baseBranch} no longer has it.` };
+  const parent = await commitBeforeMerge(run);
   const paths = await workspace.store.pathsBetween(parent, merged);
   const expected = await expectedWorkflows(run, merged, { paths, isMerge: true });
   // A merge with a workflow's own token starts no workflow.

@@ -97,11 +97,14 @@ async function createProject(config) {
 
 testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a new machine', async () => {
   const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; node check.js`;
-  const world = await createProject({ maxRounds: 1, gates: { test: gate } });
+  const world = await createProject({ gates: { test: gate } });
   const { github } = world;
   github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
   const finish = { write: { 'README.md': '# calc, with half\n' } };
-  world.script({ implementer: [fixNumber(1), finish], reviewer: [object(), approve()] });
+  world.script({
+    implementer: [fixNumber(1), { say: 'NEEDS-HUMAN: go on?' }, finish],
+    reviewer: [object(), approve()],
+  });
 
   const first = await act(world, label(world));
   expect(first.all).toContain('outcome is needs_human');
@@ -125,7 +128,7 @@ testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a
     issues: [{ state: 'closed', labels: [] }],
   });
   expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
-  const { prompt, env } = world.scriptedCalls('implementer')[1];
+  const { prompt, env } = world.scriptedCalls('implementer')[2];
   expect(prompt).toContain('a minor correctness problem');
   expect(JSON.stringify(env)).not.toContain(github.env.GITHUB_TOKEN);
 });
