@@ -1,5 +1,6 @@
 // How `verify` judges real commits, and the same commits with one line made wrong: npx tsx bench/history.ts CLONE…
 // It runs the clones' own code, and adds commits that are on no branch. The rows go to history.json in each clone's logs.
+// The clones behind the figures in the manual are listed in corpus.tsv.
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';

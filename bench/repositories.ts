@@ -1,5 +1,6 @@
 // What a run finds on real repositories before its first turn, with no config: npx tsx bench/repositories.ts CLONE…
 // It runs the clones' own code. Whether the commands are the right ones is for a reader of each project's CI to say.
+// The clones behind the figures in the manual are listed in corpus.tsv.
 import path from 'node:path';
 import { countBy } from 'es-toolkit';
 import { openProject } from '../src/config/project.ts';

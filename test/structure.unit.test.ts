@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { settingsSchema } from '../src/config/schema.ts';
 
@@ -46,4 +47,25 @@ test('the manual explains every setting', () => {
     shape && key !== 'weights' ? Object.keys(shape).map((inner) => `${key}.${inner}`) : key,
   );
   expect(keys.filter((key) => !isExplained(key))).toEqual([]);
+});
+
+test('every link in the manual, and every page that a message names, is there', () => {
+  const pages = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', ...globSync('docs/*.md')];
+  const named = (file, pattern) => [...fs.readFileSync(file, 'utf8').matchAll(pattern)].map(([, target]) => target);
+  const links = [
+    ...pages.flatMap((page) =>
+      named(page, /\]\((?!https:)(.+?)\)/g).map((to) => (to.startsWith('#') ? page + to : path.join(page, '..', to))),
+    ),
+    ...globSync(['src/**', 'config/default.yaml']).flatMap((file) => named(file, /\b(docs\/[\w-]+\.md(?:#[\w-]+)?)/g)),
+  ];
+  const anchorsOf = (page) =>
+    named(page, /^#+ (.*)/gm).map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const isThere = ([file, anchor]) => fs.existsSync(file) && (!anchor || anchorsOf(file).includes(anchor));
+  expect(links.length).toBeGreaterThan(50);
+  expect(links.filter((link) => !isThere(link.split('#')))).toEqual([]);
 });

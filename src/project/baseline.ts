@@ -19,7 +19,7 @@ import { againDir, runTrial, WITHOUT_LINT } from './trial.ts';
 const MOST_RERUNS = 2;
 
 const NO_RESULTS =
-  'The result of each test cannot be read from the test command, so only its exit code is judged. Use a runner that docs/test-results.md lists, have it print TAP, or set tests.report to the JUnit XML that it writes.';
+  'The result of each test cannot be read from the test command, so only its exit code is judged. Use a runner that docs/project.md#test-results lists, have it print TAP, or set tests.report to the JUnit XML that it writes.';
 
 /** Before any agent is paid. A tree that passed these commands before is not run again. */
 export async function runBaseline(

@@ -1,4 +1,4 @@
-// The table in docs/agents.md, with the real agents.
+// What each role may do, with the real agents.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';

@@ -2,7 +2,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import which from 'which';
 import { parse, stringify } from 'yaml';
@@ -124,7 +123,7 @@ testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a
   expect(read(`${second.artifact}/issue-21/round-1/test.log`)).toContain('v18.0.0');
   expect(github).toMatchObject({
     pulls: [{ merged: true }],
-    comments: [{}],
+    comments: [{}, {}],
     issues: [{ state: 'closed', labels: [] }],
   });
   expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 1');
@@ -190,16 +189,12 @@ test.each([
   expect((await execa(which.sync('bash'), ['scripts/set-up-sandbox.sh'], options)).stdout).toMatch(asked);
 });
 
-const documented = new MarkdownIt()
-  .parse(read('docs/backlog.md') + read('docs/action.md'), {})
-  .filter(({ info, content }) => info === 'yaml' && /^jobs:/m.test(content))
-  .map(({ content }) => content);
+const documented = [read('docs/backlog-workflow.yml')];
 
 testWith('actionlint')("the template, the documented workflows and this repository's own pass actionlint", async () => {
   const dir = scratchDir();
   await execa('git', ['init', '--quiet', dir]);
   if (fs.existsSync('.github')) fs.cpSync('.github', `${dir}/.github`, { recursive: true });
-  expect(documented).not.toEqual([]);
   for (const [index, text] of [workflowText(), ...documented].entries()) {
     // With a local action, actionlint also checks the inputs against action.yml.
     const local = text.replace('uses: OWNER/REPOSITORY@COMMIT', 'uses: ./');
