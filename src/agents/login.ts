@@ -26,7 +26,7 @@ export interface LoginRequest {
   openGateway: typeof Gateway.open;
 }
 
-/** What an agent needs to reach its model as the user does. In the sandbox, none of it is a secret. */
+/** What an agent needs to reach its model as the user does. In the sandbox, it lacks the keys that the gateway adds. */
 export interface Login {
   env: NodeJS.ProcessEnv;
   access: Access;

@@ -25,7 +25,7 @@ export function findHarness(root: string): string {
   const file = USUAL_NAMES.find((name) => isFile(path.join(root, name)));
   if (file) return isExecutable(path.join(root, file)) ? `./${file}` : `bash ${file}`;
   throw new Refusal(
-    'There is no harness: no score.sh or autoresearch.sh in the repository, and no --harness.',
+    `There is no harness: none of ${USUAL_NAMES.join(', ')} is in the repository, and there is no --harness.`,
     `Write a score.sh that prints the metric, such as:
 
   #!/usr/bin/env bash
@@ -95,10 +95,13 @@ function filesRunBy(command: string, root: string, start: string, scripts: strin
 
 function simpleCommands(command: string): string[][] {
   const commands: string[][] = [[]];
+  let isRedirected = false;
   // Variables stay as they are written. `${…}` forms that the parser refuses name no file either way.
   for (const token of parse(command.replaceAll('${', '$_{').replaceAll('\n', ';'), (name) => `$${name}`)) {
-    if (typeof token === 'string') commands.at(-1)?.push(token);
-    else commands.push([]);
+    const redirects = typeof token !== 'string' && 'op' in token && /[<>](?!\()/.test(token.op);
+    if (typeof token !== 'string' && !redirects) commands.push([]);
+    else if (typeof token === 'string' && !isRedirected) commands.at(-1)?.push(token);
+    isRedirected = redirects;
   }
   return commands;
 }

@@ -8,7 +8,6 @@ import { Refusal } from '../support/errors.ts';
 import { type CampaignEvent, campaignEventSchema } from './events.ts';
 import { migrate } from './migration.ts';
 import { applyToCampaign, type CampaignState, foldCampaign } from './state.ts';
-import { syncExperiments } from './views/results.ts';
 
 export type CampaignJournal = Journal<CampaignEvent, CampaignState>;
 export type CampaignListener = Listener<CampaignEvent, CampaignState>;
@@ -21,7 +20,9 @@ export const CAMPAIGN_JOURNAL: JournalKind<CampaignEvent, CampaignState> = {
   apply: applyToCampaign,
   async saveViews({ dir, state }, event) {
     const addsRow = !event || event.type === 'baselined' || event.type === 'judged';
-    if (addsRow && state.segments.length > 0) syncExperiments(path.join(dir, 'results.tsv'), state);
+    if (!addsRow || state.segments.length === 0) return;
+    const { syncExperiments } = await import('./views/results.ts');
+    syncExperiments(path.join(dir, 'results.tsv'), state);
   },
 };
 

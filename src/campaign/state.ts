@@ -17,7 +17,6 @@ export type Experiment = Stamped<Proposal & Outcome>;
 
 /** An experiment whose turn is over, and that is not judged yet. */
 export interface Pending extends Proposal {
-  base: string;
   isScreened?: boolean;
   outcome?: Outcome;
   rebased?: string | undefined;

@@ -25,8 +25,8 @@ type OptimizeFlags = RunFlags &
   Omit<CampaignFlags, 'goal' | 'constraints'> & { constraint?: string[]; submit?: boolean };
 
 export async function optimize(goal: string | undefined, flags: OptimizeFlags): Promise<number> {
-  if (flags.accept && !flags.submit)
-    throw new Refusal('--accept is for a submission that was handed off.', 'Add --submit.');
+  if ((flags.accept || flags.say) && !flags.submit)
+    throw new Refusal(`--${flags.accept ? 'accept' : 'say'} is for a submission.`, 'Add --submit.');
   const campaignFlags = { ...flags, goal, constraints: flags.constraint };
   const project = projectFrom(flags, layersOf(campaignFlags));
   const signal = interruption();
@@ -72,9 +72,9 @@ export function reportCampaign(result: CampaignResult, flags: Flags): number {
 
 /** `--submit` on a finished campaign, with no word on what to optimize, sends it as it is. */
 function finishedBefore({ project, flags, restart }: CampaignOptions): CampaignResult | undefined {
-  const { harness, holdout, compare, hide, metric, direction, iterations, time } = flags;
-  if (restart || (harness ?? holdout ?? compare ?? hide ?? metric ?? direction ?? iterations ?? time) !== undefined)
-    return undefined;
+  const { harness, holdout, compare, hide, metric, direction, scope, offLimits, constraints, evidence } = flags;
+  const aims = [harness, holdout, compare, hide, metric, direction, scope, offLimits, constraints, evidence];
+  if (restart || [...aims, flags.iterations, flags.time].some((flag) => flag !== undefined)) return undefined;
   const archiveDir = campaignDir(project.logsDir, chooseName(project, flags));
   // If it is damaged, running it says so.
   const [, campaign] = attempt(() => readCampaign(archiveDir));

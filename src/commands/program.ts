@@ -125,7 +125,7 @@ function defineProgram(onExit: (code: number) => void): Command {
     'say',
     'accept',
   ])
-    .option('--harness <command>', 'prints the metric (default: score.sh, else autoresearch.sh)')
+    .option('--harness <command>', 'prints the metric (default: score.sh, autoresearch.sh or .auto/measure.sh)')
     .option('--holdout <command>', 'a second harness, which agents do not see and a gain must not lose on')
     .option('--compare <command>', "prints results, which a gain must leave as the baseline's are")
     .option('--metric <name>', "which of the harness's metrics to improve")

@@ -22,9 +22,12 @@ export function mayBe(steady: string, line: string): boolean {
   const [first = '', ...parts] = steady.split(VARIES);
   const last = parts.pop();
   if (last === undefined) return steady === line;
-  let at = line.startsWith(first) ? first.length : Number.POSITIVE_INFINITY;
-  for (const part of parts)
-    at = line.includes(part, at) ? line.indexOf(part, at) + part.length : Number.POSITIVE_INFINITY;
+  if (!line.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts) {
+    if (!line.includes(part, at)) return false;
+    at = line.indexOf(part, at) + part.length;
+  }
   return at <= line.length - last.length && line.endsWith(last);
 }
 

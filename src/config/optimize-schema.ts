@@ -4,7 +4,9 @@ import { deadline, flag, list, text, wholeNumber } from './values.ts';
 const KINDS = ['algorithm', 'data layout', 'caching', 'parameters', 'removing work', 'a bold rewrite'];
 
 export const optimizeSchema = z.strictObject({
-  harness: text.optional().describe('The command that prints the metric. score.sh or autoresearch.sh when absent.'),
+  harness: text
+    .optional()
+    .describe('The command that prints the metric. By default score.sh, autoresearch.sh or .auto/measure.sh.'),
   holdout: text.optional().describe('A second harness for the same metric, whose numbers agents never learn.'),
   compare: text.optional().describe("A command that prints results, which a gain must leave as the baseline's are."),
   metric: text.optional().describe("Which of the harness's metrics to improve."),

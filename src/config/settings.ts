@@ -84,7 +84,8 @@ function describe(issue: z.core.$ZodIssue, layers: Layer[]): string {
     const layer = layers.findLast((candidate) => valueIn(candidate) !== undefined);
     const where = `${layer?.source ?? 'config/default.yaml'}: ${keys.join('.') || 'the whole file'}`;
     if (unknown) return `${where} is not a setting. The settings there are ${knownKeys(issue.path).join(', ')}.`;
-    const expected = issue.code === 'invalid_type' ? 'expected lines of the form key: value' : issue.message;
+    const isSection = issue.code === 'invalid_type' && ['object', 'record'].includes(issue.expected);
+    const expected = isSection ? 'expected lines of the form key: value' : issue.message;
     return `${where} is ${JSON.stringify(layer && valueIn(layer))?.slice(0, 200)}; ${expected.replace(/^Invalid option: /, '')}.`;
   });
   return lines.join('\n');

@@ -1,4 +1,4 @@
-// Every git command goes through here. simple-git moves commits between repositories. The plumbing is spawned directly:
+// Every git command on a repository goes through here. simple-git moves commits. The plumbing is spawned directly:
 // a run has dozens of these commands, and simple-git and execa each take longer over one than git does.
 
 import { spawn } from 'node:child_process';

@@ -59,14 +59,13 @@ export class Store {
     if (!fs.existsSync(dir)) {
       const unfinished = `${dir}.new`;
       fs.rmSync(unfinished, { recursive: true, force: true });
-      const git = user.git.with({ GIT_DEFAULT_REF_FORMAT: 'files' });
+      const git = user.git
+        .with({ GIT_DEFAULT_REF_FORMAT: 'files' })
+        .configured([['clone.defaultRemoteName', 'origin']]);
       const format = `--object-format=${user.config.get('extensions.objectformat') ?? 'sha1'}`;
       if (source) await git.text(['init', '--quiet', '--bare', format, unfinished]);
       else
-        await git.transfer(
-          ['clone', '--bare', '--origin', 'origin', '--config', WITH_ORIGINS_BRANCHES, '--', git.cwd, unfinished],
-          signal,
-        );
+        await git.transfer(['clone', '--bare', '--config', WITH_ORIGINS_BRANCHES, '--', git.cwd, unfinished], signal);
       // LFS objects are named by their content, so the user's copies can serve both repositories.
       const largeFiles = path.join(user.commonDir, 'lfs');
       if (!source && fs.existsSync(largeFiles)) fs.symlinkSync(largeFiles, path.join(unfinished, 'lfs'));

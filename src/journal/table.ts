@@ -65,7 +65,7 @@ function read(file: string, bytes: Buffer, ours: string[][]): string[][] {
   const [columns = []] = ours;
   const ourLines = ours.map((cells) => stringify([cells], { delimiter: '\t' }).replace(/\n$/, ''));
   const whole = new Set(ourLines);
-  // A crash may have left the start of a row, which can end inside a character.
+  // A file that was cut short has the start of a row, which can end inside a character.
   const isTorn = (line: string): boolean =>
     !whole.has(line) && ourLines.some((own) => own.startsWith(line.replace(/\ufffd+$/, '')));
   const text = legacyHookDecode(bytes, isUtf8(bytes.subarray(0, bytes.lastIndexOf('\n'))) ? 'utf-8' : 'windows-1252');

@@ -1,4 +1,4 @@
-// Which doubts a verdict accepts. Each is named by its id, and no pattern names any.
+// Which doubts a verdict accepts. Each is named by its id.
 import { oneLine } from '../support/text.ts';
 import type { Acceptance, Doubt } from './doubts.ts';
 import type { Verdict } from './verdict.ts';

@@ -89,7 +89,7 @@ export function summarize(dossier: Dossier): SummaryGroup[] {
 }
 
 /** One sentence for each state, the worst first. */
-export function unheldLinesIn(results: Result[]): string[] {
+function unheldLinesIn(results: Result[]): string[] {
   return UNHELD.flatMap(([wanted, describe]) => {
     const runs = results.flatMap(({ lines }) => lines).filter(({ state }) => state === wanted);
     const places = runs.map(({ file, from, to }) => `${file}:${from}${to > from ? `-${to}` : ''}`);

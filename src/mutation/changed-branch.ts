@@ -13,6 +13,8 @@ export interface Analysis {
   parsed?: { root: SyntaxNode; language: Language };
   /** In the order of their lines. */
   branches: ChangedBranch[];
+  /** What it does may change with no branch to show for it, as when a statement at its top level is removed. */
+  changesElsewhere: boolean;
 }
 
 /** Lines are those of the new text, and count from 1. */

@@ -10,7 +10,7 @@ import { type Analysis, type ChangedBranch, mutantOf } from './changed-branch.ts
 import { type ChangedUnit, changedUnits } from './changed-lines.ts';
 import { choose, type Mutation, mutationsOf, type ParsedFile } from './mutations.ts';
 import { parse } from './parse.ts';
-import { branchesInText } from './text-mutants.ts';
+import { branchesInText, losesTopLevelLine } from './text-mutants.ts';
 import { sourceOf, unitsOf } from './units.ts';
 
 /** Nothing for a file that is not code. Code that we cannot parse is read as text. */
@@ -19,7 +19,9 @@ export async function analyze(file: FileChange): Promise<Analysis | undefined> {
   if (!language) return undefined;
   const isParsable = language.syntax && Math.max(file.before.length, file.after.length) <= LARGEST_PARSED;
   const analysis = isParsable && (await analyzeCode(file, language.syntax as Language).catch(unlessTooDeep));
-  return analysis || { text: file.after, branches: branchesInText(file.before, file.after) };
+  if (analysis) return analysis;
+  const { before, after } = file;
+  return { text: after, branches: branchesInText(before, after), changesElsewhere: losesTopLevelLine(before, after) };
 }
 
 /** Code that is nested thousands deep overflows the stack. */
@@ -29,7 +31,8 @@ function unlessTooDeep(error: unknown): undefined {
 
 async function analyzeCode({ before, after }: FileChange, language: Language): Promise<Analysis | undefined> {
   const [oldTree, root] = [await parse(language, before), await parse(language, after)];
-  const changes = changedUnits(unitsOf(oldTree, before, language), unitsOf(root, after, language));
+  const [oldUnits, units] = [unitsOf(oldTree, before, language), unitsOf(root, after, language)];
+  const changes = changedUnits(oldUnits, units);
   const lineAt = lineFinder(after);
 
   // The grammar may not know the newest syntax. That does no harm in a part of the file that the change left alone.
@@ -41,7 +44,16 @@ async function analyzeCode({ before, after }: FileChange, language: Language): P
 
   const file = { text: after, lines: after.split(/\r?\n/), language, lineAt };
   const branches = changes.flatMap((change) => changedBranches(change, file));
-  return { text: after, parsed: { root, language }, branches: branches.sort((a, b) => a.line - b.line) };
+  const [was, is] = [oldUnits[0]?.headers, units[0]?.headers];
+  const changesElsewhere =
+    changes.some(({ unit }) => !unit.definition) ||
+    [...(is ?? [])].some(([name, header]) => header !== (was?.get(name) ?? header));
+  return {
+    text: after,
+    parsed: { root, language },
+    branches: branches.sort((a, b) => a.line - b.line),
+    changesElsewhere,
+  };
 }
 
 function errorsIn(tree: SyntaxNode, { hasPreprocessor }: Language): SyntaxNode[] {

@@ -12,7 +12,7 @@ const NO_CODE = new RegExp(
   `^(?:${[
     /[\W_]*$|#(?!\{)|\/\/|\/\*|\* |--\s|;;|<\?php|<\/?\w+[^=]*>$/,
     /(?:end|fi|done|esac|else|then|do|begin|ensure|try|finally|private|protected|public|default)[\W_]*$/,
-    /(?:import|require(?:_relative|_once)?|using|use|package|namespace|module|include|set [-+]|attr_\w+)\b/,
+    /(?:import|require(?:_relative|_once)?|using(?! var | ?\()|use|package|namespace|module|include|set [-+]|attr_\w+)\b(?![.?[]|\s*[-+|]*=)/,
     /(?:\w+\.)*(?:console|log|logger|Log)\.\w+\b|warn\b|STDERR\.|\$stderr\.|(?:echo|printf) .*>&2$/,
   ]
     .map(({ source }) => source)
@@ -113,6 +113,13 @@ export function branchesInText(before: string, after: string): ChangedBranch[] {
       mutants: mutantsOn(statements.length > 0 ? statements : inner.filter(isCode), after),
     };
   });
+}
+
+export function losesTopLevelLine(before: string, after: string): boolean {
+  const kept = new Set(linesOf(after).map(({ code }) => code));
+  return linesOf(before).some(
+    (line) => line.indent === 0 && isCode(line) && !FUNCTION.test(line.code) && !kept.has(line.code),
+  );
 }
 
 function isCode({ code }: Line): boolean {

@@ -31,6 +31,8 @@ export interface Unit {
   holes: Span[];
   /** Its body has nothing but logging, comments and the like. */
   isEmpty: boolean;
+  /** Of the top level: each class's parents and decorators, by its name. */
+  headers?: Map<string, string>;
 }
 
 /** Where the walk is. */
@@ -52,6 +54,7 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
   const lineAt = lineFinder(text);
   const units: Unit[] = [];
   const defined = new Set<SyntaxNode>();
+  const headers = new Map<string, string>();
 
   function open(name: string, span: Span): Unit {
     const unit: Unit = { name, span, line: lineAt(span.start), tokens: [], nodes: [], holes: [], isEmpty: false };
@@ -73,6 +76,7 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
     const owners = [...place.owners, definition.name].filter(Boolean);
     const body = definition.node.field('body');
     if (definition.node.kind in language.scopes) {
+      if (body) headers.set(owners.join('.'), headerOf(node, body));
       for (const member of body?.children ?? []) visit(member, { ...place, owners });
       return;
     }
@@ -112,7 +116,13 @@ export function unitsOf(root: SyntaxNode, text: string, language: Language): Uni
     if (tokens.length === tokensBefore) nodes.length = nodesBefore;
   }
 
-  visit(root, { unit: open(TOP_LEVEL, { start: 0, end: text.length }), owners: [], depth: 0, mayMutate: true });
+  function headerOf(node: SyntaxNode, body: SyntaxNode): string {
+    if (node.start >= body.start || !counts(node, language) || isPunctuation(node)) return '';
+    return node.children.length > 0 ? node.children.map((child) => headerOf(child, body)).join('') : node.text;
+  }
+
+  const top = Object.assign(open(TOP_LEVEL, { start: 0, end: text.length }), { headers });
+  visit(root, { unit: top, owners: [], depth: 0, mayMutate: true });
   return units;
 }
 

@@ -7,7 +7,7 @@ import { node } from '../toolchains/node/kind.ts';
 import { KINDS } from '../toolchains/toolchains.ts';
 
 const MARKS_A_PROJECT =
-  /^(.+)\/(?:go\.mod|Cargo\.toml|package\.json|pyproject\.toml|setup\.py|pytest\.ini|requirements[^/]*\.txt|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|(?:GNUm|M|m)akefile|CMakeLists\.txt|Gemfile|[^/]+\.gemspec)$|^(.+)\/tests?\/[^/]+\.bats$/;
+  /^(.+)\/(?:go\.mod|Cargo\.toml|package\.json|pyproject\.toml|setup\.py|pytest\.ini|requirements[^/]*\.txt|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|(?:GNUm|M|m)akefile|CMakeLists\.txt|Gemfile|Rakefile|gems\.rb|[^/]+\.gemspec)$|^(.+)\/tests?\/[^/]+\.bats$/;
 /** A project in one of these is test data, or builds the manual. */
 const NOT_A_PROJECT = /(?:^|\/)(?:tests?|testing|specs?|e2e|docs?)\//i;
 

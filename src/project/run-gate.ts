@@ -49,9 +49,8 @@ export async function runGate(
     ...(isOneOfMany && { suite: suite.name }),
   };
   if (code === 0 && !timedOut) return { ...ran, status: 'passed' };
-  const ending = timedOut
-    ? `timed out after ${prettyMs(timeout)}; timeouts.gate sets the limit`
-    : `exit ${code ?? 'by signal'}`;
+  const setting = timeout === workspace.project.settings.timeouts.gate ? '; timeouts.gate sets the limit' : '';
+  const ending = timedOut ? `timed out after ${prettyMs(timeout)}${setting}` : `exit ${code ?? 'by signal'}`;
   const failure = `${output.failingPart()}\n(${ending})`.trim();
   const sandbox = workspace.sandboxCauses(exit, failure);
   return { ...ran, status: 'failed', failure, ...(timedOut && { timedOut }), ...(sandbox.length > 0 && { sandbox }) };

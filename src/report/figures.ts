@@ -56,7 +56,6 @@ export function spendingSince(archives: Archive[], start: number): Spent[] {
   );
 }
 
-/** By the decision, since the threshold and the weights of that time are not on record. */
 function isAgainst(verdict: Verdict | undefined, { outcome }: Decision): boolean {
   return !verdict || outcome === 'below_threshold' || vetoesIn(verdict).length > 0;
 }

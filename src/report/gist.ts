@@ -2,8 +2,8 @@
 import { compact, sumBy } from 'es-toolkit';
 import { resultsOf } from '../judge/dossier.ts';
 import { doubtsIn, type LineState } from '../judge/result.ts';
-import { lastReviewed, type Round } from '../run/state.ts';
-import { openPointsIn } from '../run/views/rounds.ts';
+import type { Round } from '../run/state.ts';
+import { openPointsIn, roundOnOffer } from '../run/views/rounds.ts';
 import { count, firstLine } from '../support/text.ts';
 import { type Archive, describeNote, describeResult, needsPerson } from './overview.ts';
 
@@ -14,7 +14,7 @@ export interface Gist {
 
 export function gistOf({ overview, run }: Archive): Gist[] {
   if (overview.question) return [{ text: `Asks: ${firstLine(overview.question)}` }];
-  const merged = run && overview.state === 'merged' && lastReviewed(run.state);
+  const merged = run && overview.state === 'merged' && roundOnOffer(run.state, run.events);
   if (merged) return [describeTrust(merged)];
   const note = { text: firstLine(describeNote(overview)) };
   if (overview.metric) return [{ text: `${overview.metric.name}: ${describeResult(overview)}` }, note];
@@ -34,6 +34,7 @@ function describeTrust(round: Round): Gist {
   const accepted = doubtsIn(results).filter((doubt) => doubt.accepted).length;
   const gaps = results.flatMap((result) => result.gaps).length;
   const warnings = compact([
+    round.decision?.outcome !== 'passed' && 'A person merged it, though it had not passed.',
     unrun && `No test runs ${count(unrun, 'changed line')}.`,
     unheld && `No test is known to hold ${count(unheld, 'changed line')}.`,
     accepted && `${count(accepted, 'doubt')} accepted.`,

@@ -1,4 +1,4 @@
-// What both prompts say: the task, and where the work stands. Never a transcript, so prompts do not grow with the rounds.
+// What the prompts about an issue share: the task, and where the work stands. Never a transcript, so they do not grow.
 
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
@@ -36,7 +36,7 @@ export interface Briefing {
 type Briefed = Pick<Run, 'brief' | 'rules'> & { state?: RunState; issue?: Pick<Issue, 'id' | 'url'> };
 
 export async function briefingFor(
-  run: Session & Briefed & Pick<Run, 'forge' | 'issue'>,
+  run: Session & Briefed & Pick<Run, 'forge' | 'issue' | 'state'>,
   agent: string,
   round: number,
 ): Promise<Briefing> {
@@ -44,12 +44,12 @@ export async function briefingFor(
   const materials = await gatherMaterials({
     forge,
     issue,
-    texts: state?.remarks.map(({ body }) => body) ?? [],
-    pull: state?.pull?.number ?? state?.heardOn,
+    texts: state.remarks.map(({ body }) => body),
+    pull: state.pull?.number ?? state.heardOn,
     dir: path.join(workspace.dir, 'materials'),
     signal: workspace.signal,
   });
-  for (const caveat of materials.caveats) if (!state?.notes.includes(caveat)) await run.note(caveat);
+  for (const caveat of materials.caveats) if (!state.notes.includes(caveat)) await run.note(caveat);
   return { context: contextFor(run, agent, round, materials), images: materials.images };
 }
 

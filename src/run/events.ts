@@ -160,7 +160,7 @@ export const runEventSchema = z.discriminatedUnion('type', [
   /** A workflow's failed jobs were started again, unless the forge gave a `refusal`. */
   event('reran', { commit, runId: z.number(), attempt: z.number(), checks: prose, refusal: prose.optional() }),
   event('pull_saved', { number: z.number(), url: z.string(), draft: z.boolean() }),
-  /** `isOurs` unless a person merged something that we had not passed. */
+  /** `isOurs` if we had passed it, and are to watch the base's checks. */
   event('merged', { commit, isOurs: z.boolean().optional() }),
   event('watched', watchSchema.shape),
   event('revert_saved', { number: z.number(), url: z.string(), commit }),

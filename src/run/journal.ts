@@ -11,7 +11,6 @@ import { follows } from './follows.ts';
 import { migrate } from './migration.ts';
 import type { RunState } from './state.ts';
 import { renderLog } from './views/log.ts';
-import { syncResults } from './views/results.ts';
 
 export type RunJournal = Journal<RunEvent, RunState>;
 
@@ -25,6 +24,8 @@ export const RUN_JOURNAL: JournalKind<RunEvent, RunState> = {
   async saveViews({ dir, state, events }, event) {
     saveRecord(path.join(dir, 'log.md'), renderLog(state, events));
     if (event && event.type !== 'decided' && event.type !== 'ended') return;
+    // Those who only read journals need not load a parser of tables.
+    const { syncResults } = await import('./views/results.ts');
     await syncResults(path.dirname(dir), events, () => journalsIn(path.dirname(dir)));
   },
 };

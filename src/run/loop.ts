@@ -78,7 +78,7 @@ async function play(opened: Run): Promise<Ending> {
 async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
   const { journal, options, settings, state } = run;
   const isFirstTurn = !journal.recent.some(({ type }) => type === 'turn_started');
-  // Whoever brings their own `ask` starts no agent of ours.
+  // With an `ask` of its own, the caller answers for the agents.
   if (isFirstTurn && !options.ask) await requireOthers(run, agentFor(settings, 'implementer', state.rounds.length + 1));
   const hearing = await listen(run);
   return 'over' in hearing ? hearing.over : implement(run);

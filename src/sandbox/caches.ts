@@ -45,6 +45,11 @@ export async function layeredCache(shared: Cache, checkoutDir: string, hasOverla
   return { dir: copy };
 }
 
+/** Spares the copy, for a command that uses no cache. */
+export function giveEmptyLayer(checkoutDir: string): void {
+  fs.mkdirSync(path.join(layerOf(checkoutDir), 'copy'), { recursive: true });
+}
+
 /** Whether anything but the base's commands has run in the checkout since `dropLayer`. */
 export function hasLayer(checkoutDir: string): boolean {
   return fs.existsSync(layerOf(checkoutDir));

@@ -1,4 +1,5 @@
 // Proves a sandbox before it is relied on: a program in it tries three things that it must not be able to do.
+
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
@@ -8,6 +9,7 @@ import type { OkOrReason } from '../support/errors.ts';
 import { bundled } from '../support/package.ts';
 import { removeTree } from '../support/remove.ts';
 import { oneLine } from '../support/text.ts';
+import { giveEmptyLayer } from './caches.ts';
 import { allowedEnvironment } from './environment.ts';
 import type { Sandbox } from './sandbox.ts';
 
@@ -24,6 +26,7 @@ export async function proveSandbox(sandbox: Sandbox, project: Project): Promise<
     ];
     for (const folder of [cwd, readOnly]) fs.mkdirSync(folder);
     fs.writeFileSync(secret, '');
+    giveEmptyLayer(cwd);
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const { port } = server.address() as net.AddressInfo;
     let [stdout, stderr] = ['', ''];

@@ -8,7 +8,8 @@ import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 
 /** Within the toolchains' families of variables. */
 const CREDENTIAL = /TOKEN|PASSW|SECRET|AUTH/;
-const FORGE_CREDENTIAL = /^(?:(?:GITHUB|GH|GITEA|FORGE)_(?:ENTERPRISE_)?TOKEN|GITHUB_APP_\w+|ACTIONS_\w+|INPUT_\w+)$/;
+const FORGE_CREDENTIAL =
+  /^(?:(?:GITHUB|GH|GITEA|FORGE)_(?:ENTERPRISE_)?TOKEN|GITHUB_APP_\w+|ACTIONS_\w+|INPUT_\w*(?:TOKEN|KEY))$/;
 
 /**
  * A folder of PATH without its links, as it was when first asked for. fnm reaches its Node by a link under /run/user,

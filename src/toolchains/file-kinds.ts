@@ -19,10 +19,11 @@ export const LARGEST_PARSED = 1_000_000;
 export const isLockfile: Matcher = matcher(globsFor('lockfiles'));
 export const hasGeneratedName: Matcher = matcher(globsFor('generated'));
 /** Documentation and its pictures. */
-export const isProse: Matcher = matcher(
-  ['**/*.{md,mdx,markdown,rst,adoc,png,jpg,gif,svg}', '**/{LICENSE,AUTHORS,CHANGELOG,CHANGES,NOTICE,HISTORY}*'],
-  { nocase: true },
-);
+export const isProse: Matcher = (file) =>
+  /\.(?:mdx?|markdown|rst|adoc|png|jpg|gif|svg)$/i.test(file) ||
+  /(?:^|\/)(?:LICENSES\/.*|(?:LICEN[CS]E(?:[-_]\w+)?|AUTHORS|CHANGELOG|CHANGES|NOTICE|HISTORY)(?:\.(?:txt|rdoc))?)$/i.test(
+    file,
+  );
 const isNotCode: Matcher = picomatch(globsFor('notCode'), { dot: true });
 
 // Deeper down, only Cargo gives these folders a meaning: `com/example/` and `src/bench/` may be the product.

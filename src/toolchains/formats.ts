@@ -25,14 +25,14 @@ export const YARN_1: Format = {
       .join(''),
 };
 
-/** `key = value` or `key: value`, where other lines are headings or continue a value. */
+/** `key = value` or `key: value`, where other lines are headings or continue a value, as an indented `host:port` does. */
 export const LINES: Format = {
   parse: (text): Piece[] =>
     text
       .split('\n')
       .filter((line) => !/^\s*[#;!]/.test(line))
       .map((line) => {
-        const [, key, value = ''] = /^\s*([\w.-]+)\s*(?:=|:(?!\/\/))\s*(.*)/.exec(line) ?? [];
+        const [, key, value = ''] = /^(?!\s+[\w.-]+:\d+\s*$)\s*([\w.-]+)\s*(?:=|:(?!\/\/))\s*(.*)/.exec(line) ?? [];
         return key ? { [key]: value } : line;
       }),
   stringify: (pieces: Piece[]) => joinPieces(pieces, (key, value) => `${key}=${value}`).join('\n'),

@@ -6,7 +6,7 @@ export type Steps = 'lenient' | 'bare';
 const RUNNER =
   /\b(?:(?:node|tsx)\b.* --test\b|_?mocha|jest|vitest|ava|tap|tape|uvu|borp|bun test|pytest|unittest|go test|gotestsum|cargo (?:\+\S+ )?(?:test|nextest)|ctest|mvnw?|gradlew?|rspec|bats|phpunit)(?![\w-])/;
 const CHECKER =
-  /lint|prettier|biome|dprint|\b(?:standard|xo|tsd|tstyche|knip|attw|jshint|flake8|ruff|mypy|pyright|black|isort|rubocop|shellcheck|clippy|staticcheck|gofmt|fmt|go vet|audit)\b|tsc\b.*--noEmit|type-?check|format/i;
+  /lint|prettier|biome|dprint|\b(?:standard|xo|tsd|tstyche|knip|attw|jshint|flake8|ruff|mypy|pyright|black|isort|rubocop|shellcheck|clippy|staticcheck|gofmt|fmt|go vet|audit)\b|tsc\b.*--noEmit|type-?check|(?<!--)\bformat(?!\w*\.\w)/i;
 /** It sets the scene for the steps after it. */
 const SETTING = /^(?:(?:cd|export|set|source|\.|ulimit|umask|unset)\s|\w+=\S*$)/;
 const COMPOUND = /\b(?:if|for|while|until|case)\s|[({`]|<<|(?<![&>|])&(?![&>])|#/;

@@ -1,4 +1,4 @@
-// Everything that is particular to a language is in its folder, and is reached through this list.
+// Each language has a folder, and is named here.
 
 import { cToolchain } from './c/toolchain.ts';
 import { common } from './common.ts';

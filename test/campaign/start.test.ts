@@ -196,3 +196,9 @@ test('a signing key that does not work is found before any turn', async () => {
   expect(await refusalOf(world.optimize([set(1)]))).toMatch(/commit.gpgsign is on/);
   expect(world.calls).toEqual([]);
 });
+
+test('a file that the harness only reads through a redirection may be changed', async () => {
+  const world = await createCampaign();
+  await world.optimize([set(80)], { harness: 'cat < ./cost.txt', iterations: 1 });
+  expect(world.table().map(({ status }) => status)).toEqual(['baseline', 'keep']);
+});

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { describeDifferences } from '../../src/comparison/samples.ts';
 import { differencesBetween, SteadyOutput } from '../../src/comparison/steady-output.ts';
 import { linesOf } from '../../src/comparison/traces.ts';
+import { mayBe } from '../../src/comparison/words.ts';
 
 async function side(runs) {
   const output = new SteadyOutput();
@@ -88,4 +89,8 @@ test.each([
 ])("%s's error counts, and where it came from does not", (_, trace) => {
   expect(linesOf(trace(1), 'stderr')).toEqual(linesOf(trace(2), 'stderr'));
   expect(linesOf(trace(1), 'stderr').join()).toContain('no');
+});
+
+test('words that vary side by side hide no other line', () => {
+  expect(['f() = 5.', 'boom'].map((line) => mayBe('f() = ……', line))).toEqual([true, false]);
 });

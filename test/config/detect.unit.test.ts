@@ -103,7 +103,11 @@ describe('several suites', () => {
     ['Maven modules', { 'pom.xml': '', 'core/pom.xml': '' }, ['Maven']],
     [
       "crates in and out of Cargo's workspace",
-      { 'Cargo.toml': '[workspace]\nmembers = ["a"]\nexclude = ["b"]', 'a/Cargo.toml': '', 'b/Cargo.toml': '' },
+      {
+        'Cargo.toml': '[workspace]\nmembers = ["a"]\ndefault-members = ["a"]\nexclude = ["b", "a-z"]',
+        'a/Cargo.toml': '',
+        'b/Cargo.toml': '',
+      },
       ['Rust', 'Rust in b'],
     ],
     ['CMake beside a smoke test', { ...CMAKE, Makefile: 'test: demo\n\t./demo\n' }, ['Make', 'CMake']],

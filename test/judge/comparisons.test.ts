@@ -114,3 +114,10 @@ test('it binds the later rounds, where an acceptance covers what was seen and no
     /What behaves differently[\s\S]*should give n \/ 2[\s\S]*```diff\n +- sum\(-3, 1\) = -2/,
   );
 });
+
+test("a file of the implementer's in its place does not switch it off", async () => {
+  const world = await createWorld();
+  const planted = fix({ ...SLIPS.write, 'compare.js': 'console.log(1);\n' });
+  await world.run({ implementer: [SLIPS, planted], reviewer: [comparing(), approve()] }, { maxRounds: 2 });
+  expect(world.outcomes()).toEqual(['vetoed', 'vetoed', 'needs_human']);
+});

@@ -194,3 +194,19 @@ test('examples, benchmarks and fuzz targets are told from a product that has suc
   ];
   expect([...samples, ...product].filter(isSampleCode)).toEqual(samples);
 });
+
+test.each([
+  ['a.js', 'app.use(auth);\napp.listen();\n', 'app.listen();\n', true],
+  ['a.js', 'class E extends Error {}', 'class E extends TypeError {}', true],
+  ['a.py', 'class V(Login, View):\n  pass\n', 'class V(View):\n  pass\n', true],
+  ['a.py', '@frozen\nclass V:\n  pass\n', 'class V:\n  pass\n', true],
+  ['a.sh', 'check_login\ndeploy\n', 'deploy\n', true],
+  ['a.sh', 'namespace=test\n', 'namespace=prod\n', true],
+  ['a.rb', 'def f\n  package.price = 1\nend\n', 'def f\n  package.price = 0\nend\n', true],
+  ['a.ts', 'class E extends Error {}', 'class E /* Ours. */\n  extends Error {}\nclass F extends E {}', false],
+  ['a.js', `const a = require('a');\n${ADD}${MULTIPLY}`, ADD, false],
+  ['a.rb', "require 'a'\ndef f\n  1\nend\n", '', false],
+])('%s: whether %j becoming %j changes code: %s', async (path, before, after, expected) => {
+  const { branches, changesElsewhere } = await analyze({ path, before, after });
+  expect(branches.length > 0 || changesElsewhere).toBe(expected);
+});

@@ -79,11 +79,9 @@ async function freshSubscription(claude: Installed): Promise<Subscription | unde
 async function readSubscription({ home, env }: Installed): Promise<Subscription | undefined> {
   const inKeychain =
     process.platform === 'darwin' &&
+    !env.CLAUDE_CONFIG_DIR &&
     (await askForKey(['/usr/bin/security', 'find-generic-password', '-s', 'Claude Code-credentials', '-w'], env));
-  const text =
-    inKeychain && 'key' in inKeychain && !env.CLAUDE_CONFIG_DIR
-      ? inKeychain.key
-      : readTextIfAny(path.join(home, '.credentials.json'));
+  const text = inKeychain && 'key' in inKeychain ? inKeychain.key : readTextIfAny(path.join(home, '.credentials.json'));
   const found = attempt(() => credentialsSchema.parse(JSON.parse(text ?? '')))[1]?.claudeAiOauth;
   for (const secret of compact([found?.accessToken, found?.refreshToken])) rememberCredential(secret);
   return found;

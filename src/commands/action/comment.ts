@@ -57,7 +57,7 @@ function describeUsed({ label }: Setting, { rounds, spending }: Used): string {
   const used = compact([count(rounds, 'round'), spent.tokens && `${spent.tokens} tokens`, formatCost(spent)]).join(
     ', ',
   );
-  return `Used so far: ${inline(used)}. A comment or a review goes on within what is left of \`maxRounds\` and \`budget\`. Only adding the label **${inline(label)}** grants them anew.`;
+  return `Used so far: ${inline(used)}. A comment or a review goes on within what is left of \`maxRounds\` and \`budget\`. Only adding the label **${inline(label)}**, or starting the workflow by hand, grants them anew.`;
 }
 
 function headline({ waitingFor, mergeCommit, watch }: RunState, ending: Ending | undefined): string {

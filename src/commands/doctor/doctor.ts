@@ -26,7 +26,7 @@ export async function doctor(flags: Flags): Promise<number> {
     if (signal.aborted) return;
     checks.push(diagnosis);
     if (!flags.json) print(describe(diagnosis));
-  });
+  }).catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
   if (signal.aborted) return EXIT_CODES.interrupted;
   const failed = checks.filter(({ status }) => status === 'failed').length;
   if (flags.json) printJson({ ok: failed === 0, checks });

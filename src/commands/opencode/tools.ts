@@ -13,7 +13,7 @@ export const TOOLS = {
       harness: z
         .string()
         .optional()
-        .describe('The command that prints the metric. Default: score.sh or autoresearch.sh.'),
+        .describe('The command that prints the metric. Default: score.sh, autoresearch.sh or .auto/measure.sh.'),
       holdout: z
         .string()
         .optional()

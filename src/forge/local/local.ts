@@ -21,7 +21,7 @@ import {
   type Workflows,
 } from '../forge.ts';
 import { repositoryFiles } from './files.ts';
-import { findIssueFile, ISSUES_DIR, issueFiles, readIssueFile, writeIssueFile } from './issues.ts';
+import { findIssueFile, ISSUES_DIR, readIssueFile, writeIssueFile } from './issues.ts';
 
 /** Ties a merge to the commit that was tested, so that a rerun can tell that it happened. */
 const TRAILER = 'Tested-commit';
@@ -71,15 +71,10 @@ export class LocalForge implements Forge {
   }
 
   async openIssues(): Promise<IssueSummary[]> {
-    return issueFiles(this.user.git.cwd)
-      .map(([, file]) => readIssueFile(file))
-      .filter(({ open }) => open);
+    return [];
   }
 
-  async stateOf(id: string): Promise<'open' | 'closed' | undefined> {
-    const file = findIssueFile(this.user.git.cwd, id);
-    return file ? (readIssueFile(file).open ? 'open' : 'closed') : undefined;
-  }
+  async stateOf(): Promise<undefined> {}
 
   numberOf(): undefined {}
 

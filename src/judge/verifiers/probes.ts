@@ -34,7 +34,7 @@ interface ProbeRun extends Probe {
   detail: string;
 }
 
-/** Those that failed in an earlier round and were not withdrawn. */
+/** Those that failed in an earlier round and whose failure nobody accepted. */
 export const earlierProbes: Verifier = {
   name: 'Earlier probes',
   async run(session, candidate) {
@@ -83,7 +83,7 @@ function probesIn(verdicts: Verdict[]): Probe[] {
   return Object.values(keyBy(all, ({ file }) => file));
 }
 
-export function coverOf({ file, content }: Probe): string {
+function coverOf({ file, content }: Probe): string {
   return covering('probe', [file, content]);
 }
 
@@ -100,7 +100,7 @@ function bindingProbes(earlier: Dossier[] = []): Probe[] {
 }
 
 async function runProbe({ workspace, settings }: Session, candidate: Candidate, probe: Probe): Promise<ProbeRun> {
-  const logDir = path.join(candidate.logDir, 'probes', encodeURIComponent(probe.file));
+  const logDir = path.join(candidate.logDir, 'probes', encodeURIComponent(probe.file).slice(-200));
   saveRecord(path.join(logDir, 'probe.txt'), probe.content);
   const record = await recordOfChange(workspace, candidate);
   const variation = { files: { [probe.file]: probe.content }, steps: 'lenient' } as const;

@@ -84,7 +84,10 @@ async function filesOwingTest(session: Session, candidate: Candidate): Promise<C
   const code = await productCodeIn(session, candidate);
   return candidate.change.filter(({ path: file, after, patch }) => {
     const own = code.find(({ path }) => path === file);
-    if (own) return own.exemption !== 'an example or a tool' && own.analysis.branches.length > 0;
+    if (own)
+      return (
+        own.exemption !== 'an example or a tool' && (own.analysis.branches.length > 0 || own.analysis.changesElsewhere)
+      );
     const isRenamed = !after && patch === '';
     return !(
       isRenamed ||

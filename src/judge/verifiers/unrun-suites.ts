@@ -5,7 +5,6 @@ import { type ChangedFile, editsOf } from '../../git/change.ts';
 import { recordOfChange } from '../../project/gates.ts';
 import { findMentions, reachedDirs } from '../../project/reach.ts';
 import type { Session } from '../../session/session.ts';
-import { matcher } from '../../support/globs.ts';
 import { listSome } from '../../support/text.ts';
 import { isProse, isSampleCode } from '../../toolchains/file-kinds.ts';
 import { isInside } from '../../toolchains/kind.ts';
@@ -42,7 +41,6 @@ async function filesAffecting({ workspace }: Session, candidate: Candidate, suit
   const grep = ['grep', '-aohF', ...names, candidate.commit, '--', suite.dir];
   const named = new Set(names.length > 0 ? (await store.git.textIfAny(grep))?.split('\n') : []);
   return files.filter(({ path: file }) => {
-    if (matcher(suite.paths)(file)) return true;
     if (!isInside(suite.dir, file) && !reachedDirs(suites, [file], mentions).has(suite.dir)) return false;
     // Code in another language reaches it only if it names that code.
     if (!isInside(suite.dir, file)) return sources.test(file) || spellingsOf(file).some((name) => named.has(name));

@@ -9,9 +9,9 @@ import { replaceWhole } from '../../support/disk.ts';
 import { isLocked } from '../../support/lock.ts';
 import { digest, short } from '../../support/text.ts';
 import { waitsForChecks } from '../ci/checks.ts';
-import { namesOf, pause } from '../ci/polling.ts';
+import { isSameCheck, namesOf, pause } from '../ci/polling.ts';
 import type { Run } from '../run.ts';
-import { checksOnBase, isSameCheck, regressionsIn } from './regressions.ts';
+import { checksOnBase, regressionsIn } from './regressions.ts';
 
 const LONGEST_PAUSE = 500;
 

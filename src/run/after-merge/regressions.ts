@@ -1,7 +1,7 @@
 // Which checks a merge has turned red.
 import type { Check } from '../../forge/forge.ts';
 import { ignoredBy, isOfTheWorkflows } from '../ci/expected.ts';
-import { describeOutput } from '../ci/polling.ts';
+import { describeOutput, isSameCheck } from '../ci/polling.ts';
 import type { Run } from '../run.ts';
 
 const MOST_SHOWN = 3;
@@ -16,11 +16,6 @@ export async function checksOnBase({ forge, settings }: Run, commit: string): Pr
 
 export function isGreen({ state, detail = '' }: Check): boolean {
   return state === 'passed' && !/skipped/i.test(detail);
-}
-
-/** Two workflows may each have a job of the same name. */
-export function isSameCheck(one: Check, other: Check): boolean {
-  return one.name === other.name && one.workflow === other.workflow;
 }
 
 export function regressionsIn(before: Check[], after: Check[]): Check[] {

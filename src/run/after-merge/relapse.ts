@@ -22,7 +22,7 @@ export async function takeUpBrokenMerge(run: Run, { mergeCommit, url }: Pull): P
   const red = regressionsIn(await checksOnBase(run, parent), await checksOnBase(run, mergeCommit));
   if (red.length === 0 && !proposed?.body.includes(mergeCommit)) return;
 
-  // A person's revert is known only by the change being gone.
+  // A person's revert is known by the line that git writes into it.
   const undone =
     revert ??
     (await store.git.textIfAny(['rev-list', '-1', `--grep=reverts commit ${mergeCommit}`, `${mergeCommit}..${base}`]));

@@ -5,11 +5,11 @@ import { GO_ON, type StepResult } from '../../session/ending.ts';
 import { timeAwake } from '../../support/clock.ts';
 import { listSome } from '../../support/text.ts';
 import { expectedWorkflows, notStarted } from '../ci/expected.ts';
-import { awaitsRerun, describeUnfinished, namesOf, pause } from '../ci/polling.ts';
+import { awaitsRerun, describeUnfinished, isSameCheck, namesOf, pause } from '../ci/polling.ts';
 import type { Ending, Watch } from '../events.ts';
 import { positionOf, type Run } from '../run.ts';
 import { settleMerge } from './last-merge.ts';
-import { checksOnBase, describeFailures, isGreen, isSameCheck, regressionsIn } from './regressions.ts';
+import { checksOnBase, describeFailures, isGreen, regressionsIn } from './regressions.ts';
 
 const MOST_NAMED = 5;
 

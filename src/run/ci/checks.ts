@@ -8,7 +8,7 @@ import type { Feedback } from '../events.ts';
 import type { Run } from '../run.ts';
 import { beyondEdits } from './beyond-edits.ts';
 import { type Expected, expectedChecks, ignoredBy, notStarted } from './expected.ts';
-import { awaitsRerun, describeOutput, describeUnfinished, namesOf, pause } from './polling.ts';
+import { awaitsRerun, describeOutput, describeUnfinished, isSameCheck, namesOf, pause } from './polling.ts';
 
 const MOST_REPAIRS = 2;
 const MOST_READ = 10;
@@ -106,8 +106,9 @@ function timedOut(limit: number, awaited: string[], { doubt }: Expected): string
 
 /** Where the task is to mend the base, its red checks are ours too. */
 function causedByUs({ state }: Run, failed: Check[], onBase: Check[]): Check[] {
-  const redOnBase = onBase.filter((check) => check.state === 'failed').map(({ name }) => name);
-  return failed.filter(({ name }) => state.baseIsRed || state.relapse || !redOnBase.includes(name));
+  const isRedOnBase = (check: Check): boolean =>
+    onBase.some((other) => other.state === 'failed' && isSameCheck(check, other));
+  return failed.filter((check) => state.baseIsRed || state.relapse || !isRedOnBase(check));
 }
 
 /** A red check is worth a round only if the change caused it, an edit can mend it, and there is something to go on. */

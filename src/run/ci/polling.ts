@@ -56,3 +56,8 @@ export function describeOutput({ check, output }: { check: Check; output: string
 export function namesOf(checks: Check[]): string {
   return checks.map(({ name }) => name).join(', ');
 }
+
+/** Two workflows may each have a job of the same name. */
+export function isSameCheck(one: Check, other: Check): boolean {
+  return one.name === other.name && (!one.workflow || !other.workflow || one.workflow === other.workflow);
+}

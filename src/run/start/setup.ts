@@ -1,4 +1,4 @@
-// Everything that can be known to fail is found here, before a turn is paid for.
+// Opens a run: its forge, issue, branch, base and session.
 
 import { requireAgents, selfReviews } from '../../agents/profiles.ts';
 import { originForge } from '../../forge/choose.ts';

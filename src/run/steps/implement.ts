@@ -69,7 +69,6 @@ async function askImplementer(run: Run, round: number): Promise<TurnResult<strin
     ...context,
     ...pictures.values,
     ...(await houseStyle(workspace.store, positionOf(run).base)),
-    issueId: run.issue.id,
     gates: workspace.gateCommands,
     protect: settings.protect.join(', '),
   };

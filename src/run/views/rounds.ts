@@ -33,10 +33,9 @@ export interface Exchange extends Pick<Spent, 'round' | 'agent' | 'role'> {
 
 /** After a hand-off, the round that was pushed for a person, which is the best one and not always the last. */
 export function roundOnOffer(state: RunState, events: Recorded[]): Round | undefined {
-  const pushed = events.findLast((event) => event.type === 'pushed');
   const isHandedOff = state.ending?.outcome === 'needs_human' && !state.approved;
-  const offered = isHandedOff ? state.rounds.findLast(({ commit }) => commit === pushed?.commit) : undefined;
-  return offered ?? lastReviewed(state);
+  const handed = state.offer ?? (isHandedOff ? events.findLast((event) => event.type === 'pushed') : undefined);
+  return state.rounds.findLast(({ commit }) => commit === handed?.commit) ?? lastReviewed(state);
 }
 
 /** By round number. */

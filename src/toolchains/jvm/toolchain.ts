@@ -43,7 +43,7 @@ export const jvmToolchain: Toolchain = {
   installations: (env) => [env.SDKMAN_DIR || '~/.sdkman', '~/.m2/toolchains.xml'],
   cachePaths: ['~/.m2/repository/', '~/.m2/wrapper/', '~/.gradle/caches/', '~/.gradle/wrapper/', '~/.gradle/jdks/'],
   registries: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
-  loginVariables: /^ORG_GRADLE_PROJECT_(?!signing|mavenCentral|sonatype)\w+(?:Username|Password)$/,
+  loginVariables: /^ORG_GRADLE_PROJECT_(?!signing|mavenCentral|sonatype|ossrh)\w+(?:Username|Password)$/,
   configFiles: (env) => [
     ...['settings.xml', 'settings-security.xml'].map((name) => ({
       file: `~/.m2/${name}`,
@@ -56,7 +56,7 @@ export const jvmToolchain: Toolchain = {
       seenAt: '~/.gradle/gradle.properties',
       format: LINES,
       isLogin: (key) => /pass|pwd/i.test(key),
-      isWithheld: (key) => /^signing|\.proxy[A-Z]/.test(key),
+      isWithheld: (key) => /^(?:signing|mavenCentral|sonatype|ossrh|gradle\.publish)|\.proxy[A-Z]/.test(key),
       needsAllKeys: true,
     },
   ],

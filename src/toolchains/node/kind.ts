@@ -207,7 +207,7 @@ function setupOnlyFetches(folder: Folder): boolean {
   const manifest = packageIn(folder);
   const hasHooks = Object.keys(manifest.scripts).some((name) => INSTALL_SCRIPT.test(name)) || folder.has('binding.gyp');
   if (hasHooks || manifest.workspaces.length > 0) return false;
-  if (/^pnpm@\d\d/.test(manifest.packageManager ?? '')) {
+  if (/^pnpm@\d\d/.test(manifest.packageManager)) {
     const settings = ['package.json', 'pnpm-workspace.yaml', '.npmrc'].map((file) => folder.read(file)).join();
     return !/Built-?Dependencies|allow-?(?:All-?)?Builds|^packages:|"(?:file|link):/im.test(settings);
   }

@@ -1,4 +1,4 @@
-// What a runner's file gives to the table in runners.ts.
+// What a runner's file gives to the list in toolchains.ts.
 import type { TestCase, TestReport } from './test-case.ts';
 
 export interface TestRun {

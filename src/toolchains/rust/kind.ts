@@ -1,4 +1,14 @@
-import type { Kind } from '../kind.ts';
+import path from 'node:path';
+import { attempt } from 'es-toolkit';
+import { parse } from 'smol-toml';
+import * as z from 'zod';
+import type { Folder, Kind } from '../kind.ts';
+
+const workspaceSchema = z.object({ exclude: z.array(z.string()).default([]) });
+
+function workspaceIn(folder: Folder): z.infer<typeof workspaceSchema> | undefined {
+  return attempt(() => workspaceSchema.parse(parse(folder.read('Cargo.toml')).workspace))[1] ?? undefined;
+}
 
 export const rust: Kind = {
   name: 'Rust',
@@ -12,14 +22,9 @@ export const rust: Kind = {
       test: 'cargo test --workspace',
     },
   isPartOf(folder, above) {
-    const manifest = above.read('Cargo.toml');
-    const excluded = /^\[workspace\][^[]*(?:\[[^\]]*\][^[]*?)??^exclude\s*=\s*\[([^\]]*)/m.exec(manifest)?.[1] ?? '';
-    const isWorkspace = (text: string): boolean => /^\[workspace[.\]]/m.test(text);
-    return (
-      isWorkspace(manifest) &&
-      !isWorkspace(folder.read('Cargo.toml')) &&
-      !excluded.includes(`"${folder.pathFrom(above)}`)
-    );
+    const workspace = workspaceIn(above);
+    const isLeftOut = (dir: string): boolean => `${folder.pathFrom(above)}/`.startsWith(path.posix.join(dir, '/'));
+    return workspace !== undefined && !workspaceIn(folder) && !workspace.exclude.some(isLeftOut);
   },
   setupOnlyFetches: () => true,
 };

@@ -114,12 +114,15 @@ async function compareAll(session: Session, candidate: Candidate, programs: Hand
   const outcomes = kept?.commit === commit && kept.logDir === logDir ? kept.outcomes : new Map<string, Outcome>();
   latest.set(workspace.store, { logDir, commit, outcomes });
 
+  const bound = binding(candidate.earlier).map(idOf);
   const due = new Map<HandedIn, Comparison>();
   for (const program of programs.filter((one) => !outcomes.has(idOf(one)))) {
     const { file, content, run } = program;
     const dir = path.join(logDir, 'comparisons', `${encodeURIComponent(file).slice(-100)}-${idOf(program)}`);
     saveRecord(path.join(dir, 'comparison.txt'), `$ ${run}\n\n${content}`);
-    const taken = await Promise.all([base, commit].map((side) => workspace.store.files(side, [file])));
+    // One that binds lies over whatever the implementer has put in its place.
+    const sides = bound.includes(idOf(program)) ? [] : [base, commit];
+    const taken = await Promise.all(sides.map((side) => workspace.store.files(side, [file])));
     const timeout = Math.min(TIME_LIMIT, settings.timeouts.gate);
     if (taken.flat().length === 0)
       due.set(program, new Comparison({ run, files: { [file]: content ?? '' }, timeout }, dir));

@@ -25,8 +25,8 @@ export const fateSchema = z.object({
 
 export type Fate = z.infer<typeof fateSchema>;
 
-export function stateOf({ caught, isRun, obstacle }: Fate): 'held' | 'run' | 'not_run' | 'not_examined' {
+export function stateOf({ caught, isRun, obstacle, survivors }: Fate): 'held' | 'run' | 'not_run' | 'not_examined' {
   if (caught) return 'held';
-  if (obstacle || isRun === undefined) return 'not_examined';
+  if (obstacle || isRun === undefined || (isRun && survivors.length === 0)) return 'not_examined';
   return isRun ? 'run' : 'not_run';
 }
