@@ -42,7 +42,7 @@ export function cacheOfAgents(env: NodeJS.ProcessEnv): string {
 export async function download(env: NodeJS.ProcessEnv, agent: OwnAgent, watcher: DownloadWatcher): Promise<void> {
   const [cache, folder] = [cacheOfAgents(env), folderOf(env, agent)];
   if (fs.existsSync(adapterOf(env, agent))) return void attempt(() => fs.utimesSync(folder, new Date(), new Date()));
-  await watcher.onWait(`the download of ${agent}, about 400 MB, into ${cache}`);
+  await watcher.onWait(`the download of ${agent}, about 450 MB, into ${cache}`);
   using _ = await waitForLock(path.join(cache, `${agent}.lock`), watcher.signal);
   if (fs.existsSync(adapterOf(env, agent))) return;
   removeStale(cache, agent, folder);
@@ -92,9 +92,10 @@ async function install(
   // The npm that came with our Node, since the project's may be too old.
   const PATH = [path.dirname(process.execPath), env.PATH].join(path.delimiter);
   const options = { cwd: dir, env: { ...env, PATH }, extendEnv: false, reject: false, cancelSignal: signal };
-  const { failed, stderr, shortMessage = '' } = await execa('npm', [...NPM_CI, '--prefix', dir], options);
+  const { failed, stderr, shortMessage = '' } = await execa('npm', NPM_CI, options);
   clearInterval(ticker);
-  if (failed) return `npm says: ${oneLine(stderr.replace(/^npm (?:error|ERR!) ?/gm, '') || shortMessage, 400)}`;
+  const said = stderr.replace(/^npm (?:error|ERR!) ?/gm, '').replace(/\n(?: +at |A complete log)[\s\S]*/, '');
+  if (failed) return `npm says: ${oneLine(said || shortMessage, 400)}`;
   // The program itself is an optional package, whose failure npm passes over.
   const { packages } = lockfileSchema.parse(JSON.parse(readBundled('config/agents', agent, 'package-lock.json')));
   const hasProgram = Object.entries(packages).some(([folder, { os }]) => os && fs.existsSync(path.join(dir, folder)));

@@ -92,7 +92,7 @@ function pageOf(archive: Archive, allowance: number, isAlone: boolean): VNode {
         {!isAlone && ' / '}
         {overview.kind === 'issue' && 'Issue '}
         {shortNameOf(overview)}
-        {overview.shelved && ', set aside by --restart'}
+        {overview.shelved && ', set aside'}
       </p>
       <h1>{headingOf(overview)}</h1>
       <p class="line">

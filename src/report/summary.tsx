@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import type { VNode } from 'preact';
 import type { Table as Found } from '../judge/result.ts';
 import type { SummaryGroup, SummaryLine } from '../judge/summary.ts';
@@ -7,30 +8,32 @@ import { Fold, LeftOut, Prose, shown, Table } from './parts.tsx';
 const MOST_LINES = 30;
 const LONGEST_LINE = 1500;
 
-/** Only the details of what went well are folded. */
+/** What went wrong or unchecked comes first, and only the details of what went well are folded. */
 export function Summary({ groups }: { groups: SummaryGroup[] }): VNode[] {
-  return groups.map(({ kind, heading, lines }) => (
-    <section class={`summary ${kind}`}>
-      <h4>{heading}</h4>
-      <ul>
-        {lines.slice(0, MOST_LINES).map((line, index) => (
-          <li>
-            {kind === 'measured' && line.details.length > 0 ? (
-              <Fold name={`checked-${index + 1}`} title={<Prose text={line.text} />}>
-                <Details {...line} />
-              </Fold>
-            ) : (
-              <>
-                <Prose text={line.text} />
-                <Details {...line} />
-              </>
-            )}
-          </li>
-        ))}
-      </ul>
-      <LeftOut of={lines} limit={MOST_LINES} noun="lines" />
-    </section>
-  ));
+  return partition(groups, ({ kind }) => kind === 'against' || kind === 'gaps')
+    .flat()
+    .map(({ kind, heading, lines }) => (
+      <section class={`summary ${kind}`}>
+        <h4>{heading}</h4>
+        <ul>
+          {lines.slice(0, MOST_LINES).map((line, index) => (
+            <li>
+              {kind === 'measured' && line.details.length > 0 ? (
+                <Fold name={`checked-${index + 1}`} title={<Prose text={line.text} />}>
+                  <Details {...line} />
+                </Fold>
+              ) : (
+                <>
+                  <Prose text={line.text} />
+                  <Details {...line} />
+                </>
+              )}
+            </li>
+          ))}
+        </ul>
+        <LeftOut of={lines} limit={MOST_LINES} noun="lines" />
+      </section>
+    ));
 }
 
 function Details({ details, code, table }: SummaryLine): VNode {

@@ -37,7 +37,7 @@ test('each line shows its state and its mutants, beside what was accepted and wh
     /✓ held\s+\+ {2}if \(whole === 0\) {\ncaught mutant "1 of 3 is 33".*\n✗ not run\s+\+ +return Number\.NaN;\naccepted doubt .*claude: The importer/,
   );
   expect(await evidence.innerText()).toMatch(
-    /differently.*claude: Only the rounding.*\+ percent 1 3 = 33.*Not checked\nNo test runs 1 changed line: percent\.js:3.*Checked by running it/s,
+    /^Not checked\nNo test runs 1 changed line: percent\.js:3.*differently.*claude: Only the rounding.*\+ percent 1 3 = 33.*Checked by running it/s,
   );
   const [left, right] = [await diff.boundingBox(), await evidence.boundingBox()];
   expect(right.x).toBeGreaterThan(left.x + left.width);

@@ -20,7 +20,7 @@ export function narrate(event: RunEvent): string {
     case 'adopted':
       return firstLine(event.feedback.text);
     case 'inherited':
-      return 'Starting afresh, without the work of the earlier run';
+      return 'Starting a new run; the earlier one is set aside';
     case 'reopened':
       return `The issue is open again after ${event.url} merged`;
     case 'heard':
