@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
-import { attempt, groupBy, pullAt, range, zipObject } from 'es-toolkit';
+import { attempt, groupBy, intersection, pullAt, range, snakeCase, zipObject } from 'es-toolkit';
 import { replaceWhole } from '../support/disk.ts';
 import { mask } from '../support/mask.ts';
 import { oneLine } from '../support/text.ts';
@@ -29,7 +29,7 @@ export function updateTable(file: string, { columns, keyOf, matches }: TableKind
   const ours = rows.map((row) => columns.map((column) => cellOf(row[column])));
   const bytes = fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
   const [header = columns, ...saved] = read(file, bytes, [columns, ...ours]);
-  const own = columns.map((column) => header.indexOf(column));
+  const own = columns.map((column) => header.map(snakeCase).indexOf(column));
   const width = saved.reduce((widest, { length }) => Math.max(widest, length), header.length);
   const order = [...own, ...range(width).filter((index) => !own.includes(index))];
   const table = saved.map((cells) => order.map((index) => (index < 0 ? undefined : (cells[index] ?? ''))));
@@ -70,7 +70,7 @@ function read(file: string, bytes: Buffer, ours: string[][]): string[][] {
     !whole.has(line) && ourLines.some((own) => own.startsWith(line.replace(/\ufffd+$/, '')));
   const text = legacyHookDecode(bytes, isUtf8(bytes.subarray(0, bytes.lastIndexOf('\n'))) ? 'utf-8' : 'windows-1252');
   const lines = text.split(/\r\n?|\n/).filter((line) => line === '' || !isTorn(line));
-  const isHeader = (cells: string[]): boolean => columns.filter((column) => cells.includes(column)).length > 2;
+  const isHeader = (cells: string[]): boolean => intersection(columns, cells.map(snakeCase)).length > 2;
   const delimiter = ['\t', ',', ';'].find((mark) =>
     lines.some((line) => isHeader(line.replaceAll('"', '').split(mark))),
   );
@@ -86,5 +86,5 @@ function read(file: string, bytes: Buffer, ours: string[][]): string[][] {
     return [];
   }
   const header = records.find(isHeader) ?? columns;
-  return [header, ...records.filter((cells) => cells !== header)];
+  return [header, ...records.filter((cells) => cells !== header && cells.join('').trim())];
 }

@@ -38,6 +38,10 @@ test.each([
   ['with semicolons', (text) => asText(asTable(text), { delimiter: ';' })],
   ['with its columns reversed', (text) => asText(asTable(text).map((cells) => cells.toReversed()))],
   ['without its times', (text) => asText(asTable(text).map((cells) => cells.slice(1)))],
+  [
+    'with its header in words, and a blank row',
+    (text) => text.replace(/.*/, (line) => `${line.toUpperCase().replace('_', ' ')}\n \t`),
+  ],
   ['without its header', (text) => text.replace(/.*\n/, '')],
 ])('saved %s, it comes back as it was', async (_, save) => {
   const whole = await mended('');
