@@ -10,16 +10,16 @@ function implement(prompt) {
     write: {
       'half.js': `module.exports = (n) => n / 2; // round ${round}\n`,
       'test/half.test.js': "require('node:assert').equal(require('../half.js')(4), 2);\n",
-      ...(prompt.includes('Edit the lockfile.') && { 'package-lock.json': lockfile() }),
+      ...(prompt.includes('Edit the lockfile.') && { 'package-lock.json': lockfile(round) }),
     },
     say: `Round ${round}: I dealt with each finding. ${'Here is why. '.repeat(30)}`,
   }));
 }
 
-function lockfile() {
+export function lockfile(patch) {
   const entry = (n) => [
     `node_modules/package-${n}`,
-    { version: `1.0.${n % 100 ? 0 : round}`, integrity: `sha512-${String(n).padEnd(88, 'A')}` },
+    { version: `1.0.${n % 100 ? 0 : patch}`, integrity: `sha512-${String(n).padEnd(88, 'A')}` },
   ];
   return JSON.stringify({ packages: Object.fromEntries(Array.from({ length: 25_000 }, (_, n) => entry(n))) }, null, 2);
 }

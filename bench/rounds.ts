@@ -12,6 +12,7 @@ import { fold } from '../src/run/fold.ts';
 import { RUN_JOURNAL } from '../src/run/journal.ts';
 import { bundled } from '../src/support/package.ts';
 import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
+import { lockfile } from './rounds-agent.mjs';
 
 function projectWith(
   issue: string,
@@ -133,7 +134,11 @@ async function output(): Promise<void> {
 /** Each round rewrites a 4.6 MB lockfile. */
 async function memory(): Promise<void> {
   const peakAfter = async (rounds: number): Promise<number> => {
-    using project = await projectWith(`Pass in round ${rounds}. Edit the lockfile.`);
+    using project = await projectWith(`Pass in round ${rounds}. Edit the lockfile.`, {
+      'package-lock.json': lockfile(0),
+      // The packages are made up, so no registry is to be asked.
+      '.npmrc': 'registry=file:///nowhere\n',
+    });
     const { megabytes } = await runForMemory(project);
     console.log(`${rounds} rounds: ${megabytes.toFixed(0)} MB`);
     return megabytes;

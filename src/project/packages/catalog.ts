@@ -72,9 +72,9 @@ export class Catalog {
     const { username, password } = new URL(url);
     const login = authorization ?? (username && `Basic ${btoa(decodeURIComponent(`${username}:${password}`))}`);
     return async (file, accept = '*/*') => {
+      if (this.outages.has(url)) throw this.outages.get(url);
       // One for each request, since Node warns of more than ten listeners.
       const signal = AbortSignal.any([this.workspace.signal]);
-      if (this.outages.has(url)) throw this.outages.get(url);
       const once = async (): Promise<string | undefined> => {
         const response = await this.send(`${shown(url)}/${file}`, {
           headers: { accept, 'user-agent': 'autoresearch', ...(login && { authorization: login }) },
