@@ -1,4 +1,6 @@
 // The script that demo/agent.mjs plays for bench/rounds.ts: instant turns, and a pass in the round that the issue names.
+import fs from 'node:fs';
+
 const { AUTORESEARCH_ROUND: round } = process.env;
 
 function implement(prompt) {
@@ -10,19 +12,13 @@ function implement(prompt) {
     write: {
       'half.js': `module.exports = (n) => n / 2; // round ${round}\n`,
       'test/half.test.js': "require('node:assert').equal(require('../half.js')(4), 2);\n",
-      ...(prompt.includes('Edit the lockfile.') && { 'package-lock.json': lockfile(round) }),
+      ...(prompt.includes('Edit the lockfile.') && { 'package-lock.json': bumped() }),
     },
     say: `Round ${round}: I dealt with each finding. ${'Here is why. '.repeat(30)}`,
   }));
 }
 
-export function lockfile(patch) {
-  const entry = (n) => [
-    `node_modules/package-${n}`,
-    { version: `1.0.${n % 100 ? 0 : patch}`, integrity: `sha512-${String(n).padEnd(88, 'A')}` },
-  ];
-  return JSON.stringify({ packages: Object.fromEntries(Array.from({ length: 25_000 }, (_, n) => entry(n))) }, null, 2);
-}
+const bumped = () => fs.readFileSync('package-lock.json', 'utf8').replace(/"2\.0\.\d+"/g, `"2.0.${round}"`);
 
 async function printTimes(line, times) {
   for (let printed = 0; printed < times; printed += 1)

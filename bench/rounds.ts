@@ -12,7 +12,6 @@ import { fold } from '../src/run/fold.ts';
 import { RUN_JOURNAL } from '../src/run/journal.ts';
 import { bundled } from '../src/support/package.ts';
 import { type BenchProject, createProject, RUN_SH, report } from './project.ts';
-import { lockfile } from './rounds-agent.mjs';
 
 function projectWith(
   issue: string,
@@ -131,11 +130,15 @@ async function output(): Promise<void> {
   }
 }
 
-/** Each round rewrites a 4.6 MB lockfile. */
+/** Each round bumps one package in a hundred, in a 4.6 MB lockfile. */
 async function memory(): Promise<void> {
+  const packages = range(25_000).map((n) => [
+    `node_modules/package-${n}`,
+    { version: n % 100 ? '1.0.0' : '2.0.0', integrity: `sha512-${String(n).padEnd(88, 'A')}` },
+  ]);
   const peakAfter = async (rounds: number): Promise<number> => {
     using project = await projectWith(`Pass in round ${rounds}. Edit the lockfile.`, {
-      'package-lock.json': lockfile(0),
+      'package-lock.json': JSON.stringify({ packages: Object.fromEntries(packages) }, null, 2),
       // The packages are made up, so no registry is to be asked.
       '.npmrc': 'registry=file:///nowhere\n',
     });
