@@ -18,7 +18,10 @@ export interface Cache {
 const PATHS: string[] = TOOLCHAINS.flatMap(({ cachePaths = [] }) => cachePaths);
 
 export function sharedCache({ stateDir }: Pick<Project, 'stateDir'>): Cache {
-  const dir = path.join(stateDir, 'cache');
+  return cacheIn(path.join(stateDir, 'cache'));
+}
+
+function cacheIn(dir: string): Cache {
   for (const folder of PATHS.filter((file) => file.endsWith('/')))
     fs.mkdirSync(path.join(dir, nameOf(folder)), { recursive: true, mode: 0o700 });
   return { dir: fs.realpathSync(dir) };
@@ -45,9 +48,9 @@ export async function layeredCache(shared: Cache, checkoutDir: string, hasOverla
   return { dir: copy };
 }
 
-/** Spares the copy, for a command that uses no cache. */
+/** Spares the copy, for a command that needs nothing from the cache. */
 export function giveEmptyLayer(checkoutDir: string): void {
-  fs.mkdirSync(path.join(layerOf(checkoutDir), 'copy'), { recursive: true });
+  cacheIn(path.join(layerOf(checkoutDir), 'copy'));
 }
 
 /** Whether anything but the base's commands has run in the checkout since `dropLayer`. */
