@@ -9,7 +9,9 @@ import { watchRun } from './run.ts';
 import { createSample } from './sample.ts';
 import { print } from './terminal.ts';
 
+const PIPELINE_SETTINGS = { gates: { test: 'node test/median.test.js' } };
 const OPTIMIZE_SETTINGS = {
+  gates: { test: 'node --test' },
   optimize: { direction: 'lower', scope: ['lib'], iterations: 5 },
 };
 
@@ -19,7 +21,7 @@ export async function demo(kind: string | undefined, flags: Flags): Promise<numb
   const say = (text: string): void => print(text, flags.json ? process.stderr : process.stdout);
   const real = kind ? 'the tests and the timings' : 'git and the tests';
   say(`The agents in this demo are scripted: no model is called. The runner, acpx, ${real} are real.\n`);
-  const sample = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline'));
+  const sample = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline', PIPELINE_SETTINGS));
   // Only our own scripts run here, so the demo is no reason to install a sandbox.
   const { sandbox, notes } = await openSandbox(sample, { mayGoWithout: true });
   if (!sandbox.name) for (const note of notes) say(`${note}\n`);

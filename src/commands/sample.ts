@@ -12,7 +12,7 @@ import { bundled } from '../support/package.ts';
 const LEFT_OUT = /^(?:AUTORESEARCH_(?!SANDBOX$)|AGENT_MODEL|PASSING_SCORE|GIT_|NODE_EXTRA_CA_CERTS)/;
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
-export async function createSample(name: string, more: object = {}): Promise<Project> {
+export async function createSample(name: string, more: object): Promise<Project> {
   const stamp = new Date().toISOString().replace(/\D/g, '').slice(0, 14);
   fs.mkdirSync('logs', { recursive: true });
   const logsDir = fs.mkdtempSync(path.resolve('logs', `demo-${stamp}-`));
@@ -26,7 +26,6 @@ export async function createSample(name: string, more: object = {}): Promise<Pro
     agents: { 'scripted-a': { command }, 'scripted-b': { command } },
     logsDir: '..',
     setup: false,
-    gates: { test: 'node --test' },
     ...more,
   };
   fs.mkdirSync(path.join(root, '.autoresearch'), { recursive: true });
