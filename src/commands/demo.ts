@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { Project } from '../config/project.ts';
 import { parseTarget } from '../run/target.ts';
-import { openSandbox } from '../sandbox/open.ts';
 import { Refusal } from '../support/errors.ts';
 import { EXIT_CODES, type Flags, interruption } from './context.ts';
 import { reportCampaign, watchCampaign } from './optimize.ts';
@@ -20,12 +19,9 @@ export async function demo(kind: string | undefined, flags: Flags): Promise<numb
     throw new Refusal(`There is no demo named "${kind}".`, 'Run `autoresearch demo` or `autoresearch demo optimize`.');
   const say = (text: string): void => print(text, flags.json ? process.stderr : process.stdout);
   const real = kind ? 'the tests and the timings' : 'git and the tests';
-  say(`The agents in this demo are scripted: no model is called. The runner, acpx, ${real} are real.\n`);
-  const sample = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline', PIPELINE_SETTINGS));
-  // Only our own scripts run here, so the demo is no reason to install a sandbox.
-  const { sandbox, notes } = await openSandbox(sample, { mayGoWithout: true });
-  if (!sandbox.name) for (const note of notes) say(`${note}\n`);
-  const project = sandbox.name ? sample : { ...sample, settings: { ...sample.settings, sandbox: 'off' as const } };
+  say(`The agents in this demo are scripted: no model is called. The runner, acpx, ${real} are real.`);
+  say('Only our own scripts run, so it uses no sandbox. A real run needs one.\n');
+  const project = await (kind ? createSample(kind, OPTIMIZE_SETTINGS) : createSample('pipeline', PIPELINE_SETTINGS));
   const code = await (kind ? demoOptimize : demoPipeline)(project, flags);
   if (code === 0) say((kind ? whereToLookAfterOptimize : whereToLook)(path.relative('.', project.logsDir)));
   return code;

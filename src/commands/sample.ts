@@ -9,7 +9,7 @@ import { createLogsDir } from '../journal/layout.ts';
 import { bundled } from '../support/package.ts';
 
 /** The script fits the default settings, and a sample is nothing to sign. Certificates slow every start of Node. */
-const LEFT_OUT = /^(?:AUTORESEARCH_(?!SANDBOX$)|AGENT_MODEL|PASSING_SCORE|GIT_|NODE_EXTRA_CA_CERTS)/;
+const LEFT_OUT = /^(?:AUTORESEARCH_|AGENT_MODEL|PASSING_SCORE|GIT_|NODE_EXTRA_CA_CERTS)/;
 
 /** A fresh copy of one of the demo's projects under ./logs, with scripted agents in place of real ones. */
 export async function createSample(name: string, more: object): Promise<Project> {
@@ -25,6 +25,7 @@ export async function createSample(name: string, more: object): Promise<Project>
     rotation: ['scripted-a', 'scripted-b'],
     agents: { 'scripted-a': { command }, 'scripted-b': { command } },
     logsDir: '..',
+    sandbox: 'off',
     setup: false,
     ...more,
   };
