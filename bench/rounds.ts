@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { median, range, sumBy } from 'es-toolkit';
-import { acpxScript } from '../src/agents/launch.ts';
+import { ACPX } from '../src/agents/launch.ts';
 import { journalFile } from '../src/journal/layout.ts';
 import { readJournal } from '../src/journal/lines.ts';
 import { gatesIn } from '../src/judge/result.ts';
@@ -51,18 +51,7 @@ async function overhead(): Promise<void> {
     using project = await projectWith('Pass in round 3.');
     const { durationMs } = await project.run([RUN_SH, '1']);
     testRuns = filesIn(archiveOf(project)).filter((file) => path.basename(file) === 'test.log').length;
-    const acpx = [
-      'node',
-      acpxScript(),
-      '--format',
-      'json',
-      '--approve-all',
-      '--agent',
-      project.agent,
-      'exec',
-      '--file',
-      '-',
-    ];
+    const acpx = ['node', ACPX, '--format', 'json', '--approve-all', '--agent', project.agent, 'exec', '--file', '-'];
     let floor = 0;
     for (const turn of range(6)) {
       const env = { AUTORESEARCH_ROLE: turn % 2 ? 'reviewer' : 'implementer', AUTORESEARCH_ROUND: '1' };

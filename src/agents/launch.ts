@@ -1,7 +1,6 @@
 // How one agent is started for one role: its mode, environment and paths.
 
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { attempt, compact, constantCase, range } from 'es-toolkit';
 import { parse, quote } from 'shell-quote';
@@ -21,6 +20,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import type { Login } from './login.ts';
 import { onlyReads, type Profile, profileOf } from './profiles.ts';
 
+export const ACPX: string = bundled('dist/acpx/cli.js');
 export const START_DEADLINE: number = 120_000;
 /** acpx queues all that we have not read yet in memory, and dies of it under a flood of output. */
 const WAIT_FOR_READER = 'data:text/javascript,process.stdout._handle.setBlocking(true)';
@@ -69,7 +69,7 @@ function ownFiles(project: Project, agent: string, { command }: Profile): Access
   for (const folder of state) attempt(() => fs.mkdirSync(folder, { recursive: true }));
   const words = parse(command).flatMap((word) => (typeof word === 'string' ? word.replace(/^-[\w-]+=/, '') : []));
   const program = which.sync(words[0] ?? '', { nothrow: true, path: allowedEnvironment(project).PATH });
-  const files = compact([acpxScript(), program, ...words]).filter(
+  const files = compact([program, ...words]).filter(
     (word) => path.isAbsolute(word) && fs.existsSync(word) && fs.statSync(word).isFile(),
   );
   return { ...programsAround(project, files), writable: state };
@@ -77,7 +77,7 @@ function ownFiles(project: Project, agent: string, { command }: Profile): Access
 
 /** acpx, up to its subcommand. */
 export function acpxCommand({ checkout }: Launch, agentCommand: string): string[] {
-  const acpx = [process.execPath, '--import', WAIT_FOR_READER, '--import', END_WITH_PARENT, acpxScript()];
+  const acpx = [process.execPath, '--import', WAIT_FOR_READER, '--import', END_WITH_PARENT, ACPX];
   // Naming both leaves a .acpxrc.json in the checkout no say in what is started.
   const agent = ['--agent', agentCommand, '--mcp-config', bundled('config/agents/no-mcp-servers.json')];
   return [...acpx, '--cwd', checkout.dir, '--format', 'json', '--json-strict', ...agent];
@@ -110,8 +110,4 @@ export async function selfTest(launch: Launch, args: string): Promise<OkOrReason
   const invocation = { command, env, timeout: START_DEADLINE, onStdout: keep, onStderr: keep };
   const { code } = await workspace.run(checkout, invocation, access);
   return code === 0 ? { ok: true } : { ok: false, reason: oneLine(output) || `exit ${code ?? 'by signal'}` };
-}
-
-export function acpxScript(): string {
-  return createRequire(import.meta.url).resolve('acpx/dist/cli.js');
 }

@@ -1,11 +1,11 @@
 // OpenAI's servers decide by a request's headers which models it may use, so ours must be those of Codex itself.
 
 import fs from 'node:fs';
+import path from 'node:path';
 import { mapValues, omit } from 'es-toolkit';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { adapterOf } from '../../src/agents/download.ts';
-import { acpxScript } from '../../src/agents/launch.ts';
 import { codexConfig, createRealWorld, KEYS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
@@ -35,7 +35,7 @@ test("with a key, Codex's requests are those that it sends after `codex login`, 
   Object.assign(world.model, { requests: [], upgrades: [] });
   const agent = `node ${adapterOf(world.env, 'codex')}`;
   const exec = ['--approve-all', '--agent', agent, 'exec', '--config-option', 'mode=workspace-write', 'Go on.'];
-  await execa('node', [acpxScript(), ...exec], {
+  await execa('node', [path.resolve('node_modules/acpx/dist/cli.js'), ...exec], {
     cwd: dir,
     env: world.env,
     extendEnv: false,
