@@ -15,7 +15,11 @@ const ENTRY = /:(\d+) (\d+) (\w+) (\w+) (?:R\d*\0([^\0]+)|\w+)\0([^\0]+)\0/g;
 /** Read from the bare store, where a `.gitattributes` in the change cannot hide a file's content. */
 export async function readChange(git: Git, base: string, commit: string): Promise<ChangedFile[]> {
   if (base === commit) return [];
-  const raw = await git.text(['diff-tree', '-r', '-z', '-M', '--no-abbrev', base, commit]);
+  const bounded = git.configured([['core.bigFileThreshold', String(LARGEST_READABLE)]]);
+  const output = await bounded.text(['diff-tree', '-r', '-z', '-M', '--patch-with-raw', base, commit]);
+  // An empty field ends the entries.
+  const end = output.indexOf('\0\0') + 1;
+  const [raw, diff] = [output.slice(0, end), output.slice(end + 1)];
   const entries = [...raw.matchAll(ENTRY)].map(([, oldMode, newMode, oldBlob, newBlob, renamedFrom, path = '']) => ({
     path,
     renamedFrom,
@@ -25,11 +29,7 @@ export async function readChange(git: Git, base: string, commit: string): Promis
   if (entries.length === 0) return [];
   const versions = compact(entries.flatMap(({ before, after }) => [before, after]));
   const ids = versions.filter(({ mode }) => mode !== SUBMODULE).map(({ blob }) => blob);
-  const bounded = git.configured([['core.bigFileThreshold', String(LARGEST_READABLE)]]);
-  const [blobs, diff] = await Promise.all([
-    readBlobs(git, uniq(ids)),
-    bounded.text(['diff-tree', '-r', '-p', '-M', base, commit]),
-  ]);
+  const blobs = await readBlobs(git, uniq(ids));
   for (const version of versions) Object.assign(version, blobs.get(version.blob));
   const patches = patchesIn(diff).reverse();
   const files = entries.map((entry) => {

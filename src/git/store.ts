@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { memoize, once } from 'es-toolkit';
 import { Refusal } from '../support/errors.ts';
+import { digest } from '../support/text.ts';
 import { UNREAD } from './blobs.ts';
 import type { ChangedFile, Content, Links, Revision } from './change.ts';
 import { readChange, readLinks } from './diff.ts';
@@ -39,6 +40,7 @@ export class Store {
   /** What a commit's id names never changes, so git is asked once. */
   private readonly trees = new Map<string, string>();
   private readonly contents = new Map<string, Buffer>();
+  private readonly grafts = new Map<string, string>();
   private readonly listings = new Map<string, Promise<Entry[]>>();
   private lastRead: { key: string; change: Promise<ChangedFile[]> } | undefined;
 
@@ -95,8 +97,8 @@ export class Store {
     if (fs.readFileSync(file, 'utf8') !== wanted) fs.writeFileSync(file, wanted);
   }
 
-  has(commit: string): Promise<boolean> {
-    return this.git.succeeds(['cat-file', '-e', `${commit}^{commit}`]);
+  async has(commit: string): Promise<boolean> {
+    return this.trees.has(commit) || this.git.succeeds(['cat-file', '-e', `${commit}^{commit}`]);
   }
 
   contains(commit: string, ancestor: string): Promise<boolean> {
@@ -213,16 +215,21 @@ export class Store {
     files: File[],
     contentOf: (file: File) => Content,
   ): Promise<string> {
+    const wanted = files.map((file) => ({ path: file.path, content: contentOf(file) }));
+    const key = digest(JSON.stringify([onto, wanted], ['path', 'content', 'mode', 'blob', 'text']));
+    const known = this.grafts.get(key);
+    if (known) return known;
     const edits: Edit[] = [];
-    for (const file of files) {
-      const [{ path }, content] = [file, contentOf(file)];
+    for (const { path, content } of wanted) {
       if (!content || 'blob' in content) edits.push({ path, content });
       else {
         const bytes = encode(content.text, encodingOf(await this.bytesOf(onto, path)));
         edits.push({ path, content: { bytes, mode: content.mode } });
       }
     }
-    return graft(this.git, onto, edits);
+    const commit = await graft(this.git, onto, edits);
+    this.grafts.set(key, commit);
+    return commit;
   }
 }
 
