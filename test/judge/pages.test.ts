@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { expect } from 'vitest';
 import which from 'which';
 import { pages } from '../../src/judge/verifiers/differences/pages.ts';
+import { findBrowser } from '../../src/project/preview/preview.ts';
 import { writeReport } from '../../src/report/report.ts';
 import { logsOf } from '../report/archives.ts';
 import { accept, approve, fix } from '../support/calc.ts';
@@ -12,20 +13,23 @@ import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
 import { PREVIEW, page, SITE } from '../support/site.ts';
 import { createWorld } from '../support/world.ts';
-import { prepare, refusal } from './prepared.ts';
+import { judgeOnce, prepare, refusal } from './prepared.ts';
 
 const test = testWith('bwrap', 'chromium');
 const config = { ...PREVIEW, sandbox: 'required' };
 
-const RESTLESS = `<p>Served at NOW<script>alreadyBroken()</script><p id=c></p>
+const BROKEN = '<script>alreadyBroken()</script>';
+const RESTLESS = `${BROKEN}<p style="font-size: 2px">NOW<p id=c></p>
 <style>@keyframes go { to { margin-left: 300px } } b { display: block; animation: go 1s infinite }</style><b>moving</b>
 <script>const tick = () => { c.textContent = Date.now() + ' ' + Math.random(); requestAnimationFrame(tick); }; tick();</script>`;
 
-const base = shared(() => prepare({ isPlain: true, files: { ...SITE, ...page(RESTLESS) }, config }));
+const showing = (html) => ({ isPlain: true, files: { ...SITE, ...page(html) }, config });
+// A page that holds still takes the fewest looks.
+const base = shared(() => prepare(showing(BROKEN)));
 const judge = async (files) => (await base()).judge({ write: files }, [pages]);
 
 test('clocks, chance, animations and an old error raise no alarm', async () => {
-  expect(await judge(page(`${RESTLESS}<!-- Tidied. -->`))).toMatchObject({
+  expect(await judgeOnce(showing(RESTLESS), { write: page(`${RESTLESS}<!-- Tidied. -->`) }, [pages])).toMatchObject({
     outcome: 'passed',
     summary: expect.stringContaining('Pages: the same as the old code on 1 page'),
   });
@@ -33,7 +37,7 @@ test('clocks, chance, animations and an old error raise no alarm', async () => {
 
 test('a new error, also a late one, and a new failed request send the round back', async () => {
   const { outcome, reason } = await judge(
-    page(`${RESTLESS}<img src=gone.png><script>setTimeout(() => later(), 500); now();</script>`),
+    page(`${BROKEN}<img src=gone.png><script>setTimeout(() => later(), 500); now();</script>`),
   );
   expect(outcome).toBe('gate_failed');
   expect(reason.split('\n').sort()).toEqual([
@@ -59,7 +63,7 @@ test('what looks different only on a phone is a doubt, whose pictures reach both
   const both = ['on the base', 'with the change'].map((side) => `The page / at the phone size, ${side}`);
   expect(world.calls.map(({ images }) => images.map(({ name }) => name))).toEqual([[], both, both, both]);
 
-  await using browser = await chromium.launch({ executablePath: which.sync('chromium') });
+  await using browser = await chromium.launch({ executablePath: findBrowser(process.env) });
   const report = await browser.newPage();
   await report.goto(`${pathToFileURL(await writeReport(logsOf(world)))}#issue-21/round-2`);
   const [left, right] = await report
@@ -77,15 +81,19 @@ test('a preview that does not start on the base stops the run before any agent, 
 });
 
 testWith('chromium')(
-  'without the sandbox, two previews take turns at one port, and no server outlives its visit',
+  'without the sandbox and in the whole browser, two previews take turns at one port, and no server outlives its visit',
   async () => {
     const start = 'setsid node server.js & echo $! > "$HOME/pid"';
     const config = { preview: { ...PREVIEW.preview, start } };
     const worlds = await Promise.all(
       [SITE, { ...SITE, 'index.html': null }].map((files) => createWorld({ files, config })),
     );
+    for (const { env, scratch } of worlds) {
+      fs.symlinkSync(which.sync('chromium'), `${scratch}/google-chrome`);
+      env.PATH += `:${scratch}`;
+    }
     const [first, second] = await Promise.all(worlds.map(async (world) => (await world.start('doctor')).all));
-    expect(first).toMatch(/browser.*chromium[\s\S]*Its preview starts/);
+    expect(first).toMatch(/browser.*google-chrome[\s\S]*Its preview starts/);
     expect([first, second].map((said) => said.includes('does not load on the base'))).toEqual([false, true]);
     const status = `/proc/${worlds[0].read('../home/pid').trim()}/status`;
     expect(fs.existsSync(status) ? fs.readFileSync(status, 'utf8') : 'zombie').toContain('zombie');

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
-import which from 'which';
+import { findBrowser } from '../../src/project/preview/preview.ts';
 import { writeReport } from '../../src/report/report.ts';
 import { logsOf } from './archives.ts';
 
@@ -11,7 +11,7 @@ export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 /** `trouble` collects every request but the file's own, and every complaint of the browser. */
 export async function open(world, options = DESKTOP, issue = undefined) {
   const url = pathToFileURL(await writeReport(logsOf(world), issue)).href;
-  const browser = await chromium.launch({ executablePath: which.sync('chromium') });
+  const browser = await chromium.launch({ executablePath: findBrowser(process.env) });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({ offline: true, ...options });
   const trouble = [];

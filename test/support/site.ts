@@ -10,7 +10,7 @@ export const SITE = {
 require('node:http').createServer(({ url }, response) => {
   if (url !== '/' || !fs.existsSync('index.html')) return response.writeHead(404).end('Not found');
   response.setHeader('content-type', 'text/html');
-  response.end(fs.readFileSync('index.html', 'utf8').replace('NOW', new Date().toISOString()));
+  response.end(fs.readFileSync('index.html', 'utf8').replace('NOW', Date.now()));
 }).listen(8123);\n`,
 };
 

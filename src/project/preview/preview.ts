@@ -11,8 +11,9 @@ import { lookAlone, openSide } from '../both-sides.ts';
 import type { Stage } from '../stage.ts';
 import { type Plan, tourSchema, type Visit } from './tour.ts';
 
+/** The headless shell is Chromium without its windows, and takes less than half as long over a visit. */
 const BROWSERS = [
-  ...['google-chrome', 'google-chrome-stable', 'chromium', 'chromium-browser'],
+  ...['google-chrome', 'google-chrome-stable', 'chromium-headless-shell', 'chromium', 'chromium-browser'],
   ...['Google Chrome', 'Chromium'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`),
 ];
 const GET_A_BROWSER =
