@@ -4,10 +4,13 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/build.ts', 'test/support/gitea-server.ts'],
+    setupFiles: 'test/support/quick-git.ts',
     // Whole runs mostly wait for other processes, so more workers than cores pays off.
-    maxWorkers: 5,
+    maxWorkers: 4,
     // Loading the source anew for each file is slow. No test mocks a module.
     isolate: false,
+    // Workers start processes more than they compute, so optimized code does not earn back its compiling.
+    execArgv: ['--no-opt', '--liftoff-only', '--single-threaded', '--min-semi-space-size=32'],
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

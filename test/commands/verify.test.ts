@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { ADDS, accept, BROKEN_SUM, HALF, object, SUM, spec, TOKEN_SHAPED } from '../support/calc.ts';
+import { ADDS, accept, BROKEN_SUM, EACH_TEST_FILE, HALF, object, SUM, spec, TOKEN_SHAPED } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
 import { createNamed, solve } from '../support/one-round.ts';
 
 const GOOD = solve().write;
-const config = { gates: { test: 'node --test test/*.test.js' } };
+const config = { gates: { test: EACH_TEST_FILE } };
 const MUTANTS = { config: { tests: { mutants: 'veto' } } };
 
 /** A world that is on the branch `topic`, which has these files. */
@@ -113,7 +113,7 @@ test("--review runs the reviewer's comparisons", async () => {
 });
 
 test('--last prints a row for each commit, and --base chooses where to compare', async () => {
-  const world = await withTopic(GOOD);
+  const world = await withTopic(GOOD, { config: { gates: { test: 'node --test' } } });
   const second = world.commit({ 'calc.js': BROKEN_SUM + HALF });
   const { stdout, exitCode } = await world.cli('verify', '--last', '20', '--base', 'topic');
   expect(stdout).toMatch(

@@ -9,7 +9,8 @@ import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld, impersonate, KEYS, subscriptions, TOKENS, writing } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
-const test = testWith('bwrap');
+const test = testWith('bwrap', 'curl', 'openssl');
+const CONNECTORS = { codex: /apps|\/mcp|connectors/, claude: /mcp_servers/ };
 const SECRETS = [...Object.values(KEYS), ...Object.values(TOKENS), 'dummy-refresh-token'];
 
 /**
@@ -48,12 +49,19 @@ const search = { shell: `printf %s ${btoa(SEARCH)} | base64 -d | node -` };
 
 async function loggedIn(login, config = {}) {
   const world = await createRealWorld({ env: login === 'a key' ? KEYS : {}, config });
-  if (login !== 'a key') writeFiles(world.env.HOME, subscriptions(world.model));
+  if (login === 'a key') return world;
+  writeFiles(world.env.HOME, subscriptions(world.model));
+  // The scripted model cannot read what Codex compresses.
+  fs.appendFileSync(`${world.env.HOME}/.codex/config.toml`, 'features.enable_request_compression = false\n');
+  await impersonate(world, 'api.anthropic.com');
   return world;
 }
 
+const requestsForConnectors = ({ model }, agent) =>
+  model.all.map(({ url }) => url).filter((url) => CONNECTORS[agent].test(url));
+
 for (const login of ['a key', 'a subscription'])
-  testWith('bwrap', 'curl')(`with ${login}, both finish a run, and their commands find no secret`, async () => {
+  test(`with ${login}, both finish a run, ask for no connectors, and their commands find no secret`, async () => {
     const world = await loggedIn(login);
     world.model.script = ({ role }) => (role === 'implementer' ? writing(fix().write, search) : [search, approve()]);
     const { outcome, state } = await world.runTurns();
@@ -65,6 +73,7 @@ for (const login of ['a key', 'a subscription'])
       );
       expect(JSON.stringify(headers)).toContain(expected[agent]);
       expect(results.at(-1)).toContain('found in: []');
+      expect(requestsForConnectors(world, agent)).toEqual([]);
       expect(JSON.stringify(JSON.parse(text).tools.map(({ name, type }) => [name, type]))).not.toMatch(
         /web_?(search|fetch)|mcp__/i,
       );
@@ -78,27 +87,20 @@ test("control: without the sandbox, Claude's commands find its key and its subsc
   expect(results[0]).toContain('found in: [a file, a variable, memory]');
 });
 
-describe.each([
-  ['codex', /apps|\/mcp|connectors/],
-  ['claude', /mcp_servers/],
-])("%s and the account's connectors", (agent, CONNECTORS) => {
-  async function requestsForConnectors(config) {
-    const world = await loggedIn('a subscription', config);
-    // The scripted model cannot read what Codex compresses.
-    fs.appendFileSync(`${world.env.HOME}/.codex/config.toml`, 'features.enable_request_compression = false\n');
-    await impersonate(world, 'api.anthropic.com');
+describe.each(AGENTS)("%s and the account's connectors, without the sandbox", (agent) => {
+  async function askedFor(agents = {}) {
+    const world = await loggedIn('a subscription', { sandbox: 'off', agents });
     expect((await world.turn(agent)).failure).toBeUndefined();
-    return world.model.all.map(({ url }) => url).filter((url) => CONNECTORS.test(url));
+    return requestsForConnectors(world, agent);
   }
 
-  for (const sandbox of ['auto', 'off'])
-    testWith('bwrap', 'openssl')(`are not asked for, with sandbox: ${sandbox}`, async () => {
-      expect(await requestsForConnectors({ sandbox })).toEqual([]);
-    });
+  test('are not asked for', async () => {
+    expect(await askedFor()).toEqual([]);
+  });
 
-  testWith('openssl')('control: are asked for when it is started as it comes', async () => {
+  test('control: are asked for when it is started as it comes', async () => {
     const command = quote([process.execPath, adapterOf(process.env, agent)]);
-    expect(await requestsForConnectors({ sandbox: 'off', agents: { [agent]: { command } } })).not.toEqual([]);
+    expect(await askedFor({ [agent]: { command } })).not.toEqual([]);
   });
 });
 

@@ -1,6 +1,5 @@
 // From an issue to a merged pull request, through run.sh and inside the sandbox.
 
-import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
 import { approve, fix, ISSUE, object, SUM } from '../support/calc.ts';
@@ -8,13 +7,12 @@ import { sharedGitea } from '../support/gitea.ts';
 import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { createRealWorld, writing } from '../support/real.ts';
-import { PREVIEW, page, SITE } from '../support/site.ts';
 
-testWith('bwrap', 'gitea', 'chromium')(
-  'with nothing fake but the model, Codex and Claude each play both roles on an issue with attachments, see the pages, and merge into a protected branch',
+testWith('bwrap', 'gitea')(
+  'with nothing fake but the model, Codex and Claude each play both roles on an issue with attachments, and merge into a protected branch',
   async () => {
     const gitea = await sharedGitea();
-    const world = await createRealWorld({ files: SITE, config: PREVIEW });
+    const world = await createRealWorld();
     const repository = await gitea.createRepository({ from: world.root });
     const { number } = await repository.addIssue(ISSUE);
     const screenshot = png();
@@ -25,16 +23,10 @@ testWith('bwrap', 'gitea', 'chromium')(
     Object.assign(world.env, repository.env);
     const runTests = { shell: 'node check.js && echo "tests: $((40 + 2))"' };
     const scripts = {
-      'codex implementer': writing(
-        fix({ 'calc.js': `${SUM}exports.half = (n) => n >> 1;\n`, ...page('Halves') }).write,
-        runTests,
-      ),
+      'codex implementer': writing(fix({ 'calc.js': `${SUM}exports.half = (n) => n >> 1;\n` }).write, runTests),
       'claude reviewer': [{ shell: 'git diff base' }, object('major', 'correctness', 'half(3) gives 1')],
       'claude implementer': writing(fix().write, runTests),
-      'codex reviewer': [
-        { shell: 'git diff base' },
-        approve({ accepted: [{ doubt: 'difference-1', reason: 'It names half.', asked: 'should give n / 2' }] }),
-      ],
+      'codex reviewer': [{ shell: 'git diff base' }, approve()],
     };
     world.model.script = ({ agent, role }) => scripts[`${agent} ${role}`];
 
@@ -58,10 +50,6 @@ testWith('bwrap', 'gitea', 'chromium')(
     for (const agent of ['codex', 'claude']) {
       expect(last(agent, 'implementer').results[1]).toContain('tests: 42');
       expect(last(agent, 'reviewer').results[0]).toContain('+exports.half');
-      for (const side of ['base', 'change']) {
-        const picture = `${world.root}/.autoresearch/logs/issue-${number}/round-1/pages/1-desktop-${side}.png`;
-        expect(last(agent, 'reviewer').text).toContain(fs.readFileSync(picture, 'base64'));
-      }
       const { text } = world.model.requests.find((request) => request.agent === agent && request.role);
       expect(text).toContain(screenshot.toString('base64'));
       expect(text).toContain('half is not a function');

@@ -98,20 +98,19 @@ test('a revert whose gates fail is left open', async () => {
   expect(world.github.pulls[1]).toMatchObject({ state: 'open', merged: false });
 });
 
-test.each(['merged', 'reran', 'watched', 'revert_saved', 'reverted'])(
-  'a run that is cut off at %s goes on to one revert',
-  async (type) => {
-    const world = await withDeployment(undefined, REVERTING);
+test('a run that is cut off after each step goes on to one revert', async () => {
+  const world = await withDeployment(undefined, REVERTING);
+  for (const type of ['merged', 'reran', 'watched', 'revert_saved', 'reverted']) {
     const cut = new AbortController();
     const onEvent = (event) => {
       if (event.type === type) cut.abort();
       if (event.type !== 'ended') cut.signal.throwIfAborted();
     };
-    expect((await world.run(BREAKS_TRUNK, { signal: cut.signal, onEvent })).outcome).toBe('interrupted');
-    expect((await world.run(BREAKS_TRUNK)).note).toContain('The merge is reverted');
-    expect(world.calls).toHaveLength(2);
-    expect(world.github.calls(RERUN)).toHaveLength(1);
-    expect(commentsOn(world, 21)).toHaveLength(1);
-    expect(world.github.pulls).toMatchObject([{ merged: true }, { merged: true }]);
-  },
-);
+    expect((await world.run(BREAKS_TRUNK, { signal: cut.signal, onEvent })).outcome, type).toBe('interrupted');
+  }
+  expect((await world.run(BREAKS_TRUNK)).note).toContain('The merge is reverted');
+  expect(world.calls).toHaveLength(2);
+  expect(world.github.calls(RERUN)).toHaveLength(1);
+  expect(commentsOn(world, 21)).toHaveLength(1);
+  expect(world.github.pulls).toMatchObject([{ merged: true }, { merged: true }]);
+});

@@ -39,10 +39,13 @@ export const spec = (tests) =>
 export const ADDS = { adds: 'strictEqual(calc.sum(1, 2), 3)' };
 export const HALVES = { halves: 'strictEqual(calc.half(4), 2)' };
 
+/** As `node --test`, less the process that starts the others. */
+export const EACH_TEST_FILE = 'code=0; for file in test/*.test.js; do node "$file" || code=1; done; exit $code';
+
 /** The same project with named tests. Each run of them adds a byte to ~/runs. */
 export const NAMED = {
   files: { 'check.js': null, 'check.sh': null, 'test/sum.test.js': spec(ADDS) },
-  config: { gates: { test: 'printf x >> "$HOME/runs"; node --test test/*.test.js' } },
+  config: { gates: { test: `printf x >> "$HOME/runs"; ${EACH_TEST_FILE}` } },
 };
 
 export const ISSUE = { title: 'Add half', body: 'calc.half(n) should give n / 2.' };

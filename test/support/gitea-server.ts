@@ -74,7 +74,7 @@ async function launch() {
   fs.writeFileSync(path.join(home, 'hooks/post-receive'), hook, { mode: 0o755 });
   if (uid) for (const file of [home, config]) fs.chownSync(file, uid, gid);
 
-  const env = { PATH: process.env.PATH, HOME: home, USER: name, GITEA_WORK_DIR: home };
+  const env = { PATH: process.env.PATH, HOME: home, USER: name, GITEA_WORK_DIR: home, GOMAXPROCS: '1', GOGC: '800' };
   const cli = (...args) =>
     execa(which.sync('gitea'), ['--config', config, ...args], { cwd: home, env, extendEnv: false, uid, gid });
   const server = cli('web');

@@ -7,7 +7,7 @@
 //
 // Each turn takes its role's next step, and the last one repeats.
 
-import { execFileSync } from 'node:child_process';
+import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -25,8 +25,16 @@ import { CALC, ISSUE } from './calc.ts';
 import { startFakeGitHub } from './fake-github.ts';
 import { runInProcess } from './in-process.ts';
 import { whenDone } from './lifetime.ts';
+import { quoted } from './quoted.ts';
 
 export const RUN_SH = path.resolve('run.sh');
+
+const IDENTITY = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
+const COMMIT_ALL = [
+  ['add', '--all'],
+  ['-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '--message', 'By a maintainer'],
+  ['rev-parse', 'HEAD'],
+];
 
 export function scratchDir(parent = os.tmpdir()) {
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'autoresearch-test-')));
@@ -63,8 +71,8 @@ export async function createWorld({ project = CALC, files = {}, config = {}, git
     tests: { mutants: 'off', ...config.tests },
   });
   const issue = github ? {} : { '.autoresearch/issues/21-half.md': `# ${ISSUE.title}\n\n${ISSUE.body}\n` };
-  world.git('init', '--quiet', '--template=', '--initial-branch=trunk');
-  world.base = world.commit({ ...project, ...issue, ...files });
+  world.write({ ...project, ...issue, ...files });
+  world.base = world.gitsIn(world.root, ['init', '--quiet', '--template=', '--initial-branch=trunk'], ...COMMIT_ALL);
   if (github) await world.publish(github);
   return world;
 }
@@ -99,7 +107,8 @@ class World {
   async publish({ overHttp, ...options }) {
     this.github = await startFakeGitHub({ from: this.root, ...options });
     this.github.addIssue({ number: 21, ...ISSUE });
-    this.git('remote', 'add', 'origin', overHttp ? this.github.cloneUrl : this.github.bareDir);
+    this.originUrl = overHttp ? this.github.cloneUrl : this.github.bareDir;
+    this.git('remote', 'add', 'origin', this.originUrl);
     Object.assign(this.env, this.github.env);
     whenDone(async () => {
       await this.github.close();
@@ -118,26 +127,26 @@ class World {
   prompts = (role) => this.calls.filter((call) => call.role === role).map((call) => call.prompt);
   project = () => openProject(this.root, this.env);
 
-  gitIn(cwd, ...args) {
-    const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
+  gitIn = (cwd, ...args) => this.gitsIn(cwd, args);
+
+  /** Several commands, for the price of one process of ours. */
+  gitsIn(cwd, ...commands) {
+    const script = commands.map((args) => ['git', ...IDENTITY, ...args].map(quoted).join(' ')).join(' && ');
     const options = { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' };
-    return execFileSync('git', [...identity, ...args], options).replace(/\n$/, '');
+    return execSync(script, options).replace(/\n$/, '');
   }
 
   commit(files, cwd = this.root) {
     writeFiles(cwd, files);
-    this.gitIn(cwd, 'add', '--all');
-    this.gitIn(cwd, 'commit', '--quiet', '--allow-empty', '--message', 'By a maintainer');
-    return this.gitIn(cwd, 'rev-parse', 'HEAD');
+    return this.gitsIn(cwd, ...COMMIT_ALL);
   }
 
   /** A maintainer's commit to a branch on the fake GitHub. */
   pushAsMaintainer(branch, files) {
     const clone = fs.mkdtempSync(path.join(this.dir, 'clone-'));
-    this.gitIn(this.dir, 'clone', '--quiet', '--branch', branch, this.github.bareDir, clone);
-    const commit = this.commit(files, clone);
-    this.gitIn(clone, 'push', '--quiet');
-    return commit;
+    this.gitIn(this.dir, 'clone', '--quiet', '--template=', '--branch', branch, this.github.bareDir, clone);
+    writeFiles(clone, files);
+    return this.gitsIn(clone, ...COMMIT_ALL, ['push', '--quiet']);
   }
 
   /** An in-process agent. A step may be a function of the request, and may carry `failure`, `tokens` and `usd`. */

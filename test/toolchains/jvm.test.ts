@@ -5,8 +5,9 @@ import { Project } from './project.ts';
 
 /** Where Debian keeps its Java libraries and Maven's plugins. */
 const REPOSITORY = '/usr/share/maven-repo';
-/** Short builds end sooner without the optimizing compiler. */
-const JAVA_TOOL_OPTIONS = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+/** Short builds end sooner without the optimizing compiler and the check of each class. */
+const JAVA_TOOL_OPTIONS =
+  '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
 const SOURCES = 'src/test/java/calc';
 const testClass = (name: string, body: string): Record<string, string> => ({
   [`${SOURCES}/${name}.java`]: `package calc;\nimport org.junit.*;\npublic class ${name} {\n${body}\n}\n`,

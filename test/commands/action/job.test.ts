@@ -10,7 +10,7 @@ const commentIn = ({ github }) => github.comments[0]?.body ?? '';
 const untilComment = (world, pattern) => vi.waitFor(() => expect(commentIn(world)).toMatch(pattern), 60_000);
 
 test('one comment follows the run, each round is pushed, and the job has outputs and a summary', async () => {
-  const world = await createWorld({ github: {} });
+  const world = await createWorld({ github: { overHttp: true } });
   const { github } = world;
   const seen = {};
   const second = async () => {
@@ -126,7 +126,7 @@ test("an App's token that expires during the run is replaced", async () => {
   const pem = (type) => ({ type, format: 'pem' });
   const encodings = { publicKeyEncoding: pem('spki'), privateKeyEncoding: pem('pkcs8') };
   const { publicKey, privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048, ...encodings });
-  const world = await createWorld({ github: { app: { id: 5, slug: 'merger', publicKey } } });
+  const world = await createWorld({ github: { overHttp: true, app: { id: 5, slug: 'merger', publicKey } } });
   const expire = () => Object.assign(world.github, { tokens: {} }) && approve();
   const env = { GITHUB_APP_ID: '5', GITHUB_APP_PRIVATE_KEY: privateKey };
   world.github.app.tokenSeconds = 300;

@@ -52,8 +52,11 @@ export function freshMachine(world, event) {
   const dir = fs.mkdtempSync(path.join(world.dir, 'machine-'));
   const [root, home, eventFile] = ['checkout', 'home', 'event.json'].map((name) => path.join(dir, name));
   writeFiles(dir, { 'event.json': JSON.stringify(event), outputs: '', summary: '', 'home/.keep': '' });
-  world.gitIn(dir, 'clone', '--quiet', '--depth=1', pathToFileURL(world.github.bareDir).href, root);
-  world.gitIn(root, 'remote', 'set-url', 'origin', world.github.cloneUrl);
+  world.gitsIn(
+    dir,
+    ['clone', '--quiet', '--template=', '--depth=1', pathToFileURL(world.github.bareDir).href, root],
+    ['-C', root, 'remote', 'set-url', 'origin', world.originUrl],
+  );
   const env = {
     ...world.env,
     HOME: home,

@@ -24,7 +24,7 @@ function writePrograms(dir, programs) {
   return dir;
 }
 
-/** This source with its dependencies in place, and stand-ins for the actions that it and the workflow use. */
+/** This source with its dependencies and its build in place, and stand-ins for the actions that it and the workflow use. */
 function offlineActions(dir, root) {
   const own = path.join(dir, 'own');
   for (const name of [
@@ -38,6 +38,8 @@ function offlineActions(dir, root) {
     'tsconfig.json',
   ])
     fs.cpSync(name, path.join(own, name), { recursive: true });
+  // Newer than the source, so that no job builds it again.
+  fs.cpSync('dist', path.join(own, 'dist'), { recursive: true });
   fs.symlinkSync(fs.realpathSync('node_modules'), path.join(own, 'node_modules'));
   const upload = `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`;
   writeFiles(dir, {
@@ -88,7 +90,7 @@ async function act(world, event, programs = {}, text = workflowText(ADDRESS)) {
 }
 
 async function createProject(config) {
-  const world = await createWorld({ github: {} });
+  const world = await createWorld({ github: { overHttp: true } });
   world.configure({ sandboxWritable: [world.scratch], ...config });
   world.pushAsMaintainer('trunk', { '.autoresearch/config.yaml': world.read('.autoresearch/config.yaml') });
   return world;

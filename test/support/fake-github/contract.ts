@@ -23,11 +23,16 @@ const LIMITS = { body: 65_536, title: 256 };
 const BLANKS = { integer: 1, number: 1, boolean: false, array: [], object: {}, string: '' };
 const FORMATS = { 'date-time': '2024-01-01T00:00:00Z', uri: 'http://127.0.0.1/', email: 'blank@example.com' };
 
+const ROUTES = Object.entries(operations).map(([operation, { method, route }]) => ({
+  operation,
+  method,
+  pattern: new RegExp(`^${route.replaceAll('.', '\\.').replace(/{(\w+)}/g, '(?<$1>[^/]+)')}$`),
+}));
+
 export function findOperation(method, path) {
   if (method === 'POST' && path === '/graphql') return { operation: 'graphql', params: {} };
-  for (const [operation, described] of Object.entries(operations)) {
-    const pattern = described.route.replaceAll('.', '\\.').replace(/{(\w+)}/g, '(?<$1>[^/]+)');
-    const match = described.method === method && path.match(`^${pattern}$`);
+  for (const { operation, ...route } of ROUTES) {
+    const match = route.method === method && route.pattern.exec(path);
     if (!match) continue;
     const params = Object.entries(match.groups ?? {}).map(([name, value]) => [name, decodeURIComponent(value)]);
     return { operation, params: Object.fromEntries(params) };
@@ -74,7 +79,9 @@ function errorsOf(schema, value) {
 }
 
 /** The plain schemas that a value may match, with references and combinations unfolded. */
-function alternatives(schema) {
+const alternatives = memoize(unfold, { cache: new WeakMap() });
+
+function unfold(schema) {
   if (schema.$ref) return alternatives(schemas[schema.$ref]);
   if (schema.anyOf ?? schema.oneOf) return (schema.anyOf ?? schema.oneOf).flatMap(alternatives);
   if (!schema.allOf) return [schema];
