@@ -2,7 +2,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ADDS, approve, BROKEN_SUM, CALC, check, fix, HALF, HALVES, SUM, spec } from '../support/calc.ts';
+import {
+  ADDS,
+  approve,
+  BROKEN_SUM,
+  CALC,
+  check,
+  EACH_TEST_FILE,
+  fix,
+  HALF,
+  HALVES,
+  SUM,
+  spec,
+} from '../support/calc.ts';
 import { createWorld } from '../support/world.ts';
 
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([name, text]) => [`${dir}/${name}`, text]));
@@ -13,7 +25,7 @@ const DETECT = { gates: {} };
 
 /** A Makefile starts far sooner than npm does. */
 const project = (name, more = {}) => ({
-  Makefile: `.PHONY: test\ntest:\n\t@${trace(name).replace('$', '$$$$')}; node --test test/*.js\n`,
+  Makefile: `.PHONY: test\ntest:\n\t@${trace(name).replace('$', '$$$$')}; ${EACH_TEST_FILE.replaceAll('$', '$$$$')}\n`,
   'calc.js': SUM,
   'test/sum.test.js': spec(ADDS),
   ...more,

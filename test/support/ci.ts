@@ -1,6 +1,7 @@
 // Scripted GitHub Actions, for `github.checks`.
-import { mergeWith } from 'es-toolkit';
+import { memoize, mergeWith } from 'es-toolkit';
 import { approve, fix } from './calc.ts';
+import { contains } from './fake-github/git.ts';
 import { createWorld } from './world.ts';
 
 export const WORKFLOW = { '.github/workflows/ci.yml': 'on: [push, pull_request]\n' };
@@ -24,9 +25,8 @@ export async function withDeployment(whenBroken = (_poll, _attempt) => 'failure'
   const timeouts = { settle: '0s', checks: '60s', ...config?.timeouts };
   const world = await createWorld({ github: {}, files: WORKFLOW, ...options, config: { ...config, timeouts } });
   const { github } = world;
-  const isBroken = (commit) =>
-    github.git('show', `${commit}:DEPLOY.md`) === 'broken' &&
-    github.git('merge-base', '--is-ancestor', commit, 'trunk') !== undefined;
+  const hasFile = memoize((commit) => github.git('show', `${commit}:DEPLOY.md`) === 'broken');
+  const isBroken = (commit) => hasFile(commit) && contains(github, 'trunk', commit);
   github.checks = (commit, poll, attempt) => job(isBroken(commit) ? whenBroken(poll, attempt) : 'success');
   return world;
 }

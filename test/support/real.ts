@@ -63,7 +63,8 @@ export function subscriptions(model, { expired = false } = {}) {
 export async function impersonate(world, ...hosts) {
   const [key, cert] = ['key.pem', 'cert.pem'].map((file) => path.join(world.env.HOME, file));
   const subject = ['-subj', '/CN=test', '-addext', `subjectAltName=${hosts.map((host) => `DNS:${host}`)}`];
-  await execa('openssl', ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-keyout', key, '-out', cert, ...subject]);
+  const newKey = ['-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256', '-nodes', '-keyout', key];
+  await execa('openssl', ['req', '-x509', ...newKey, '-out', cert, ...subject]);
   world.env.NODE_EXTRA_CA_CERTS = cert;
   world.model.certificate = { key: fs.readFileSync(key), cert: fs.readFileSync(cert) };
 }

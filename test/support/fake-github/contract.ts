@@ -65,13 +65,23 @@ export function completeResponse(operation, { status, body }, violations) {
   const responses = operations[operation]?.responses;
   // The description leaves out many of the errors that GitHub sends.
   if (!responses || (status >= 400 && !responses[status])) return body;
-  const problems = status in responses ? [] : ['undescribed status'];
-  const schema = responses[status];
-  const completed = schema ? complete(schema, body, problems) : body;
-  if (schema) problems.push(...errorsOf(schema, completed));
+  const { completed, problems } = checkResponse([operation, status, body]);
   violations.push(...problems.map((problem) => `${operation} response ${status}: ${problem}`));
   return completed;
 }
+
+/** A run gets the same answers again and again. */
+const checkResponse = memoize(
+  ([operation, status, body]) => {
+    const { responses } = operations[operation];
+    const problems = status in responses ? [] : ['undescribed status'];
+    const schema = responses[status];
+    const completed = schema ? complete(schema, body, problems) : body;
+    if (schema) problems.push(...errorsOf(schema, completed));
+    return { completed, problems };
+  },
+  { getCacheKey: JSON.stringify },
+);
 
 function errorsOf(schema, value) {
   const validate = validator(schema);

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { attempt } from 'es-toolkit';
+import { attempt, memoize } from 'es-toolkit';
 import { mayWrite } from './accounts.ts';
 import { failure } from './replies.ts';
 
@@ -73,8 +73,13 @@ export async function serveGit(github, { operation, method, path: url, query, he
   return { status: 200, headers: { 'content-type': type }, body: Buffer.concat([Buffer.from(opening), stdout]) };
 }
 
+/** Every look at a pull request asks this, and for two commits the answer never changes. */
+const isAncestor = memoize(([{ git }, ...commits]) => git('merge-base', '--is-ancestor', ...commits) !== undefined, {
+  getCacheKey: ([{ bareDir }, ...commits]) => [bareDir, ...commits].join(),
+});
+
 export function contains(github, commit, ancestor) {
-  return github.git('merge-base', '--is-ancestor', ancestor, commit) !== undefined;
+  return isAncestor([github, ...[ancestor, commit].map((name) => github.tip(name) ?? name)]);
 }
 
 /** The tree that merging would give, or nothing on a conflict. */
