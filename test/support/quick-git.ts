@@ -6,26 +6,26 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { quote } from 'shell-quote';
 import { afterAll } from 'vitest';
 import { Git } from '../../src/git/git.ts';
 import { mask } from '../../src/support/mask.ts';
-import { quoted } from './quoted.ts';
 
 const idle = [];
 
 function startShell() {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'git-'));
   const { stdin, stdout } = spawn('/bin/sh', { env: {}, stdio: ['pipe', 'pipe', 'inherit'] });
-  stdin.write(`dir=${quoted(dir)}; trap 'rm -r "$dir"' EXIT\n`);
+  stdin.write(`dir=${quote([dir])}; trap 'rm -r "$dir"' EXIT\n`);
   return { dir, stdin, stdout };
 }
 
 Git.prototype.attempt = async function (args, input = '') {
   const shell = idle.pop() ?? startShell();
   const variables = Object.entries(this.env).flatMap(([name, value]) =>
-    value !== undefined && /^\w+$/.test(name) ? `${name}=${quoted(value)}` : [],
+    value !== undefined && /^\w+$/.test(name) ? `${name}=${quote([value])}` : [],
   );
-  const command = `cd ${quoted(this.cwd)} && ${variables.join(' ')} git ${args.map(quoted).join(' ')}`;
+  const command = `cd ${quote([this.cwd])} && ${variables.join(' ')} git ${quote(args)}`;
   fs.writeFileSync(`${shell.dir}/in`, input);
   shell.stdin.write(`{ ${command}; } <"$dir/in" >"$dir/out" 2>"$dir/err"; echo $?\n`);
   const [code] = await once(shell.stdout, 'data');

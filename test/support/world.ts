@@ -25,7 +25,6 @@ import { CALC, ISSUE } from './calc.ts';
 import { startFakeGitHub } from './fake-github.ts';
 import { runInProcess } from './in-process.ts';
 import { whenDone } from './lifetime.ts';
-import { quoted } from './quoted.ts';
 
 export const RUN_SH = path.resolve('run.sh');
 
@@ -131,7 +130,7 @@ class World {
 
   /** Several commands, for the price of one process of ours. */
   gitsIn(cwd, ...commands) {
-    const script = commands.map((args) => ['git', ...IDENTITY, ...args].map(quoted).join(' ')).join(' && ');
+    const script = commands.map((args) => quote(['git', ...IDENTITY, ...args])).join(' && ');
     const options = { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' };
     return execSync(script, options).replace(/\n$/, '');
   }
