@@ -216,7 +216,7 @@ export class Store {
     contentOf: (file: File) => Content,
   ): Promise<string> {
     const wanted = files.map((file) => ({ path: file.path, content: contentOf(file) }));
-    const key = digest(JSON.stringify([onto, wanted], ['path', 'content', 'mode', 'blob', 'text']));
+    const key = digest(JSON.stringify([onto, wanted.map(({ path, content }) => [path, identityOf(content)])]));
     const known = this.grafts.get(key);
     if (known) return known;
     const edits: Edit[] = [];
@@ -231,6 +231,11 @@ export class Store {
     this.grafts.set(key, commit);
     return commit;
   }
+}
+
+/** A stored version carries its text too, which may be large. */
+function identityOf(content: Content): Content {
+  return content && 'blob' in content ? { mode: content.mode, blob: content.blob } : content;
 }
 
 /** A line of .gitattributes has no other way to hold a space. */
