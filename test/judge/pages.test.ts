@@ -8,7 +8,7 @@ import { pages } from '../../src/judge/verifiers/differences/pages.ts';
 import { findBrowser } from '../../src/project/preview/preview.ts';
 import { writeReport } from '../../src/report/report.ts';
 import { logsOf } from '../report/archives.ts';
-import { approve, fix } from '../support/calc.ts';
+import { accept, approve, fix } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
 import { PREVIEW, page, SITE } from '../support/site.ts';
@@ -56,16 +56,16 @@ test.each([
 
 test('what looks different only on a phone is a doubt, whose pictures reach both agents and the report', async () => {
   const world = await createWorld({ files: SITE, config });
-  const styled = fix(page('<style>@media (width < 500px) { h1 { color: red } }</style>'));
-  await world.run({ implementer: [styled, { say: 'NEEDS-HUMAN: may it be red?' }], reviewer: [approve()] });
-  expect(world.outcomes()).toEqual(['vetoed', 'needs_human']);
+  const styled = (note) => fix(page(`<style>@media (width < 500px) { h1 { color: red } }</style><!-- ${note} -->`));
+  await world.run({ implementer: [styled(1), styled(2)], reviewer: [approve(), accept('difference')] });
+  expect(world.outcomes()).toEqual(['vetoed', 'passed', 'merged']);
   expect(world.prompts('reviewer')[0]).toMatch(/^Doubt difference-1: .*in its picture at the phone size\.$/m);
   const both = ['on the base', 'with the change'].map((side) => `The page / at the phone size, ${side}`);
-  expect(world.calls.map(({ images }) => images.map(({ name }) => name))).toEqual([[], both, both]);
+  expect(world.calls.map(({ images }) => images.map(({ name }) => name))).toEqual([[], both, both, both]);
 
   await using browser = await chromium.launch({ executablePath: findBrowser(process.env) });
   const report = await browser.newPage();
-  await report.goto(`${pathToFileURL(await writeReport(logsOf(world)))}#issue-21/round-1`);
+  await report.goto(`${pathToFileURL(await writeReport(logsOf(world)))}#issue-21/round-2`);
   const [left, right] = await report
     .locator('.pictures img:visible')
     .evaluateAll((images) => images.map(({ naturalWidth, x, y }) => ({ naturalWidth, x, y })));
