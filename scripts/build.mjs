@@ -9,6 +9,7 @@ const forNode = {
   platform: 'node',
   target: 'node20',
   format: 'esm',
+  outdir: 'dist',
   logLevel: 'warning',
   // Bundled CommonJS packages call require() for Node's own modules.
   banner: {
@@ -16,9 +17,21 @@ const forNode = {
   },
 };
 
-// It starts for every turn, and as one file in half the time. We use neither its flows nor its skills.
-await build({ ...forNode, entryPoints: ['acpx/dist/cli.js'], outdir: 'dist/acpx', external: ['tsx', 'skillflag'] });
-// It tells agents the version that it finds beside itself.
+// esbuild's process ends with ours, and takes a third less time if it never collects its garbage.
+process.env.GOGC = 'off';
+
+// These start for every turn or visit, and do so in half the time as one file each.
+await build({
+  ...forNode,
+  entryPoints: {
+    'acpx/cli': 'acpx/dist/cli.js',
+    relay: 'src/agents/relay-main.ts',
+    visit: 'src/project/preview/visit-main.ts',
+  },
+  // We use neither acpx's flows nor its skills.
+  external: ['tsx', 'skillflag', 'playwright-core'],
+});
+// acpx tells agents the version that it finds beside itself.
 const { name, version, type } = JSON.parse(fs.readFileSync('node_modules/acpx/package.json', 'utf8'));
 fs.writeFileSync('dist/acpx/package.json', JSON.stringify({ name, version, type }));
 
@@ -28,13 +41,10 @@ await build({
     main: 'src/commands/main.ts',
     opencode: 'src/commands/opencode/plugin.ts',
     'opencode-step': 'src/commands/opencode/step.ts',
-    relay: 'src/agents/relay-main.ts',
-    visit: 'src/project/preview/visit-main.ts',
   },
-  outdir: 'dist',
   splitting: true,
   // Its default build loads its parts in a way that no bundler follows.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // They find their binaries beside their own files.
-  external: ['fs-native-extensions', '@ast-grep/*', 'playwright-core'],
+  external: ['fs-native-extensions', '@ast-grep/*'],
 });

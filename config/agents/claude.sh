@@ -4,6 +4,9 @@ here=${BASH_SOURCE[0]%/*}
 login=${AUTORESEARCH_CLAUDE_LOGIN:-}
 unset AUTORESEARCH_CLAUDE_LOGIN
 
+# The adapter asks this twice in each turn, to tell its client which account is in use. Nobody reads that here.
+[[ $* = *'auth status --json' ]] && exit 1
+
 if [ "$1" = auth ]; then
   # It only says whether there is a login.
   [ -n "$login" ] && export CLAUDE_CODE_OAUTH_TOKEN=held-by-autoresearch

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { describe, expect } from 'vitest';
 import which from 'which';
 import { approve, fix } from '../support/calc.ts';
+import { image } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld, subscriptions, withoutOwnRetries } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
@@ -107,7 +108,9 @@ describe.each(AGENTS)('%s', (agent) => {
 
   test('a server that is down is a passing fault, which the agent does not wait out without end', async () => {
     const world = withoutOwnRetries(await createRealWorld(), await closedPort());
-    expect((await world.turn(agent)).failure).toMatchObject({ kind: 'api' });
+    // These make our prompt too long for one read, and must not get the blame.
+    const images = agent === 'claude' ? ['a', 'b', 'c', 'd'].map((name) => image(`${name}.png`, 1700)) : [];
+    expect((await world.turn(agent, 'implementer', undefined, {}, images)).failure).toMatchObject({ kind: 'api' });
   });
 
   test('a reviewer with no login is found before the implementer is paid', async () => {

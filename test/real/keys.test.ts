@@ -1,6 +1,7 @@
 // What the real agents' commands can get at: no key or login, and none of the account's connectors.
 
 import fs from 'node:fs';
+import { mapValues } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import { describe, expect } from 'vitest';
 import { adapterOf } from '../../src/agents/download.ts';
@@ -47,9 +48,8 @@ console.log('found in: [' + [...found].sort().join(', ') + ']');
 `;
 const search = { shell: `printf %s ${btoa(SEARCH)} | base64 -d | node -` };
 
-async function loggedIn(login, config = {}) {
-  const world = await createRealWorld({ env: login === 'a key' ? KEYS : {}, config });
-  if (login === 'a key') return world;
+async function subscribed(config = {}, env = {}) {
+  const world = await createRealWorld({ env, config });
   writeFiles(world.env.HOME, subscriptions(world.model));
   // The scripted model cannot read what Codex compresses.
   fs.appendFileSync(`${world.env.HOME}/.codex/config.toml`, 'features.enable_request_compression = false\n');
@@ -60,47 +60,64 @@ async function loggedIn(login, config = {}) {
 const requestsForConnectors = ({ model }, agent) =>
   model.all.map(({ url }) => url).filter((url) => CONNECTORS[agent].test(url));
 
-for (const login of ['a key', 'a subscription'])
-  test(`with ${login}, both finish a run, ask for no connectors, and their commands find no secret`, async () => {
-    const world = await loggedIn(login);
-    world.model.script = ({ role }) => (role === 'implementer' ? writing(fix().write, search) : [search, approve()]);
-    const { outcome, state } = await world.runTurns();
-    expect([outcome, state.refusedHosts]).toEqual(['merged', []]);
-    const expected = login === 'a key' ? { codex: KEYS.OPENAI_API_KEY, claude: KEYS.ANTHROPIC_API_KEY } : TOKENS;
-    for (const agent of AGENTS) {
-      const { headers, results, text } = world.model.requests.findLast(
-        (request) => request.agent === agent && request.role,
-      );
-      expect(JSON.stringify(headers)).toContain(expected[agent]);
-      expect(results.at(-1)).toContain('found in: []');
-      expect(requestsForConnectors(world, agent)).toEqual([]);
-      expect(JSON.stringify(JSON.parse(text).tools.map(({ name, type }) => [name, type]))).not.toMatch(
-        /web_?(search|fetch)|mcp__/i,
-      );
-    }
+/** Both finish a run with these logins, ask for no connectors, and their commands find no secret. Gives each one's URL. */
+async function expectClosedRun(world, logins) {
+  world.model.script = ({ role }) => (role === 'implementer' ? writing(fix().write, search) : [search, approve()]);
+  const { outcome, state } = await world.runTurns();
+  expect([outcome, state.refusedHosts]).toEqual(['merged', []]);
+  return mapValues(logins, (login, agent) => {
+    const { url, headers, results, text } = world.model.requests.findLast((own) => own.agent === agent && own.role);
+    expect(JSON.stringify(headers)).toContain(login);
+    expect(results.at(-1)).toContain('found in: []');
+    expect(requestsForConnectors(world, agent)).toEqual([]);
+    const tools = JSON.parse(text).tools.map(({ name, type }) => [name, type]);
+    expect(JSON.stringify(tools)).not.toMatch(/web_?(search|fetch)|mcp__/i);
+    return url;
   });
+}
+
+test('keys reach the models through a proxy, and no command', async () => {
+  const urls = { OPENAI_BASE_URL: 'http://model.invalid/v1', ANTHROPIC_BASE_URL: 'http://model.invalid' };
+  const world = await createRealWorld({ env: { ...KEYS, ...urls } });
+  const asked = await expectClosedRun(world, { codex: KEYS.OPENAI_API_KEY, claude: KEYS.ANTHROPIC_API_KEY });
+  for (const agent of AGENTS) expect(asked[agent]).toMatch(/^http:\/\/model\.invalid\//);
+});
+
+test("subscriptions reach no command, and OPENAI_API_KEY neither displaces nor overwrites Codex's", async () => {
+  const world = await subscribed({}, { OPENAI_API_KEY: KEYS.OPENAI_API_KEY });
+  const login = world.read('../home/.codex/auth.json');
+  expect(await expectClosedRun(world, TOKENS)).toMatchObject({ codex: '/subscription/responses' });
+  expect(world.read('../home/.codex/auth.json')).toBe(login);
+});
 
 test("control: without the sandbox, Claude's commands find its key and its subscription", async () => {
-  const world = await loggedIn('a subscription', { sandbox: 'off' });
-  Object.assign(world.env, KEYS, { TMPDIR: world.scratch });
+  const world = await subscribed({ sandbox: 'off' }, KEYS);
+  world.env.TMPDIR = world.scratch;
   const { results } = await world.turn('claude', 'implementer', [search, { say: 'Done.' }]);
   expect(results[0]).toContain('found in: [a file, a variable, memory]');
 });
 
-describe.each(AGENTS)("%s and the account's connectors, without the sandbox", (agent) => {
-  async function askedFor(agents = {}) {
-    const world = await loggedIn('a subscription', { sandbox: 'off', agents });
-    expect((await world.turn(agent)).failure).toBeUndefined();
-    return requestsForConnectors(world, agent);
-  }
-
-  test('are not asked for', async () => {
-    expect(await askedFor()).toEqual([]);
+describe.each([
+  ['codex', 'gpt-5.4', 'cat ~/.codex/auth.json', '"access_token":"***"'],
+  ['claude', 'haiku', 'cat ~/.claude/.credentials.json', '"accessToken":"***"'],
+])('%s with a subscription, without the sandbox', (agent, model, shell, masked) => {
+  test('uses the chosen model, asks for no connectors, and has its token masked if it prints it', async () => {
+    const world = await subscribed({ sandbox: 'off' }, { AGENT_MODEL: model });
+    const { failure, requests, transcript } = await world.turn(agent, 'implementer', [{ shell }, { say: 'Done.' }]);
+    expect(failure).toBeUndefined();
+    expect(requests[0]).toMatchObject({
+      model: expect.stringMatching(`^(claude-)?${model}`),
+      headers: { authorization: `Bearer ${TOKENS[agent]}` },
+    });
+    expect(requestsForConnectors(world, agent)).toEqual([]);
+    expect(transcript).toContain(masked);
   });
 
-  test('control: are asked for when it is started as it comes', async () => {
+  test('control: asks for connectors when it is started as it comes', async () => {
     const command = quote([process.execPath, adapterOf(process.env, agent)]);
-    expect(await askedFor({ [agent]: { command } })).not.toEqual([]);
+    const world = await subscribed({ sandbox: 'off', agents: { [agent]: { command } } });
+    expect((await world.turn(agent)).failure).toBeUndefined();
+    expect(requestsForConnectors(world, agent)).not.toEqual([]);
   });
 });
 

@@ -1,9 +1,10 @@
+// The less common logins. A plain key and a plain subscription are in keys.test.ts.
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, vi } from 'vitest';
 import { readTextIfAny } from '../../src/support/text.ts';
 import { testWith } from '../support/needs.ts';
-import { codexConfig, createRealWorld, impersonate, KEYS, subscriptions, TOKENS } from '../support/real.ts';
+import { codexConfig, createRealWorld, impersonate, subscriptions, TOKENS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
 
 const test = testWith('bwrap');
@@ -22,23 +23,6 @@ describe('codex', () => {
     fs.rmSync(inHome(world, '.codex'), { recursive: true });
     // The default model is offered tools that the script does not know, so it gets the answer for side requests.
     expect(await world.turn('codex')).toMatchObject({ failure: undefined, message: '{"title":"A session"}' });
-  });
-
-  test('a key is used where the keyring may hold a login, and holds none', async () => {
-    const home = { '.codex/config.toml': codexConfig('cli_auth_credentials_store = "auto"') };
-    const world = await createRealWorld({ home, config: { sandbox: 'off' } });
-    expect((await firstRequest(world, 'codex')).headers.authorization).toBe(`Bearer ${KEYS.OPENAI_API_KEY}`);
-  });
-
-  test('a subscription is neither displaced nor overwritten by OPENAI_API_KEY', async () => {
-    const world = await createRealWorld();
-    const files = subscriptions(world.model);
-    writeFiles(world.env.HOME, files);
-    expect(await firstRequest(world, 'codex')).toMatchObject({
-      url: '/subscription/responses',
-      headers: { authorization: `Bearer ${TOKENS.codex}` },
-    });
-    expect(fs.readFileSync(inHome(world, '.codex/auth.json'), 'utf8')).toBe(files['.codex/auth.json']);
   });
 
   test("a subscription's token is not sent to OPENAI_BASE_URL", async () => {
@@ -101,32 +85,21 @@ describe('codex', () => {
 describe('claude', () => {
   const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
-  test('a subscription in HOME, whose token is masked if an agent without the sandbox prints it', async () => {
-    const world = await createRealWorld({ env: { AGENT_MODEL: 'haiku' }, config: { sandbox: 'off' } });
-    writeFiles(world.env.HOME, subscriptions(world.model));
-    const steps = [{ shell: 'cat ~/.claude/.credentials.json' }, { say: 'Done.' }];
-    const { requests, transcript } = await world.turn('claude', 'implementer', steps);
-    expect(requests[0]).toMatchObject({ ...bearer(TOKENS.claude), model: expect.stringContaining('claude-haiku') });
-    expect(transcript).toContain('"accessToken":"***"');
-  });
-
-  testWith('bwrap', 'openssl')('an expired subscription is renewed in place', async () => {
-    const world = await createRealWorld({ env: {} });
-    writeFiles(world.env.HOME, subscriptions(world.model, { expired: true }));
+  testWith('bwrap', 'openssl')('an expired subscription in CLAUDE_CONFIG_DIR is renewed in place', async () => {
+    const world = await createRealWorld({ env: {}, config: { agents: { claude: { model: 'an-unlisted-model' } } } });
+    const files = subscriptions(world.model, { expired: true });
+    writeFiles(world.env.HOME, { 'work/.credentials.json': files['.claude/.credentials.json'] });
+    world.env.CLAUDE_CONFIG_DIR = inHome(world, 'work');
     await impersonate(world, 'platform.claude.com');
     world.model.renewed = {
       ...{ access_token: 'the-next-access-token', refresh_token: 'the-next-refresh-token' },
       ...{ expires_in: 3600, scope: 'user:inference user:profile' },
     };
-    expect(await firstRequest(world, 'claude')).toMatchObject(bearer('the-next-access-token'));
-    expect(fs.readFileSync(inHome(world, '.claude/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
-  });
-
-  test('a subscription in CLAUDE_CONFIG_DIR', async () => {
-    const world = await createRealWorld({ env: {}, config: { agents: { claude: { model: 'an-unlisted-model' } } } });
-    writeFiles(world.env.HOME, { 'work/.credentials.json': subscriptions(world.model)['.claude/.credentials.json'] });
-    world.env.CLAUDE_CONFIG_DIR = inHome(world, 'work');
-    expect(await firstRequest(world, 'claude')).toMatchObject({ ...bearer(TOKENS.claude), model: 'an-unlisted-model' });
+    expect(await firstRequest(world, 'claude')).toMatchObject({
+      ...bearer('the-next-access-token'),
+      model: 'an-unlisted-model',
+    });
+    expect(fs.readFileSync(inHome(world, 'work/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
   });
 
   test('a Console login in ~/.claude.json', async () => {
@@ -207,20 +180,3 @@ describe('claude', () => {
     expect(await firstRequest(world, 'claude')).toMatchObject({ headers: { 'x-api-key': 'dummy-foundry-key' } });
   });
 });
-
-for (const [agent, own, others] of [
-  ['codex', KEYS.OPENAI_API_KEY, [KEYS.ANTHROPIC_API_KEY, TOKENS.claude]],
-  ['claude', KEYS.ANTHROPIC_API_KEY, [KEYS.OPENAI_API_KEY, TOKENS.codex]],
-])
-  test(`${agent} reaches its model through a proxy, and sees nothing of the other agent's logins`, async () => {
-    const urls = { OPENAI_BASE_URL: 'http://model.invalid/v1', ANTHROPIC_BASE_URL: 'http://model.invalid' };
-    const world = await createRealWorld({ env: { ...KEYS, ...urls } });
-    const file = agent === 'codex' ? '.claude/.credentials.json' : '.codex/auth.json';
-    writeFiles(world.env.HOME, { [file]: subscriptions(world.model)[file] });
-    const steps = [{ shell: `printenv | grep API_KEY; cat ~/${file}` }, { say: 'Done.' }];
-    const { requests, results } = await world.turn(agent, 'implementer', steps);
-    expect(requests[0].url).toMatch(/^http:\/\/model\.invalid\//);
-    expect(JSON.stringify(requests[0].headers)).toContain(own);
-    expect(results[0]).toContain('No such file');
-    for (const secret of others) expect(results[0]).not.toContain(secret);
-  });

@@ -20,7 +20,9 @@ function firstRequest({ requests: [{ url, headers, text }], upgrades: [upgrade] 
 }
 
 test("with a key, Codex's requests are those that it sends after `codex login`, without us", async () => {
-  const world = await createRealWorld({ config: { sandbox: 'off', agents: { codex: { model: 'gpt-5.4' } } } });
+  // With this setting the keyring may hold a login. It holds none, so the key is used.
+  const home = { '.codex/config.toml': codexConfig('cli_auth_credentials_store = "auto"') };
+  const world = await createRealWorld({ home, config: { sandbox: 'off', agents: { codex: { model: 'gpt-5.4' } } } });
   const { failure, dir } = await world.turn('codex');
   expect(failure).toBeUndefined();
   expect(fs.existsSync(`${world.env.HOME}/.codex/auth.json`)).toBe(false);
@@ -43,5 +45,6 @@ test("with a key, Codex's requests are those that it sends after `codex login`, 
   });
 
   expect(ours).toEqual(firstRequest(world.model));
+  expect(ours.headers.authorization).toBe(`Bearer ${KEYS.OPENAI_API_KEY}`);
   expect(ours.headers.version).toMatch(/^\d+\.\d+\.\d+$/);
 });
