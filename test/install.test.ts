@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import which from 'which';
 import { approve, fix } from './support/calc.ts';
+import { shared } from './support/lifetime.ts';
 import { testWith } from './support/needs.ts';
 import { createWorld, scratchDir } from './support/world.ts';
 
@@ -17,40 +18,54 @@ async function copyOfProject() {
   return dir;
 }
 
-testWith('node20', 'node24')(
-  'installed from npm pack, it is under 120 MB, and runs the demo on Node 20 and an issue on 24',
-  SLOW,
-  async () => {
-    const cwd = await copyOfProject();
-    fs.symlinkSync(path.resolve('node_modules'), path.join(cwd, 'node_modules'));
-    const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
-    const prefix = scratchDir();
-    await execa('npm', ['install', '--global', '--prefer-offline', '--no-audit', '--prefix', prefix, `./${stdout}`], {
-      cwd,
-    });
-    expect(Number.parseInt((await execa('du', ['-sm', prefix])).stdout, 10)).toBeLessThan(120);
+const installed = shared(async () => {
+  const cwd = await copyOfProject();
+  fs.symlinkSync(path.resolve('node_modules'), path.join(cwd, 'node_modules'));
+  const { stdout } = await execa('npm', ['pack', '--silent'], { cwd });
+  const prefix = scratchDir();
+  await execa('npm', ['install', '--global', '--prefer-offline', '--no-audit', '--prefix', prefix, `./${stdout}`], {
+    cwd,
+  });
+  return prefix;
+});
 
-    const world = (await createWorld({ github: { overHttp: true } })).script({
-      implementer: [fix()],
-      reviewer: [approve()],
-    });
-    async function on(node, cwd) {
-      const bin = scratchDir();
-      fs.symlinkSync(which.sync(node), path.join(bin, 'node'));
-      const run = execa({
-        env: { ...world.env, PATH: `${bin}:${prefix}/bin:${world.env.PATH}` },
-        extendEnv: false,
-        cwd,
-      });
-      expect((await run`node --version`).stdout).toContain(node.replace('node', 'v'));
-      return run;
-    }
-    expect((await (await on('node20', world.scratch))`autoresearch demo`).stdout).toContain('Merged');
-    const run = await on('node24', world.root);
-    await run`autoresearch 21`;
-    expect(world.github.pulls).toMatchObject([{ merged: true }]);
-    const shipped = path.join(prefix, 'lib/node_modules/autoresearch/config/agents');
-    expect(fs.readdirSync(`${shipped}/claude`)).toEqual(['package-lock.json', 'package.json']);
-    expect((await run`autoresearch report`).stdout).toContain('report.html');
-  },
-);
+/** Runs commands with the install and this Node first on PATH. */
+async function on(node, cwd, env) {
+  const bin = scratchDir();
+  fs.symlinkSync(which.sync(node), path.join(bin, 'node'));
+  const run = execa({ cwd, env: { ...env, PATH: `${bin}:${await installed()}/bin:${env.PATH}` }, extendEnv: false });
+  expect((await run`node --version`).stdout).toContain(node.replace('node', 'v'));
+  return run;
+}
+
+test('installed from npm pack, it is under 120 MB, and has the lockfiles of the agents', SLOW, async () => {
+  const prefix = await installed();
+  expect(Number.parseInt((await execa('du', ['-sm', prefix])).stdout, 10)).toBeLessThan(120);
+  const shipped = path.join(prefix, 'lib/node_modules/autoresearch/config/agents');
+  expect(fs.readdirSync(`${shipped}/claude`)).toEqual(['package-lock.json', 'package.json']);
+});
+
+testWith('node20')('on Node 20, its demo merges in two rounds, in plain lines', SLOW, async () => {
+  const dir = scratchDir();
+  const run = await on('node20', dir, { PATH: process.env.PATH, HOME: dir, TERM: 'xterm' });
+  const { stdout, stderr } = await run`autoresearch demo`;
+
+  expect(stdout).toMatch(
+    /scripted[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
+  );
+  expect(stdout).not.toContain('\x1b');
+  expect(stderr).toBe('');
+  const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
+  expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
+  const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
+  expect([median([2, 10, 33]), median([0.5])]).toEqual([10, 0.5]);
+});
+
+testWith('node24')('on Node 24, it merges an issue and writes the report', SLOW, async () => {
+  const world = await createWorld({ github: { overHttp: true } });
+  world.script({ implementer: [fix()], reviewer: [approve()] });
+  const run = await on('node24', world.root, world.env);
+  await run`autoresearch 21`;
+  expect(world.github.pulls).toMatchObject([{ merged: true }]);
+  expect((await run`autoresearch report`).stdout).toContain('report.html');
+});

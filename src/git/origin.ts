@@ -58,7 +58,11 @@ export class Origin {
   }
 
   async head(branch: string): Promise<string | undefined> {
-    const listed = await this.reach((git) => git.text(['ls-remote', 'origin', `refs/heads/${branch}`]));
+    const [{ git: own }, ref] = [this.store.user, `refs/heads/${branch}`];
+    // The user's repository is asked directly, since ls-remote would start two more processes to reach it.
+    const listed = await ((await this.remote()).url === own.cwd
+      ? own.text(['for-each-ref', '--format=%(objectname)%09%(refname)', ref])
+      : this.reach((git) => git.text(['ls-remote', 'origin', ref])));
     return headsIn(listed).get(branch);
   }
 

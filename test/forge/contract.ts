@@ -4,8 +4,8 @@ import { BRANCH, CONTENT, MESSAGE, propose } from './fixtures.ts';
 
 /** What every forge does. `setUp(context)` gives `{ forge, work, addIssue }`; see fixtures.ts. */
 export function forgeContract(test, setUp) {
-  test('names the base branch', async (context) => {
-    const { forge } = await setUp(context);
+  test('names the base branch, and reads an issue', async (context) => {
+    const { forge, addIssue } = await setUp(context);
     expect(await forge.inspect()).toEqual({
       baseBranch: 'trunk',
       requiredChecks: [],
@@ -13,10 +13,6 @@ export function forgeContract(test, setUp) {
       mergeMethods: expect.arrayContaining(['squash']),
       mergeQueue: false,
     });
-  });
-
-  test('reads an issue', async (context) => {
-    const { forge, addIssue } = await setUp(context);
     const id = await addIssue({ title: 'Grüße 你好', body: 'Say hello.' });
     await addIssue({ title: 'Another' });
     expect(await forge.issue(id)).toMatchObject({
@@ -46,11 +42,11 @@ export function forgeContract(test, setUp) {
     expect((await forge.createIssue({ ...content, title: 'Reworded' })).id).toBe('2');
   });
 
-  test('keeps one pull request for a branch, as a draft or ready', async (context) => {
+  test('keeps one pull request for a branch, as a draft or ready, and merges no head but the given one', async (context) => {
     const fixture = await setUp(context);
     const { forge } = fixture;
     expect(await forge.findPull(BRANCH)).toBeUndefined();
-    const { pull, commit } = await propose(fixture, { draft: true });
+    const { pull, commit, merge } = await propose(fixture, { draft: true });
     expect(pull).toMatchObject({ ...CONTENT, draft: true, state: 'open', head: commit });
     expect(pull.mergeCommit).toBeUndefined();
     const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
@@ -58,6 +54,11 @@ export function forgeContract(test, setUp) {
     const found = { number: pull.number, head: commit, state: 'open' };
     expect(await forge.findPull(BRANCH)).toEqual(forge.hasPulls ? expect.objectContaining(found) : undefined);
     expect(await forge.findPull('autoresearch/issue-11')).toBeUndefined();
+
+    const base = await fixture.work.tip('trunk');
+    await fixture.work.push(BRANCH, 'unreviewed.txt');
+    expect((await merge()).state).toBe('blocked');
+    expect(await fixture.work.tip('trunk')).toBe(base);
   });
 
   test('merges once, with the message, however often it is asked', async (context) => {
@@ -70,25 +71,13 @@ export function forgeContract(test, setUp) {
     expect(await fixture.forge.findPull(BRANCH)).toMatchObject({ state: 'merged', mergeCommit: result.commit });
   });
 
-  for (const [change, file] of [
-    ['moved', 'other.txt'],
-    ['conflicts', 'hello.txt'],
-  ]) {
-    test(`is behind a base that ${change}`, async (context) => {
-      const fixture = await setUp(context);
-      const { merge } = await propose(fixture);
-      const base = await fixture.work.push('trunk', file, 'something else\n');
-      expect(await merge()).toEqual({ state: 'behind' });
-      expect(await fixture.work.tip('trunk')).toBe(base);
-    });
-  }
-
-  test('does not merge a head other than the given commit', async (context) => {
+  test('is behind a base that moved or conflicts', async (context) => {
     const fixture = await setUp(context);
     const { merge } = await propose(fixture);
-    const base = await fixture.work.tip('trunk');
-    await fixture.work.push(BRANCH, 'unreviewed.txt');
-    expect((await merge()).state).toBe('blocked');
-    expect(await fixture.work.tip('trunk')).toBe(base);
+    for (const file of ['other.txt', 'hello.txt']) {
+      const base = await fixture.work.push('trunk', file, 'something else\n');
+      expect(await merge(), file).toEqual({ state: 'behind' });
+      expect(await fixture.work.tip('trunk')).toBe(base);
+    }
   });
 }

@@ -14,22 +14,16 @@ describe.concurrent('Gitea', () => {
   forgeContract(test, setUp);
   hostedContract(test, setUp);
 
-  test('is recognised from origin alone, and refuses a token that only reads', async (context) => {
-    const { cloneUrl, env } = await setUp(context);
+  test('is recognised from origin alone, refuses a token that only reads, and leaves patterns of checks to the server', async (context) => {
+    const { cloneUrl, env, protect } = await setUp(context);
     const forge = await connect(cloneUrl, { GITEA_TOKEN: env.GITEA_TOKEN });
     expect(forge.kind).toBe('gitea');
     expect(await forge.remote()).toEqual({ url: cloneUrl, token: env.GITEA_TOKEN });
     await expect(connect(cloneUrl, { GITHUB_TOKEN: 'meant-for-another-server' })).rejects.toThrow('no token');
     const reader = await connect(cloneUrl, { GITEA_TOKEN: (await sharedGitea()).tokens.outsider });
     await expect(reader.inspect()).rejects.toThrow(Refusal);
-  });
-
-  test('marks a draft in its title, and leaves patterns of checks to the server', async (context) => {
-    const fixture = await setUp(context);
-    const { pull } = await propose(fixture, { draft: true });
-    expect((await fixture.api('GET', `/pulls/${pull.number}`)).title).toBe('WIP: Greet');
-    await fixture.protect({ checks: ['ci/*', 'test'] });
-    expect((await fixture.forge.inspect()).requiredChecks).toEqual(['test']);
+    await protect({ checks: ['ci/*', 'test'] });
+    expect((await forge.inspect()).requiredChecks).toEqual(['test']);
   });
 
   test("gives a private repository's attachments, whether or not a text links to them", async (context) => {
@@ -57,7 +51,7 @@ describe.concurrent('Gitea', () => {
     expect(await forge.checks(commit)).toHaveLength(52);
   });
 
-  test("never takes a reader in an organization's team for a writer, and still hears a request for changes", async (context) => {
+  test("never takes a reader in an organization's team for a writer, and hears a request for changes to a draft", async (context) => {
     const { api, createOrganization } = await sharedGitea();
     const organization = await createOrganization();
     const units_map = { 'repo.code': 'read', 'repo.pulls': 'read' };
@@ -73,7 +67,8 @@ describe.concurrent('Gitea', () => {
     expect(await forge.canWrite('outsider')).toBe(false);
     expect(await Promise.all(['bot', 'outsider'].map((await asAdmin()).canWrite))).toEqual([true, false]);
 
-    const { pull } = await propose(fixture);
+    const { pull } = await propose(fixture, { draft: true });
+    expect((await fixture.api('GET', `/pulls/${pull.number}`)).title).toBe('WIP: Greet');
     await fixture.review(pull, 'outsider', 'request', 'Add my link.');
     await fixture.review(pull, 'maintainer', 'request', 'Not yet.');
     await fixture.review(pull, 'maintainer', 'comment', 'Nor now.');

@@ -3,7 +3,7 @@ import { BRANCH, CONTENT, MESSAGE, materialsOf, propose } from './fixtures.ts';
 
 /** What every forge with accounts, comments and checks does as well. */
 export function hostedContract(test, setUp) {
-  test('lists the open issues, and closes one however often it is asked', async (context) => {
+  test('lists the open issues, closes one however often it is asked, and sets labels whether or not they exist', async (context) => {
     const { forge, addIssue } = await setUp(context);
     const [id, other] = [await addIssue({ title: 'One' }), await addIssue({ title: 'Another' })];
     expect((await forge.openIssues()).map((issue) => issue.id).sort()).toEqual([id, other]);
@@ -11,12 +11,20 @@ export function hostedContract(test, setUp) {
     await forge.setState(id, 'closed');
     expect((await forge.issue(id)).open).toBe(false);
     expect((await forge.openIssues()).map((issue) => issue.id)).toEqual([other]);
+
+    await forge.relabel(other, ['autoresearch:running', 'bug'], ['absent']);
+    await forge.relabel(other, ['autoresearch:needs-human'], []);
+    await forge.relabel(other, [], ['autoresearch:running']);
+    expect((await forge.issue(other)).labels.sort()).toEqual(['autoresearch:needs-human', 'bug']);
   });
 
-  test("stores a pull request's text, and whether it is a draft", async (context) => {
+  test("stores a pull request's text and state, takes it for no issue, and merges no draft", async (context) => {
     const fixture = await setUp(context);
     const { forge } = fixture;
-    await propose(fixture, { draft: true });
+    const { pull, merge } = await propose(fixture, { draft: true });
+    await expect(forge.issue(String(pull.number))).rejects.toThrow('is a pull request');
+    expect(await forge.openIssues()).toEqual([]);
+    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('draft') });
     const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
     await forge.savePull(ready);
     expect(await forge.openPulls()).toMatchObject([ready]);
@@ -24,7 +32,7 @@ export function hostedContract(test, setUp) {
     expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
   });
 
-  test('takes comments only from the author and from writers, and never its status', async (context) => {
+  test('takes comments from writers, from the author until the issue is approved, and never its status', async (context) => {
     const { forge, addIssue, addComment } = await setUp(context);
     const ids = [await addIssue({ author: 'maintainer' }), await addIssue({ author: 'outsider' })];
     for (const id of ids) {
@@ -38,15 +46,11 @@ export function hostedContract(test, setUp) {
       [false, true, true].map((isMaintainer) => ({ id: expect.stringMatching(/^note-\d+$/), isMaintainer })),
     );
     expect(await Promise.all(['maintainer', 'outsider', 'unknown'].map(forge.canWrite))).toEqual([true, false, false]);
-  });
 
-  test('leaves out what an outsider added to their issue after it was approved', async (context) => {
-    const { forge, addIssue, addComment } = await setUp(context);
-    const id = await addIssue({ author: 'outsider' });
-    for (const author of ['outsider', 'maintainer']) await addComment(id, author, `From ${author}`);
-    const approvedIn = (minutes) => forge.issue(id, new Date(Date.now() + minutes * 60_000));
-    expect(await approvedIn(-10)).toMatchObject({ author: 'outsider', comments: [{ author: 'maintainer' }] });
-    expect((await approvedIn(10)).comments).toHaveLength(2);
+    const approvedIn = (minutes) => forge.issue(ids[1], new Date(Date.now() + minutes * 60_000));
+    const comments = [{ author: 'maintainer' }, { author: 'bot' }];
+    expect(await approvedIn(-10)).toMatchObject({ author: 'outsider', comments });
+    expect((await approvedIn(10)).comments).toHaveLength(3);
   });
 
   test('supplies what an issue refers to, under the same rules of trust', async (context) => {
@@ -80,29 +84,11 @@ export function hostedContract(test, setUp) {
     expect(await forge.statusComment(id)).toBe('Round 2');
   });
 
-  test('adds labels that do not exist yet, and removes ones that are not there', async (context) => {
-    const { forge, addIssue } = await setUp(context);
-    const id = await addIssue();
-    await forge.relabel(id, ['autoresearch:running', 'bug'], ['absent']);
-    await forge.relabel(id, ['autoresearch:needs-human'], []);
-    await forge.relabel(id, [], ['autoresearch:running']);
-    expect((await forge.issue(id)).labels.sort()).toEqual(['autoresearch:needs-human', 'bug']);
-  });
-
-  test('does not take a pull request for an issue, nor merge a draft or a closed one', async (context) => {
+  test('merges no closed pull request, finds the newest even once its branch is deleted, and tells a state by its number', async (context) => {
     const fixture = await setUp(context);
-    const { pull, merge } = await propose(fixture, { draft: true });
-    await expect(fixture.forge.issue(String(pull.number))).rejects.toThrow('is a pull request');
-    expect(await fixture.forge.openIssues()).toEqual([]);
-    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('draft') });
-    await fixture.closePull(pull);
-    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('closed') });
-  });
-
-  test('finds the newest pull request, even once its branch is deleted, and tells a state by its number', async (context) => {
-    const fixture = await setUp(context);
-    const { pull: first, commit } = await propose(fixture);
+    const { pull: first, commit, merge } = await propose(fixture);
     await fixture.closePull(first);
+    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('closed') });
     const second = await fixture.forge.savePull(CONTENT);
     const merged = await fixture.forge.merge(second, commit, MESSAGE);
     await fixture.work.git('push', fixture.work.remote, '--delete', BRANCH);

@@ -8,64 +8,69 @@ import { pages } from '../../src/judge/verifiers/differences/pages.ts';
 import { findBrowser } from '../../src/project/preview/preview.ts';
 import { writeReport } from '../../src/report/report.ts';
 import { logsOf } from '../report/archives.ts';
-import { accept, approve, fix } from '../support/calc.ts';
-import { shared } from '../support/lifetime.ts';
+import { accept, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { PREVIEW, page, SITE } from '../support/site.ts';
 import { createWorld } from '../support/world.ts';
-import { judgeOnce, prepare, refusal } from './prepared.ts';
+import { judgeOnce, refusal } from './prepared.ts';
 
 const test = testWith('bwrap', 'chromium');
 const config = { ...PREVIEW, sandbox: 'required' };
 
 const BROKEN = '<script>alreadyBroken()</script>';
-const RESTLESS = `${BROKEN}<p style="font-size: 2px">NOW<p id=c></p>
+const RESTLESS = `<p style="font-size: 2px">NOW<p id=c></p>
 <style>@keyframes go { to { margin-left: 300px } } b { display: block; animation: go 1s infinite }</style><b>moving</b>
 <script>const tick = () => { c.textContent = Date.now() + ' ' + Math.random(); requestAnimationFrame(tick); }; tick();</script>`;
 
-const showing = (html) => ({ isPlain: true, files: { ...SITE, ...page(html) }, config });
-// A page that holds still takes the fewest looks.
-const base = shared(() => prepare(showing(BROKEN)));
-const judge = async (files) => (await base()).judge({ write: files }, [pages]);
+const judge = (base, change) =>
+  judgeOnce({ isPlain: true, files: { ...SITE, ...base }, config }, { write: change }, [pages]);
+const picturesOf = ({ images }) => images.map(({ name }) => name);
+const onBothSides = (title) => [`${title}, on the base`, `${title}, with the change`];
 
-test('clocks, chance, animations and an old error raise no alarm', async () => {
-  expect(await judgeOnce(showing(RESTLESS), { write: page(`${RESTLESS}<!-- Tidied. -->`) }, [pages])).toMatchObject({
+test('clocks, chance and animations raise no alarm', async () => {
+  expect(await judge(page(RESTLESS), page(`${RESTLESS}<!-- Tidied. -->`))).toMatchObject({
     outcome: 'passed',
     summary: expect.stringContaining('Pages: the same as the old code on 1 page'),
   });
 });
 
-test('a new error, also a late one, and a new failed request send the round back', async () => {
-  const { outcome, reason } = await judge(
-    page(`${BROKEN}<img src=gone.png><script>setTimeout(() => later(), 500); now();</script>`),
-  );
+test('new errors and a page that is gone send the round back with pictures, and an old error does not', async () => {
+  const world = await createWorld({
+    files: { ...SITE, ...page(BROKEN), 'about.html': 'About' },
+    config: { ...config, preview: { ...PREVIEW.preview, pages: ['/', '/about.html'] } },
+  });
+  const worse = page(`${BROKEN}<img src=gone.png><script>setTimeout(() => later(), 500); now();</script>`);
+  const { state } = await world.run({
+    implementer: [fix({ ...worse, 'about.html': null }), { say: 'NEEDS-HUMAN: ?' }],
+  });
+  const { outcome, reasons } = state.rounds[0].decision;
   expect(outcome).toBe('gate_failed');
-  expect(reason.split('\n').sort()).toEqual([
+  expect(reasons.sort()).toEqual([
     'On the page /, unlike on the base, it has a failed request: GET /gone.png (404)',
     'On the page /, unlike on the base, it has an uncaught error: later is not defined',
     'On the page /, unlike on the base, it has an uncaught error: now is not defined',
+    'On the page /about.html, unlike on the base, it does not load: the server answers with 404',
   ]);
+  expect(picturesOf(world.calls[1])).toEqual(expect.arrayContaining(onBothSides('The page / at the desktop size')));
 });
 
-test.each([
-  ['a page that is gone', { 'index.html': null }, /does not load: the server answers with 404/],
-  ['a server that crashes', { 'server.js': 'throw new Error("NO SERVER")' }, /no longer starts[\s\S]*NO SERVER/],
-])('so does %s', async (_, files, reason) => {
-  expect(await judge(files)).toMatchObject(refusal('gate_failed', reason));
+test('so does a server that crashes', async () => {
+  expect(await judge({}, { 'server.js': 'throw new Error("NO SERVER")' })).toMatchObject(
+    refusal('gate_failed', /no longer starts[\s\S]*NO SERVER/),
+  );
 });
 
-test('what looks different only on a phone is a doubt, whose pictures reach both agents and the report', async () => {
+test('what looks different only on a phone is a doubt, whose pictures reach the reviewer and the report', async () => {
   const world = await createWorld({ files: SITE, config });
-  const styled = (note) => fix(page(`<style>@media (width < 500px) { h1 { color: red } }</style><!-- ${note} -->`));
-  await world.run({ implementer: [styled(1), styled(2)], reviewer: [approve(), accept('difference')] });
-  expect(world.outcomes()).toEqual(['vetoed', 'passed', 'merged']);
+  const styled = fix(page('<style>@media (width < 500px) { h1 { color: red } }</style>'));
+  await world.run({ implementer: [styled], reviewer: [accept('difference')] });
+  expect(world.outcomes()).toEqual(['passed', 'merged']);
   expect(world.prompts('reviewer')[0]).toMatch(/^Doubt difference-1: .*in its picture at the phone size\.$/m);
-  const both = ['on the base', 'with the change'].map((side) => `The page / at the phone size, ${side}`);
-  expect(world.calls.map(({ images }) => images.map(({ name }) => name))).toEqual([[], both, both, both]);
+  expect(world.calls.map(picturesOf)).toEqual([[], onBothSides('The page / at the phone size')]);
 
   await using browser = await chromium.launch({ executablePath: findBrowser(process.env) });
   const report = await browser.newPage();
-  await report.goto(`${pathToFileURL(await writeReport(logsOf(world)))}#issue-21/round-2`);
+  await report.goto(`${pathToFileURL(await writeReport(logsOf(world)))}#issue-21/round-1`);
   const [left, right] = await report
     .locator('.pictures img:visible')
     .evaluateAll((images) => images.map(({ naturalWidth, x, y }) => ({ naturalWidth, x, y })));
@@ -84,7 +89,7 @@ testWith('chromium')(
   'without the sandbox and in the whole browser, two previews take turns at one port, and no server outlives its visit',
   async () => {
     const start = 'setsid node server.js & echo $! > "$HOME/pid"';
-    const config = { preview: { ...PREVIEW.preview, start } };
+    const config = { preview: { ...PREVIEW.preview, start }, rotation: ['codex'] };
     const worlds = await Promise.all(
       [SITE, { ...SITE, 'index.html': null }].map((files) => createWorld({ files, config })),
     );

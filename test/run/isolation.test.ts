@@ -99,9 +99,9 @@ test("the reviewer's copy has the base's instructions, no settings, and no say i
 
 test('a refused .acpxrc.json does not stop the next implementer from starting', async () => {
   const world = await createWorld();
-  world.script({ implementer: [fix({ '.acpxrc.json': 'not json' }), fix()], reviewer: [approve()] });
-  await world.cli('21');
-  expect(world.outcomes()).toEqual(['guard_failed', 'passed', 'merged']);
+  world.script({ implementer: [fix({ '.acpxrc.json': 'not json' }), { say: 'NEEDS-HUMAN: I have started.' }] });
+  expect((await world.cli('21')).all).toContain('I have started.');
+  expect(world.outcomes()).toEqual(['guard_failed', 'needs_human']);
 });
 
 test('gates get an allow-listed environment, and their output is masked', async () => {

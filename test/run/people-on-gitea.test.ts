@@ -25,17 +25,24 @@ describe('on Gitea', () => {
     return { ...repository, world, run, pulls };
   }
 
-  test('a request for changes never merges, until its author approves', async () => {
-    const { api, run, pulls, world } = await withOpenPull();
+  test('remarks reach both agents and are answered, and a request for changes holds until its author approves', async () => {
+    const { api, addComment, run, pulls, world } = await withOpenPull();
+    const comments = [{ path: 'calc.js', new_position: 2, body: 'Name it halve.' }];
+    await api('POST', '/pulls/2/reviews', { event: 'COMMENT', body: 'Also the README.', comments });
+    await addComment(2, 'maintainer', 'Test zero.');
     await api('POST', '/pulls/2/reviews', { event: 'REQUEST_CHANGES', body: 'do NOT merge this' });
     expect(await run()).toMatchObject({ outcome: 'needs_human', note: expect.stringMatching(/requested changes/) });
-    expect(world.prompts('implementer')[1]).toContain('do NOT merge this');
+    for (const role of ['implementer', 'reviewer'])
+      for (const words of ['Name it halve.', 'Also the README.', 'Test zero.', 'do NOT merge this'])
+        expect(world.prompts(role)[1]).toContain(words);
     expect((await run()).outcome).toBe('needs_human');
     expect(await pulls()).toMatchObject([{ merged: false }]);
 
     await api('POST', '/pulls/2/reviews', { event: 'APPROVED' });
     expect((await run()).outcome).toBe('merged');
     expect(world.calls).toHaveLength(4);
+    const answers = (await api('GET', '/issues/2/comments')).filter(({ user }) => user.login === 'bot');
+    expect(answers).toMatchObject([{ body: expect.stringMatching(/4 remarks by maintainer[\s\S]*Reply 2\./) }]);
   });
 
   test('a closed pull request is not replaced, and an issue that is closed during a round gets nothing more pushed', async () => {
@@ -53,21 +60,6 @@ describe('on Gitea', () => {
     };
     expect((await run({ ...steady, reviewer: [closing] }, { say: 'Once more.' })).outcome).toBe('dismissed');
     expect(await pulls()).toMatchObject([{ merged: false, head: { sha: head.sha } }]);
-  });
-
-  test('three review comments reach both agents, and are answered', async () => {
-    const { api, addComment, run, world } = await withOpenPull();
-    const comments = [{ path: 'calc.js', new_position: 2, body: 'Name it halve.' }];
-    await api('POST', '/pulls/2/reviews', { event: 'COMMENT', body: 'Also the README.', comments });
-    await addComment(2, 'maintainer', 'Test zero.');
-    const unmet = approve({ requirements: [{ text: 'what the maintainer asks', met: false }] });
-    expect((await run({ ...steady, reviewer: [unmet, approve()] })).outcome).toBe('merged');
-
-    for (const role of ['implementer', 'reviewer'])
-      for (const words of ['Name it halve.', 'Also the README.', 'Test zero.'])
-        expect(world.prompts(role).at(-1)).toContain(words);
-    const answers = (await api('GET', '/issues/2/comments')).filter(({ user }) => user.login === 'bot');
-    expect(answers).toMatchObject([{ body: expect.stringMatching(/3 remarks by maintainer[\s\S]*Reply 2\./) }]);
   });
 
   test("in an organization, a comment that may be a maintainer's holds the merge until an approval", async () => {

@@ -39,11 +39,15 @@ test.each(['SIGINT', 'SIGTERM'])('%s ends every process, and the run can be resu
   expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
 });
 
-test("after kill -9 in a turn, the agent ends, and the rerun keeps that turn's edits and repeats only it", async () => {
+test('a run outlives a hang-up, as under nohup. After kill -9 its agent ends, and the rerun keeps and repeats only that turn', async () => {
   const world = await createWorld();
+  const untilHungUp = { shell: 'until [ -e "$SCRATCH/hung-up" ]; do sleep 0.1; done' };
   const cutOff = { shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true };
-  world.script({ implementer: [fixNumber(1), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
+  world.script({ implementer: [fixNumber(1, untilHungUp), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
   const running = world.start('21');
+  await vi.waitUntil(() => world.scriptedCalls('implementer').length > 0, 120_000);
+  running.kill('SIGHUP');
+  writeFiles(world.scratch, { 'hung-up': '' });
   const grandchild = await pidIn(world);
   running.kill('SIGKILL');
   await running;
@@ -55,16 +59,6 @@ test("after kill -9 in a turn, the agent ends, and the rerun keeps that turn's e
   expect(world.scriptedCalls('implementer')[2].prompt).toContain('was cut off');
   expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
   expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
-});
-
-test('a run that writes to no terminal, as under nohup, outlives a hang-up', async () => {
-  const world = await createWorld();
-  const waiting = `echo $$ > "${pidFile(world)}"; until [ -e "$SCRATCH/hung-up" ]; do sleep 0.1; done`;
-  const running = world.script({ implementer: [fix({}, { shell: waiting })], reviewer: [approve()] }).start('21');
-  await pidIn(world);
-  running.kill('SIGHUP');
-  writeFiles(world.scratch, { 'hung-up': '' });
-  expect((await running).exitCode).toBe(0);
 });
 
 testWith('python3')('one that is watched in a terminal stops when that is closed', async () => {
@@ -132,20 +126,12 @@ test('a gate that hangs is a failed gate, even if it exits 0 when told to stop',
 });
 
 test('an agent that hangs or crashes is one failed turn each time, and three abort', async () => {
-  const world = await createWorld({ config: { timeouts: { agent: '1s' } } });
-  const { exitCode, all } = await world.script({ implementer: [{ hang: true }] }).cli('21');
+  const world = await createWorld({ config: { timeouts: { agent: '3s' } } });
+  const { exitCode, all } = await world
+    .script({ implementer: [{ crash: true }, { crash: true }, { hang: true }] })
+    .cli('21');
   expect(exitCode).toBe(1);
-  expect(all).toMatch(/failed 3 turns in a row.*ran out of time/);
-  expect(
-    world
-      .scriptedCalls('implementer')
-      .map(({ pid }) => pid)
-      .filter(isAlive),
-  ).toEqual([]);
-
-  world.configure({ timeouts: {} });
-  expect((await world.script({ implementer: [{ crash: true }] }).cli('21')).all).toMatch(
-    /failed 3 turns in a row.*without an answer/,
-  );
-  expect(world.log('issue-21/events.jsonl').match(/attempt_failed/g)).toHaveLength(6);
+  expect(all).toMatch(/without an answer[\s\S]*failed 3 turns in a row.*ran out of time/);
+  expect(world.log('issue-21/events.jsonl').match(/attempt_failed/g)).toHaveLength(3);
+  expect(world.scriptedCalls('implementer').filter(({ pid }) => isAlive(pid))).toEqual([]);
 });

@@ -136,7 +136,7 @@ testWith('bwrap', 'mvn')(
     const world = await sandboxed({
       project: { 'pom.xml': pom },
       config: {
-        gates: { test: 'grep -c dummy-maven ~/.m2/settings.xml; mvn --batch-mode --quiet clean >/dev/null; true' },
+        gates: { test: 'grep -c dummy-maven ~/.m2/settings.xml && mvn --batch-mode --quiet clean >/dev/null; true' },
       },
     });
     const mirror = `<mirror><id>own</id><mirrorOf>*</mirrorOf><url>http://${HOST}/m2</url></mirror>`;

@@ -4,7 +4,11 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { askThroughAcpx } from '../../src/agents/acpx.ts';
 import { UserGit } from '../../src/git/user-git.ts';
+import { findBubblewrap } from '../../src/sandbox/bubblewrap.ts';
+import { Confinement } from '../../src/sandbox/confinement.ts';
 import { openSandbox } from '../../src/sandbox/open.ts';
+import { Registries } from '../../src/sandbox/registries.ts';
+import { NO_SANDBOX } from '../../src/sandbox/sandbox.ts';
 import { Workspace } from '../../src/workspace/workspace.ts';
 import { startModel } from './model.ts';
 import { createWorld, writeFiles } from './world.ts';
@@ -107,9 +111,21 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
   });
 }
 
+const overlays = new Map();
+
+/** Only the first sandbox with a bubblewrap and a disk is proved, which finds out whether they allow overlays. */
+async function sandboxOf(project) {
+  const { env, settings } = project;
+  if (settings.sandbox === 'off') return NO_SANDBOX;
+  const key = `${env.PATH} ${fs.statSync(env.HOME).dev}`;
+  if (!overlays.has(key)) overlays.set(key, (await openSandbox(project)).sandbox.hasOverlays);
+  const sandbox = new Confinement(findBubblewrap(env), project, new Registries(project), false);
+  return Object.assign(sandbox, { hasOverlays: overlays.get(key) });
+}
+
 export async function openWorkspace(world) {
   const project = world.project();
-  const [user, { sandbox }] = await Promise.all([UserGit.open(project), openSandbox(project)]);
+  const [user, sandbox] = await Promise.all([UserGit.open(project), sandboxOf(project)]);
   const remote = async () => ({ url: world.root });
   return Workspace.open({
     name: 'test',

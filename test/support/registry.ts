@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import http from 'node:http';
-import { mapValues } from 'es-toolkit';
+import { mapValues, memoize } from 'es-toolkit';
 import { whenDone } from './lifetime.ts';
 import { scratchDir, writeFiles } from './world.ts';
 
@@ -15,7 +15,7 @@ export async function startRegistry(packages, pages = {}) {
     asked.push(request);
     const path = decodeURIComponent(request.url);
     const [, name, version] = /^\/(.+?)(?:\/-\/.*-([\d.]+)\.tgz)?$/.exec(path) ?? [];
-    const page = pages[path] ?? (packages[name] ? (version ? archiveOf : packumentOf)(name, version) : 404);
+    const page = pages[path] ?? (packages[name] ? (version ? archiveOf([name, version]) : packumentOf(name)) : 404);
     if (typeof page === 'number') response.writeHead(page).end();
     else response.end(typeof page === 'string' || Buffer.isBuffer(page) ? page : JSON.stringify(page));
   });
@@ -35,11 +35,14 @@ export async function startRegistry(packages, pages = {}) {
     return { name, 'dist-tags': { latest: Object.keys(versions).at(-1) }, versions, time };
   }
 
-  function archiveOf(name, version) {
-    const dir = scratchDir();
-    writeFiles(dir, { 'package/package.json': JSON.stringify({ name, version, ...packages[name][version] }) });
-    return execFileSync('tar', ['cz', 'package'], { cwd: dir });
-  }
+  const archiveOf = memoize(
+    ([name, version]) => {
+      const dir = scratchDir();
+      writeFiles(dir, { 'package/package.json': JSON.stringify({ name, version, ...packages[name][version] }) });
+      return execFileSync('tar', ['cz', 'package'], { cwd: dir });
+    },
+    { getCacheKey: String },
+  );
 
   return { url, asked, addressOf };
 }

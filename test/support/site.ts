@@ -8,9 +8,10 @@ export const SITE = {
   ...page(''),
   'server.js': `const fs = require('node:fs');
 require('node:http').createServer(({ url }, response) => {
-  if (url !== '/' || !fs.existsSync('index.html')) return response.writeHead(404).end('Not found');
+  const file = url.slice(1) || 'index.html';
+  if (!fs.existsSync(file)) return response.writeHead(404).end('Not found');
   response.setHeader('content-type', 'text/html');
-  response.end(fs.readFileSync('index.html', 'utf8').replace('NOW', Date.now()));
+  response.end(fs.readFileSync(file, 'utf8').replace('NOW', Date.now()));
 }).listen(8123);\n`,
 };
 

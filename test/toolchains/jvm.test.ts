@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { mapKeys } from 'es-toolkit';
 import { expect } from 'vitest';
 import { testWith } from '../support/needs.ts';
 import { Project } from './project.ts';
@@ -21,10 +22,10 @@ const TESTS = {
 };
 const RESULTS = ['failed calc.BTest: fails', 'passed calc.ATest: passes', 'skipped calc.BTest: skips'];
 const TYPO = testClass('ATest', '@Test public void passes() { nothing(); }');
-const TYPO_FOUND = {
-  tests: [],
-  loadFailures: [{ file: `${SOURCES}/ATest.java`, message: expect.stringMatching(/cannot find symbol.*nothing/s) }],
-};
+const typoIn = (folder: string) => ({
+  file: `${folder}/ATest.java`,
+  message: expect.stringMatching(/cannot find symbol.*nothing/s),
+});
 
 testWith('mvn', 'make')('reads Surefire behind make, reruns one class, and names what does not compile', async () => {
   const plugins = ['resources', 'compiler', 'surefire'].map((name) => {
@@ -54,7 +55,7 @@ testWith('mvn', 'make')('reads Surefire behind make, reruns one class, and names
   const alone = await project.run('make test', { only: [run.named('passes')] });
   expect(alone).toMatchObject({ code: 0, list: ['passed calc.ATest: passes'] });
   project.write(TYPO);
-  expect(await project.run('make test')).toMatchObject(TYPO_FOUND);
+  expect(await project.run('make test')).toMatchObject({ tests: [], loadFailures: [typoIn(SOURCES)] });
 });
 
 testWith('gradle', 'make')(
@@ -78,13 +79,17 @@ testWith('gradle', 'make')(
       file: `${SOURCES}/BTest.java`,
       message: expect.stringContaining('expected:<1>'),
     });
-    const again = await project.run('gradle --offline --no-daemon --build-cache check', {
+    project.write({
+      'settings.gradle': "rootProject.name = 'calc'\ninclude 'typo'",
+      'typo/build.gradle': files['build.gradle'],
+      ...mapKeys(TYPO, (_, file) => `typo/${file}`),
+    });
+    const again = await project.run('gradle --offline --no-daemon --build-cache --continue check', {
       env,
       only: [run.named('fails')],
     });
     expect(again.list).toEqual(RESULTS);
     expect(again.log).toMatch(/^> Task :test$/m);
-    project.write(TYPO);
-    expect(await project.run('make test', { env })).toMatchObject(TYPO_FOUND);
+    expect(again.loadFailures).toMatchObject([typoIn(`typo/${SOURCES}`)]);
   },
 );

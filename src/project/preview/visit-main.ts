@@ -4,7 +4,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium } from 'playwright-core';
 import prettyMs from 'pretty-ms';
 import { type Plan, SIZES, type Tour, type Visit } from './tour.ts';
 import { visit } from './visit.ts';
@@ -20,6 +19,8 @@ async function tour({ start, url, pages, browser: executablePath, patience }: Pl
   if (!(await takeTurnAt(url))) return { trouble: 'port', detail: '' };
   const detail = await startServer(start, url, patience);
   if (detail) return { trouble: 'server', detail };
+  // It takes half a second to load, which a server that does not start is spared.
+  const { chromium } = await import('playwright-core');
   // Past the proxy there is no network, so the browser's own updater is not reported as a refused connection.
   const env = { ...process.env, no_proxy: `${process.env.no_proxy ?? ''},update.googleapis.com,clients2.google.com` };
   const browser = await chromium.launch({ executablePath, env }).catch((error: Error) => error);

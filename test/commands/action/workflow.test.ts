@@ -24,22 +24,12 @@ function writePrograms(dir, programs) {
   return dir;
 }
 
-/** This source with its dependencies and its build in place, and stand-ins for the actions that it and the workflow use. */
-function offlineActions(dir, root) {
+/** The action with its dependencies in place, and stand-ins for the actions that it and the workflow use. */
+function offlineActions(dir, root, isBuilt) {
   const own = path.join(dir, 'own');
-  for (const name of [
-    'action.yml',
-    'run.sh',
-    'package.json',
-    'program.md',
-    'scripts',
-    'config',
-    'src',
-    'tsconfig.json',
-  ])
+  const code = isBuilt ? ['dist'] : ['src', 'tsconfig.json'];
+  for (const name of ['action.yml', 'run.sh', 'package.json', 'program.md', 'scripts', 'config', ...code])
     fs.cpSync(name, path.join(own, name), { recursive: true });
-  // Newer than the source, so that no job builds it again.
-  fs.cpSync('dist', path.join(own, 'dist'), { recursive: true });
   fs.symlinkSync(fs.realpathSync('node_modules'), path.join(own, 'node_modules'));
   const upload = `cp -r "${expression('inputs.path')}" "${dir}/${expression('inputs.name')}"`;
   writeFiles(dir, {
@@ -52,7 +42,7 @@ function offlineActions(dir, root) {
   return places.flatMap((place) => ['--local-repository', place]);
 }
 
-async function act(world, event, programs = {}, text = workflowText(ADDRESS)) {
+async function act(world, event, { programs = {}, text = workflowText(ADDRESS), isBuilt = true } = {}) {
   const machine = freshMachine(world, { ...event, repository: { default_branch: 'trunk' } });
   const { dir, root, home, eventFile } = machine;
   const { url, env } = world.github;
@@ -78,7 +68,7 @@ async function act(world, event, programs = {}, text = workflowText(ADDRESS)) {
       ...['--action-offline-mode', '--no-cache-server', '--container-daemon-socket', '-'],
       ...['--github-instance', new URL(url).host, '-s', `GITHUB_TOKEN=${env.GITHUB_TOKEN}`],
       ...Object.entries(variables).flatMap(([name, value]) => ['--env', `${name}=${value}`]),
-      ...offlineActions(dir, root),
+      ...offlineActions(dir, root, isBuilt),
     ],
     {
       cwd: root,
@@ -107,7 +97,7 @@ testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a
     reviewer: [object(), approve()],
   });
 
-  const first = await act(world, label(world));
+  const first = await act(world, label(world), { isBuilt: false });
   expect(first.all).toContain('outcome is needs_human');
   expect(first.exitCode).not.toBe(0);
   expect(first.all).not.toContain('Run Main actions/setup-node');
@@ -117,7 +107,7 @@ testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a
 
   // This machine's Node is too old for autoresearch, and is still the one that the gates must use.
   const node = `[ "$1" = --version ] && echo v18.0.0 || exec "${process.execPath}" "$@"`;
-  const second = await act(world, review(world, 'COMMENTED'), { node });
+  const second = await act(world, review(world, 'COMMENTED'), { programs: { node } });
   expect(second.all).toContain('ref is trunk');
   expect(second.all).toContain('outcome is merged');
   expect(second.exitCode).toBe(0);
@@ -146,7 +136,7 @@ testWith('act')("no agent starts for an outsider's label, a removed label or a m
   expect(removed.all).not.toContain('Run Main Install autoresearch');
   expect(world.github.comments).toEqual([]);
 
-  const bare = await act(world, label(world), { bwrap: 'exit 1' });
+  const bare = await act(world, label(world), { programs: { bwrap: 'exit 1' } });
   expect(bare.all).toContain('outcome is refused');
   expect(world.github.comments[0].body).toContain('There is no sandbox');
   expect(world.scriptedCalls('implementer')).toEqual([]);
@@ -159,7 +149,7 @@ testWith('act')("only a writer's remark on our issue or pull request reaches the
   const { run } = workflow.jobs;
   run.steps = [{ run: `echo "queued in ${run.concurrency.group}."` }];
   const queueOf = async (event) => {
-    const { all, exitCode } = await act(world, event, {}, stringify(workflow));
+    const { all, exitCode } = await act(world, event, { text: stringify(workflow) });
     expect(exitCode).toBe(0);
     return /\| queued in (.*)\./.exec(all)?.[1];
   };

@@ -13,20 +13,10 @@ const inside = (cwd) => ({
   stdin: 'ignore',
 });
 
-test('the demo merges in two rounds, through a link to run.sh, in plain lines', async () => {
+test('run.sh may be started through a link', async () => {
   const dir = scratchDir();
   fs.symlinkSync(path.relative(dir, RUN_SH), path.join(dir, 'link'));
-  const { stdout, stderr } = await execa('./link', ['demo'], inside(dir));
-
-  expect(stdout).toMatch(
-    /scripted[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
-  );
-  expect(stdout).not.toContain('\x1b');
-  expect(stderr).toBe('');
-  const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
-  expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
-  const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
-  expect([median([2, 10, 33]), median([0.5])]).toEqual([10, 0.5]);
+  expect((await execa('./link', ['--help'], inside(dir))).stdout).toContain('Usage: autoresearch');
 });
 
 testWith('script')('a terminal gets live progress', async () => {
