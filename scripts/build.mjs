@@ -29,7 +29,7 @@ await build({
     visit: 'src/project/preview/visit-main.ts',
   },
   // We use neither acpx's flows nor its skills.
-  external: ['tsx', 'skillflag', 'playwright-core'],
+  external: ['tsx', 'skillflag'],
 });
 // acpx tells agents the version that it finds beside itself.
 const { name, version, type } = JSON.parse(fs.readFileSync('node_modules/acpx/package.json', 'utf8'));

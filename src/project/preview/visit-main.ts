@@ -2,6 +2,7 @@
 // opens each page, and prints a `Tour`. What the server says goes to stderr. Whoever started it ends what it leaves.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createRequire } from 'node:module';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import prettyMs from 'pretty-ms';
@@ -19,8 +20,8 @@ async function tour({ start, url, pages, browser: executablePath, patience }: Pl
   if (!(await takeTurnAt(url))) return { trouble: 'port', detail: '' };
   const detail = await startServer(start, url, patience);
   if (detail) return { trouble: 'server', detail };
-  // It takes half a second to load, which a server that does not start is spared.
-  const { chromium } = await import('playwright-core');
+  // Slow to load, so a server that does not start is spared it. `import` would take half as long again.
+  const { chromium }: typeof import('playwright-core') = createRequire(import.meta.url)('playwright-core');
   // Past the proxy there is no network, so the browser's own updater is not reported as a refused connection.
   const env = { ...process.env, no_proxy: `${process.env.no_proxy ?? ''},update.googleapis.com,clients2.google.com` };
   const browser = await chromium.launch({ executablePath, env }).catch((error: Error) => error);
