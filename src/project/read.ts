@@ -37,6 +37,8 @@ export async function readProject(
 function releaseAgeIn(folder: Folder, toolchain: Toolchain, { root, env }: Project): NodeJS.ProcessEnv {
   const { releaseAge, manifests, configFiles, variables } = toolchain;
   if (!releaseAge || !folder.files.some((file) => !file.includes('/') && manifests.test(file))) return {};
-  const files = (configFiles?.(env) ?? []).map(({ file }) => attempt(() => readText(resolvePath(root, env, file)))[1]);
+  const files = (configFiles?.(env, root) ?? []).map(
+    ({ file }) => attempt(() => readText(resolvePath(root, env, file)))[1],
+  );
   return releaseAge(folder, [...files, ...Object.keys(env).filter(nameMatcher(variables))].join('\n'));
 }

@@ -51,7 +51,7 @@ export class Registries {
   /** From here on, their logins are masked and count as secrets. */
   constructor(private readonly project: Project) {
     this.configs = TOOLCHAINS.flatMap((toolchain) =>
-      (toolchain.configFiles?.(project.env) ?? []).flatMap((config) => this.load(config, toolchain)),
+      (toolchain.configFiles?.(project.env, project.root) ?? []).flatMap((config) => this.load(config, toolchain)),
     );
     this.hosts = this.provide(TOOLCHAINS, '').hosts;
   }

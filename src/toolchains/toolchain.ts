@@ -41,8 +41,8 @@ export interface Toolchain {
   registryVariables?: string;
   /** Variables that hold a registry's login. */
   loginVariables?: RegExp;
-  /** The user's settings. A relative path is in the user's checkout. */
-  configFiles?(env: Env): ConfigFile[];
+  /** The user's settings. A relative path is in the user's checkout, which is at `root`. */
+  configFiles?(env: Env, root: string): ConfigFile[];
   /** What must differ in the sandbox. `proxyPort` is absent where the network is open. */
   inSandbox?(place: { env: Env; checkoutDir: string; proxyPort: number | undefined }): Env;
 }

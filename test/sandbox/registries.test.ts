@@ -10,8 +10,8 @@ import { sandboxed, serve } from './sandboxed.ts';
 
 const HOST = 'private.example.test';
 
-async function provisions(home, env = {}) {
-  const world = await createWorld();
+async function provisions(home, env = {}, files = {}) {
+  const world = await createWorld({ files });
   writeFiles(world.env.HOME, home);
   Object.assign(world.env, env);
   const registries = new Registries(world.project());
@@ -86,6 +86,32 @@ test("logins that are for publishing, or a forge's, do not reach setup", async (
   );
   expect(setup).not.toContain('KEPT-BACK');
   expect(setup).toContain('[tools]');
+});
+
+test("of Maven's servers, setup gets those that the settings or a POM download from", async () => {
+  const ids = ['mirror', 'module', 'ossrh', 'releases', 'unnamed'];
+  const servers = ids.map((id) => `<server>\n<id>${id}</id><password>dummy-of-${id}</password></server>`);
+  const named = (element, id, host = HOST) => `<${element}><id> ${id} </id><url>https://${host}/m2</url></${element}>`;
+  const { setup } = await provisions(
+    { '.m2/settings.xml': `<settings>${servers.join('')}${named('mirror', 'mirror')}</settings>` },
+    {},
+    {
+      'pom.xml': `${named('repository', 'ossrh', 'oss.sonatype.org')}<!-- ${named('repository', 'unnamed')} -->
+        <distributionManagement>${named('repository', 'releases')}</distributionManagement>`,
+      'core/pom.xml': named('pluginRepository', 'module'),
+    },
+  );
+  expect(setup.match(/(?<=dummy-of-)\w+/g)).toEqual(['mirror', 'module']);
+});
+
+test("the token at the top of Yarn's settings reaches setup only where the default registry is private", async () => {
+  const [token, server] = ['npmAuthToken: dummy-top-token\n', `npmRegistryServer: https://${HOST}\n`];
+  const reaches = async (own, env, files) =>
+    (await provisions({ '.yarnrc.yml': token + own }, env, files)).setup.includes('dummy-top-token');
+  expect(await reaches('')).toBe(false);
+  expect(await reaches(server, { YARN_NPM_REGISTRY_SERVER: 'https://registry.yarnpkg.com' })).toBe(false);
+  expect(await reaches(server)).toBe(true);
+  expect(await reaches('', {}, { '.yarnrc.yml': server })).toBe(true);
 });
 
 test("the public registry's token reaches setup where a scope is set to it", async () => {

@@ -1,24 +1,11 @@
-import { type Format, joinPieces, LINES, type Piece } from '../formats.ts';
+import { LINES } from '../formats.ts';
 import type { Toolchain } from '../toolchain.ts';
 import { gradleTest } from './gradle.ts';
 import { javac } from './javac.ts';
 import { gradle, maven } from './kind.ts';
+import { mavenSettings } from './maven-settings.ts';
 import { failsafe, surefire } from './surefire.ts';
 import { javaSyntax } from './syntax.ts';
-
-/** The elements of Maven's settings that we drop or read. `value` is that of a header. */
-const ELEMENT =
-  /(<(url|localRepository|proxies|master|value|[\w.-]*(?:password|passphrase|token|secret|key))>(.*?)<\/\2>)/gis;
-
-const MAVEN_SETTINGS: Format = {
-  parse(text): Piece[] {
-    const parts = text.replace(/<!--.*?-->/gs, '').split(ELEMENT);
-    return parts.flatMap((part, index): Piece[] =>
-      index % 4 === 0 ? [part] : index % 4 === 2 ? [{ [part]: parts[index + 1] ?? '' }] : [],
-    );
-  },
-  stringify: (pieces: Piece[]) => joinPieces(pieces, (name, text) => `<${name}>${text}</${name}>`).join(''),
-};
 
 export const jvmToolchain: Toolchain = {
   kinds: [maven, gradle],
@@ -44,10 +31,10 @@ export const jvmToolchain: Toolchain = {
   cachePaths: ['~/.m2/repository/', '~/.m2/wrapper/', '~/.gradle/caches/', '~/.gradle/wrapper/', '~/.gradle/jdks/'],
   registries: ['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
   loginVariables: /^ORG_GRADLE_PROJECT_(?!signing|mavenCentral|sonatype|ossrh)\w+(?:Username|Password)$/,
-  configFiles: (env) => [
+  configFiles: (env, root) => [
     ...['settings.xml', 'settings-security.xml'].map((name) => ({
       file: `~/.m2/${name}`,
-      format: MAVEN_SETTINGS,
+      format: mavenSettings(root),
       isLogin: (key: string) => key === 'value' || key === 'master',
       isWithheld: (key: string) => key === 'proxies' || key.startsWith('gpg.'),
     })),

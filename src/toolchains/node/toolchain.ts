@@ -1,5 +1,7 @@
 import path from 'node:path';
+import { attempt, omit } from 'es-toolkit';
 import which from 'which';
+import { readText } from '../../support/text.ts';
 import { INI, TOML, YAML, YARN_1 } from '../formats.ts';
 import { type ConfigFile, configHome, dataHome, type Toolchain } from '../toolchain.ts';
 import { NODE_FILES, PACKAGE_SECTIONS } from './files.ts';
@@ -55,11 +57,11 @@ export const nodeToolchain: Toolchain = {
   registryVariables:
     '{npm_config_registry,NPM_CONFIG_REGISTRY} YARN_{REGISTRY,NPM_REGISTRY_SERVER} COREPACK_NPM_REGISTRY',
   loginVariables: /^(?:YARN_NPM_AUTH_(?:TOKEN|IDENT)|COREPACK_NPM_(?:TOKEN|USERNAME|PASSWORD))$/,
-  configFiles: (env) => [
+  configFiles: (env, root) => [
     ...[env.npm_config_userconfig || env.NPM_CONFIG_USERCONFIG || '~/.npmrc', ...globalNpmrc(env)].map(npmrc),
     // Left to itself, pnpm puts its store in the checkout, since it cannot link files from another mount.
     { ...npmrc(`${configHome(env)}/pnpm/rc`), additions: (cacheDir) => ({ 'store-dir': `${cacheDir}/pnpm/store` }) },
-    { file: '~/.yarnrc.yml', format: YAML, isWithheld: (key) => PUBLIC_REGISTRY.test(key) },
+    yarnrc(env, root),
     { file: '~/.yarnrc', format: YARN_1 },
     { file: '~/.bunfig.toml', format: TOML, additions: () => BUN_RELEASE_AGE },
     { file: '.npmrc', format: INI },
@@ -85,4 +87,19 @@ function npmrc(file: string): ConfigFile {
 export function globalNpmrc({ PATH }: NodeJS.ProcessEnv): string[] {
   const programs = which.sync('node', { nothrow: true, all: true, path: PATH }) ?? [];
   return ['/etc/npmrc', ...[process.execPath, ...programs].map((program) => path.join(program, '../../etc/npmrc'))];
+}
+
+/** The login at its top is for the default registry. Where that is the public one, it is for publishing. */
+function yarnrc(env: NodeJS.ProcessEnv, root: string): ConfigFile {
+  const parse = (text: string): unknown => {
+    const own = Object(YAML.parse(text));
+    const [, projects] = attempt(() => Object(YAML.parse(readText(path.join(root, '.yarnrc.yml')))));
+    const registry = env.YARN_NPM_REGISTRY_SERVER ?? projects?.npmRegistryServer ?? own.npmRegistryServer;
+    return registry && !PUBLIC_REGISTRY.test(registry) ? own : omit(own, ['npmAuthToken', 'npmAuthIdent']);
+  };
+  return {
+    file: '~/.yarnrc.yml',
+    format: { parse, stringify: YAML.stringify },
+    isWithheld: (key) => PUBLIC_REGISTRY.test(key),
+  };
 }
