@@ -79,7 +79,9 @@ describe('just before the merge', () => {
     const world = actDuringChecks(await createWorld({ github: {} }), (github) =>
       github.addComment(PULL, 'maintainer', 'Thanks, lovely.'),
     );
-    expect((await world.run(steady)).outcome).toBe('merged');
+    const paid = { implementer: [fix({}, { usd: 2 })], reviewer: [approve({}, { usd: 1 })] };
+    expect((await world.run(paid)).outcome).toBe('merged');
+    expect(world.rows().map(({ round, cost_usd }) => `${round}:${cost_usd}`)).toEqual(['1:3', '1:1', ':4']);
     expect(world.prompts('implementer')).toHaveLength(1);
     expect(world.prompts('reviewer')).toEqual([expect.any(String), expect.stringContaining('Thanks, lovely.')]);
   });

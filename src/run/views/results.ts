@@ -52,13 +52,17 @@ function isReformatted(ours: Cells, saved: Cells): boolean {
 
 function rowsOf(events: Recorded[]): Row[] {
   const state = fold([]);
-  const judging: Record<number, number> = {};
+  // A round may be decided again, and its second row has only what came after the first.
+  let [judging, booked] = [0, 0];
   return events.flatMap((event): Row[] => {
     apply(state, event);
     const common = { timestamp: event.at, issue: state.opened?.issue.id, title: state.opened?.issue.title };
-    if (event.type === 'checked' || event.type === 'tested')
-      judging[event.round] = (judging[event.round] ?? 0) + sumBy(event.results, ({ seconds }) => seconds);
-    if (event.type === 'decided') return [{ ...common, ...roundCells(state, judging[event.round] ?? 0) }];
+    if (event.type === 'checked' || event.type === 'tested') judging += sumBy(event.results, ({ seconds }) => seconds);
+    if (event.type === 'decided') {
+      const cells = roundCells(state, judging, booked);
+      [judging, booked] = [0, state.spending.length];
+      return [{ ...common, ...cells }];
+    }
     if (event.type !== 'ended' || event.outcome === 'refused') return [];
     const started = events.findLast((earlier) => earlier.type === 'opened' && earlier.at <= event.at) ?? event;
     const spent = total(state.spending);
@@ -73,9 +77,9 @@ function rowsOf(events: Recorded[]): Row[] {
   });
 }
 
-function roundCells(state: RunState, judging: number): Row {
+function roundCells(state: RunState, judging: number, booked: number): Row {
   const { number, implementer, reviewer, commit, screening, decision } = state.rounds.at(-1) as Round;
-  const { seconds, tokens, usd } = total(state.spending.filter((spent) => spent.round === number));
+  const { seconds, tokens, usd } = total(state.spending.slice(booked).filter((spent) => spent.round === number));
   const gates = gatesIn(screening);
   return {
     round: number,
