@@ -53,8 +53,9 @@ export function combine(results: GateResult[]): GateResult | undefined {
   };
 }
 
+/** The culprits come before the command, since a table shows only the start of the first line. */
 export function describeFailure({ name, command, failure, culprits, sandbox = [] }: GateResult): string {
-  return [`The ${name} command failed: ${command}${culprits ? ` (${culprits})` : ''}`, ...sandbox, failure ?? ''].join(
+  return [`The ${name} command failed${culprits ? ` (${culprits})` : ''}: ${command}`, ...sandbox, failure ?? ''].join(
     '\n',
   );
 }

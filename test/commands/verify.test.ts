@@ -113,7 +113,7 @@ test("--review runs the reviewer's comparisons", async () => {
 });
 
 test('--last prints a row for each commit, and --base chooses where to compare', async () => {
-  const world = await withTopic(GOOD, { config: { gates: { test: 'node --test' } } });
+  const world = await withTopic(GOOD, { config: { gates: { test: `${EACH_TEST_FILE} # and so on` } } });
   const second = world.commit({ 'calc.js': BROKEN_SUM + HALF });
   const { stdout, exitCode } = await world.cli('verify', '--last', '20', '--base', 'topic');
   expect(stdout).toMatch(

@@ -13,7 +13,9 @@ const BREAKS_SUM = solve({ 'calc.js': BROKEN_SUM + HALF });
 test('the next implementer gets the failing tests and not the log', async () => {
   const files = { [SUM_TEST]: `console.log('NOISE'.repeat(2000));\n${spec(ADDS)}` };
   const { reason, runs } = await judgeOnce({ files }, BREAKS_SUM);
-  expect(reason).toMatch(/^The test command failed: .*"adds".*\n"adds" in test\/sum.test.js\n[\s\S]*0 !== 3/);
+  expect(reason).toMatch(
+    /^The test command failed \("adds".*\): printf.*\n"adds" in test\/sum.test.js\n[\s\S]*0 !== 3/,
+  );
   expect(reason).not.toContain('NOISE');
   expect(runs).toBeLessThanOrEqual(4);
 });
