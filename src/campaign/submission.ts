@@ -1,8 +1,6 @@
 // A campaign's result as an issue with a ready-made change, for the pipeline to review and merge.
 import path from 'node:path';
 import { uniq } from 'es-toolkit';
-import { askThroughAcpx } from '../agents/acpx.ts';
-import type { Ask } from '../agents/agent.ts';
 import type { Project } from '../config/project.ts';
 import { UserGit } from '../git/user-git.ts';
 import { saveRecord } from '../journal/layout.ts';
@@ -14,14 +12,13 @@ import { type CampaignState, keepsOf, type Segment } from './state.ts';
 import { describeOthers } from './views/figures.ts';
 import { describeGain, listKeeps } from './views/story.ts';
 
-type Submission = Pick<RunOptions, 'target' | 'issue' | 'readyChange' | 'ask'>;
+type Submission = Pick<RunOptions, 'target' | 'issue' | 'readyChange'>;
 
 /** Gives nothing if no experiment was kept. Without an origin, the local forge takes it. */
 export async function submissionOf(
   project: Project,
   campaign: CampaignState,
   archiveDir: string,
-  ask: Ask = askThroughAcpx,
 ): Promise<Submission | undefined> {
   const { opened, segments } = campaign;
   const improved = segments.filter((segment) => keepsOf(segment).length > 0);
@@ -49,11 +46,11 @@ export async function submissionOf(
   return {
     target: { id, file: hasOrigin ? undefined : file },
     issue: { id, title, body, url: file, open: true, labels: [], comments: [] },
-    ask: askInView(plan, ask),
     readyChange: {
       branch,
       author: uniq(keeps.map(({ agent }) => agent)).join(' and '),
       reply: `The result of the campaign ${name}, by \`autoresearch optimize\`.`,
+      inView: (ask) => askInView(plan, ask),
       measure: (session, revision, logDir) => measureMerge(session, { segment, branch, best, keeps }, revision, logDir),
     },
   };

@@ -77,7 +77,7 @@ async function play(opened: Run): Promise<Ending> {
 
 async function listenAndImplement(run: Run): Promise<StepResult<Ending>> {
   const { journal, options, settings, state } = run;
-  const isFirstTurn = !journal.recent.some(({ type }) => type === 'turn_started');
+  const isFirstTurn = !journal.recent.some((event) => event.type === 'turn_started' && event.role === 'implementer');
   // With an `ask` of its own, the caller answers for the agents.
   if (isFirstTurn && !options.ask) await requireOthers(run, agentFor(settings, 'implementer', state.rounds.length + 1));
   const hearing = await listen(run);

@@ -1,3 +1,4 @@
+import type { Ask } from '../agents/agent.ts';
 import type { Forge, Issue, Repository } from '../forge/forge.ts';
 import type { Revision } from '../git/change.ts';
 import type { Listener } from '../journal/journal.ts';
@@ -13,6 +14,8 @@ export interface ReadyChange {
   branch: string;
   author: string;
   reply: string;
+  /** Has the agents of its rounds see no more of the project than its authors did. */
+  inView(ask: Ask): Ask;
   /** Measures the gain that the change is for, on the code that is about to merge. */
   measure?(session: Session, revision: Revision, logDir: string): Promise<Measurement>;
 }

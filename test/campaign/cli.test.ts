@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { approve } from '../support/calc.ts';
+import { approve, object } from '../support/calc.ts';
 import { createCampaign, set } from './campaign.ts';
 
 const FLAGS = ['optimize', 'Lower the cost', '--name', 't', '--direction', 'lower', '--scope', 'cost.txt', 'lib'];
@@ -66,6 +66,15 @@ test('agents that change nothing stop a campaign, and --submit then merges it lo
   });
   expect(world.read('cost.txt')).toBe('80\n');
   expect(world.git('log', '-1', '--format=%b')).toContain('100 → 80');
+});
+
+test('a fix round after --submit first looks for the agent that is to review it', async () => {
+  const world = await createCampaign();
+  await world.optimize([set(80)]);
+  world.configure({ agents: { ...world.config.agents, codex: { command: 'no-such-agent' } } });
+  const { all } = await world.script({ reviewer: [object('major')] }).cli('optimize', '--submit');
+  expect(all).toContain('no-such-agent is not installed');
+  expect(world.scriptedCalls('implementer')).toEqual([]);
 });
 
 test.each([

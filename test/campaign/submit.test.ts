@@ -10,8 +10,8 @@ const ONE_FIX = [object('major'), FINE];
 
 async function submit(world, { campaign, archiveDir }, steps) {
   const project = world.project();
-  const submission = await submissionOf(project, campaign, archiveDir, world.ask(steps));
-  return runIssue({ project, signal: new AbortController().signal, merge: true, ...submission });
+  const submission = await submissionOf(project, campaign, archiveDir);
+  return runIssue({ project, signal: new AbortController().signal, merge: true, ask: world.ask(steps), ...submission });
 }
 
 test('the merge states the gain of what merges, and a fix round has the uncommitted harness', async () => {

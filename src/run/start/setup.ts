@@ -66,6 +66,7 @@ export async function setUp(options: RunOptions, journal: RunJournal): Promise<R
   session.workspace.store.baseBranch = repository.baseBranch;
   return {
     ...session,
+    ask: options.readyChange?.inView(session.ask) ?? session.ask,
     options,
     forge,
     repository,
