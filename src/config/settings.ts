@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { attempt, constantCase, isPlainObject } from 'es-toolkit';
+import { attempt, constantCase, isPlainObject, once } from 'es-toolkit';
 import * as z from 'zod';
 import { Refusal } from '../support/errors.ts';
 import { readBundled } from '../support/package.ts';
@@ -16,11 +16,12 @@ export interface Layer {
   values: unknown;
 }
 
+const defaults: () => unknown = once(() => parseYaml(readBundled('config/default.yaml'), 'config/default.yaml'));
+
 /** Later layers win: the defaults, the project's file, variables, then `flags`. */
 export function loadSettings(root: string, env: NodeJS.ProcessEnv, flags: Layer[] = []): Settings {
-  const defaults = parseYaml(readBundled('config/default.yaml'), 'config/default.yaml');
   const layers = [...fileLayers(root), ...passingScoreLayers(env), ...variableLayers(env), ...flags];
-  const parsed = settingsSchema.safeParse(layers.map((layer) => layer.values).reduce(overlay, defaults));
+  const parsed = settingsSchema.safeParse(layers.map((layer) => layer.values).reduce(overlay, defaults()));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => describe(issue, layers));
   throw new Refusal(problems.join('\n'), 'Correct it and run again; docs/configuration.md explains every setting.');

@@ -21,6 +21,8 @@ export function upstreamOf({ url, upstreamUrl = url, token }: Remote): Remote {
 }
 
 const TOKEN_HELPER = '!f() { echo username=x-access-token; echo "password=$FORGE_TOKEN"; }; f';
+/** Prints what ls-remote does, which would start two more processes to reach the user's own repository. */
+const LIST_OWN = ['for-each-ref', '--format=%(objectname)%09%(refname)'];
 const MOST_RETRIES = 5;
 const TRANSIENT =
   /(?:HTTP|error:) (?:5\d\d|429)|RPC failed|hung up|early EOF|Empty reply|Connection (?:reset|closed|timed out)|Could not resolve host|(?:Failed|Couldn't) (?:to )?connect/i;
@@ -59,9 +61,8 @@ export class Origin {
 
   async head(branch: string): Promise<string | undefined> {
     const [{ git: own }, ref] = [this.store.user, `refs/heads/${branch}`];
-    // The user's repository is asked directly, since ls-remote would start two more processes to reach it.
     const listed = await ((await this.remote()).url === own.cwd
-      ? own.text(['for-each-ref', '--format=%(objectname)%09%(refname)', ref])
+      ? own.text([...LIST_OWN, ref])
       : this.reach((git) => git.text(['ls-remote', 'origin', ref])));
     return headsIn(listed).get(branch);
   }
@@ -130,15 +131,17 @@ export class Origin {
   }
 }
 
-/** A remote's branches that match these globs, for when there is no store yet. */
+/** A remote's branches whose names start with `prefix`, for when there is no store yet. */
 export async function branchesOn(
   git: Git,
   remote: Remote,
-  globs: string[],
+  prefix: string,
   retry: Settings['retry'],
   signal: AbortSignal,
 ): Promise<string[]> {
-  const args = ['ls-remote', '--heads', '--', remote.url, ...globs.map((glob) => `refs/heads/${glob}`)];
+  const glob = `refs/heads/${prefix}*`;
+  const args =
+    remote.url === git.cwd ? [...LIST_OWN, glob, `${glob}/**`] : ['ls-remote', '--heads', '--', remote.url, glob];
   return [...headsIn(await persevere(() => signedIn(git, remote).text(args), retry, signal)).keys()];
 }
 

@@ -26,8 +26,12 @@ async function verify(world, ...args) {
 
 test.each([
   ['a tested change', GOOD, 'passed', undefined],
-  ['documentation', { 'README.md': 'More.' }, 'passed', undefined],
-  ['a comment and an example', { 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF }, 'passed', undefined],
+  [
+    'documentation, a comment and an example',
+    { 'README.md': 'More.', 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF },
+    'passed',
+    undefined,
+  ],
   [
     'untested code',
     { 'calc.js': SUM + HALF },
@@ -41,11 +45,10 @@ test.each([
     /"adds".* fails on the new code/,
   ],
   ['a protected path', { ...GOOD, 'AGENTS.md': 'Hello.' }, 'needs_review', /protected paths.*AGENTS.md/],
-  ['a broken test', { ...GOOD, 'calc.js': BROKEN_SUM + HALF }, 'refused', /"adds"/],
   ['a lost test', { ...GOOD, 'test/sum.test.js': null }, 'refused', /"adds".* no longer runs/],
   ['a secret', { ...GOOD, 'key.txt': TOKEN_SHAPED }, 'refused', /holds a secret/],
   [
-    'settings of its own',
+    'a broken test, with settings of its own,',
     { ...GOOD, 'calc.js': BROKEN_SUM + HALF, '.autoresearch/config.yaml': 'gates: { test: "true" }' },
     'refused',
     /"adds"/,

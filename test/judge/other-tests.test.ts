@@ -32,7 +32,7 @@ describe('with tests that the script `test` leaves out', () => {
 
   test('a change that breaks one is refused, and no test runs twice', async () => {
     expect(await judge({ 'calc.js': BROKEN_SUM })).toMatchObject(
-      refusal('gate_failed', /test:integration \("refunds"/),
+      refusal('gate_failed', /\("refunds".*test:integration/),
     );
     const { dossier } = await judge({ 'README.md': 'More\n' });
     expect(dossier.screening[0].gates.at(-1).command).toBe('(npm run test) && (npm run test:integration)');

@@ -1,6 +1,7 @@
 // The less common logins. A plain key and a plain subscription are in keys.test.ts.
 import fs from 'node:fs';
 import path from 'node:path';
+import { sumBy } from 'es-toolkit';
 import { describe, expect, vi } from 'vitest';
 import { readTextIfAny } from '../../src/support/text.ts';
 import { testWith } from '../support/needs.ts';
@@ -15,6 +16,20 @@ async function firstRequest(world, agent) {
   const { failure, requests } = await world.turn(agent);
   expect(failure).toBeUndefined();
   return requests[0];
+}
+
+const TASK = 'Count the files, as a helper.';
+
+/** Has a subagent take two steps, whose tokens must be counted. Gives the requests of both. */
+async function requestsWithSubagent(world, agent) {
+  const own = [{ delegate: TASK }, ...(agent === 'codex' ? [{ awaitHelper: true }] : []), { say: 'Done.' }];
+  const steps = ({ prompt }) => (prompt.includes('Go on.') ? own : [{ shell: 'ls' }, { say: 'Six.' }]);
+  const { failure, tokens, usage, requests } = await world.turn(agent, 'implementer', steps);
+  expect(failure).toBeUndefined();
+  expect(requests.filter(({ prompt }) => !prompt.includes('Go on.'))).toHaveLength(2);
+  expect(tokens).toBeGreaterThanOrEqual(sumBy(requests, ({ results }) => 1000 * (results.length + 1) + 50));
+  expect(usage.every(({ model }) => model)).toBe(true);
+  return requests;
 }
 
 describe('codex', () => {
@@ -58,17 +73,18 @@ describe('codex', () => {
     expect(fs.readFileSync(inHome(world, 'work/auth.json'), 'utf8')).toContain('the-next-refresh-token');
   });
 
-  test("a provider of the user's own gets its token, headers and parameters", async () => {
+  test("a provider of the user's own gets its token, headers and parameters, from a subagent too, whose tokens count", async () => {
     const world = await createRealWorld({ env: { TEAM: 'dummy-team-header' } });
     const provider = `name = "Own"\nbase_url = "${world.model.url}/own"\nexperimental_bearer_token = "dummy-own-token"
       http_headers.x-fixed = "fixed"\nenv_http_headers.x-team = "TEAM"\nquery_params.api-version = "1"`;
     writeFiles(world.env.HOME, {
       '.codex/config.toml': codexConfig(`model_provider = "own"\n[model_providers.own]\n${provider}`),
     });
-    expect(await firstRequest(world, 'codex')).toMatchObject({
-      url: '/own/responses?api-version=1',
-      headers: { authorization: 'Bearer dummy-own-token', 'x-fixed': 'fixed', 'x-team': 'dummy-team-header' },
-    });
+    for (const request of await requestsWithSubagent(world, 'codex'))
+      expect(request).toMatchObject({
+        url: '/own/responses?api-version=1',
+        headers: { authorization: 'Bearer dummy-own-token', 'x-fixed': 'fixed', 'x-team': 'dummy-team-header' },
+      });
   });
 
   test('Bedrock, with credentials in ~/.aws', async () => {
@@ -108,9 +124,10 @@ describe('claude', () => {
     expect(await firstRequest(world, 'claude')).toMatchObject({ headers: { 'x-api-key': 'dummy-console-key' } });
   });
 
-  test('CLAUDE_CODE_OAUTH_TOKEN', async () => {
+  test('CLAUDE_CODE_OAUTH_TOKEN, for a subagent too, whose tokens count', async () => {
     const world = await createRealWorld({ env: { CLAUDE_CODE_OAUTH_TOKEN: 'dummy-oauth-token' } });
-    expect(await firstRequest(world, 'claude')).toMatchObject(bearer('dummy-oauth-token'));
+    for (const request of await requestsWithSubagent(world, 'claude'))
+      expect(request).toMatchObject(bearer('dummy-oauth-token'));
   });
 
   test("apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {

@@ -53,17 +53,10 @@ test('a detached HEAD merges into the one branch that is there, and is refused w
   await expect(world.run(instant, { restart: true })).rejects.toThrow(/no branch to merge into/);
 });
 
-test("a linked worktree, with the user's identity", async () => {
+test("a linked worktree gets the user's identity and runs no hooks, and may belong to another user, as in a container", async () => {
   const world = await createWorld();
   world.git('config', 'user.name', 'owner');
   world.git('worktree', 'add', '--quiet', '-b', 'side', path.join(world.dir, 'side'));
-  await expectMerge(world, instant, { cwd: path.join(world.dir, 'side') });
-  expect(world.git('log', '-1', '--format=%an %s', 'side')).toBe('owner Add half');
-  expect(world.git('rev-parse', 'trunk')).toBe(world.base);
-});
-
-test("the project's commit hooks do not run, and it may belong to another user, as in a container", async () => {
-  const world = await createWorld();
   world.git('config', '--global', 'safe.directory', '*');
   world.env.GIT_TEST_ASSUME_DIFFERENT_OWNER = '1';
   fs.mkdirSync(path.join(world.root, '.git/hooks'));
@@ -72,8 +65,10 @@ test("the project's commit hooks do not run, and it may belong to another user, 
       mode: 0o755,
     });
   }
-  await expectMerge(world);
+  await expectMerge(world, instant, { cwd: path.join(world.dir, 'side') });
   expect(fs.existsSync(path.join(world.env.HOME, 'hooked'))).toBe(false);
+  expect(world.git('log', '-1', '--format=%an %s', 'side')).toBe('owner Add half');
+  expect(world.git('rev-parse', 'trunk')).toBe(world.base);
 });
 
 testWith('ssh-keygen')('commits are signed where the user signs, and a key that fails is found first', async () => {

@@ -32,8 +32,16 @@ const IDENTITY = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@exa
 const COMMIT_ALL = [
   ['add', '--all'],
   ['-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '--message', 'By a maintainer'],
-  ['rev-parse', 'HEAD'],
 ];
+const HEAD = ['rev-parse', 'HEAD'];
+/** What `git init` makes, without a process for each of some 900 worlds. */
+const EMPTY_REPOSITORY = {
+  '.git/HEAD': 'ref: refs/heads/trunk\n',
+  '.git/config': '[core]\nrepositoryformatversion = 0\nbare = false\n',
+  '.git/objects/pack/none': null,
+  '.git/objects/info/none': null,
+  '.git/refs/none': null,
+};
 
 export function scratchDir(parent = os.tmpdir()) {
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(parent, 'autoresearch-test-')));
@@ -71,7 +79,9 @@ export async function createWorld({ project = CALC, files = {}, config = {}, git
   });
   const issue = github ? {} : { '.autoresearch/issues/21-half.md': `# ${ISSUE.title}\n\n${ISSUE.body}\n` };
   world.write({ ...project, ...issue, ...files });
-  world.base = world.gitsIn(world.root, ['init', '--quiet', '--template=', '--initial-branch=trunk'], ...COMMIT_ALL);
+  world.write(EMPTY_REPOSITORY);
+  world.gitsIn(world.root, ...COMMIT_ALL);
+  world.base = world.read('.git/refs/heads/trunk').trim();
   if (github) await world.publish(github);
   return world;
 }
@@ -107,7 +117,8 @@ class World {
     this.github = await startFakeGitHub({ from: this.root, ...options });
     this.github.addIssue({ number: 21, ...ISSUE });
     this.originUrl = overHttp ? this.github.cloneUrl : this.github.bareDir;
-    this.git('remote', 'add', 'origin', this.originUrl);
+    const origin = `[remote "origin"]\nurl = ${this.originUrl}\nfetch = +refs/heads/*:refs/remotes/origin/*\n`;
+    fs.appendFileSync(path.join(this.root, '.git/config'), origin);
     Object.assign(this.env, this.github.env);
     whenDone(async () => {
       await this.github.close();
@@ -137,7 +148,7 @@ class World {
 
   commit(files, cwd = this.root) {
     writeFiles(cwd, files);
-    return this.gitsIn(cwd, ...COMMIT_ALL);
+    return this.gitsIn(cwd, ...COMMIT_ALL, HEAD);
   }
 
   /** A maintainer's commit to a branch on the fake GitHub. */
@@ -145,7 +156,7 @@ class World {
     const clone = fs.mkdtempSync(path.join(this.dir, 'clone-'));
     this.gitIn(this.dir, 'clone', '--quiet', '--template=', '--branch', branch, this.github.bareDir, clone);
     writeFiles(clone, files);
-    return this.gitsIn(clone, ...COMMIT_ALL, ['push', '--quiet']);
+    return this.gitsIn(clone, ...COMMIT_ALL, HEAD, ['push', '--quiet']);
   }
 
   /** An in-process agent. A step may be a function of the request, and may carry `failure`, `tokens` and `usd`. */

@@ -21,7 +21,7 @@ export async function chooseBranch(
   earlier?: string,
 ): Promise<string> {
   const list = async (remote: Awaited<ReturnType<Forge['remote']>>): Promise<string[]> =>
-    branchesOn(user.git, remote, ['autoresearch*'], project.settings.retry, signal);
+    branchesOn(user.git, remote, 'autoresearch', project.settings.retry, signal);
   const places = uniqBy([await forge.remote(), { url: project.root }], ({ url }) => url);
   const taken = (await Promise.all(places.map(list))).flat();
   const names = uniq([...(earlier ? [earlier] : []), ...branchNamesOf(issueId)]);
