@@ -10,7 +10,11 @@ export default defineConfig({
     // Loading the source anew for each file is slow. No test mocks a module.
     isolate: false,
     // Workers start processes more than they compute, so optimized code does not earn back its compiling.
-    execArgv: ['--no-opt', '--liftoff-only', '--single-threaded', '--min-semi-space-size=32'],
+    // A roomy heap spares them most collections of garbage.
+    execArgv: [
+      ...['--no-opt', '--liftoff-only', '--single-threaded'],
+      ...['--min-semi-space-size=64', '--max-semi-space-size=64', '--initial-old-space-size=400'],
+    ],
     testTimeout: 180_000,
     hookTimeout: 180_000,
   },

@@ -1,11 +1,14 @@
+import { exec } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { execa } from 'execa';
+import { promisify } from 'node:util';
+import { quote } from 'shell-quote';
 import { expect } from 'vitest';
 import { hostedForge } from '../../src/forge/hosted.ts';
 import { gatherMaterials } from '../../src/run/issue/materials.ts';
 import { startFakeGitHub } from '../support/fake-github.ts';
+import { EMPTY_REPOSITORY, writeFiles } from '../support/world.ts';
 
 // Each fixture takes the test's context, and cleans up when that test has finished.
 
@@ -27,32 +30,38 @@ export function temporaryDirectory({ onTestFinished }) {
 export async function project(context) {
   const dir = temporaryDirectory(context);
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_TERMINAL_PROMPT: '0' };
-  const identity = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
-  const git = async (...args) =>
-    (await execa('git', [...identity, ...args], { cwd: dir, env, extendEnv: false })).stdout;
-  async function commit(file, text) {
-    fs.mkdirSync(path.dirname(path.join(dir, file)), { recursive: true });
-    fs.writeFileSync(path.join(dir, file), text);
-    await git('add', '.');
-    await git('commit', '-m', `Write ${file}`);
-    return git('rev-parse', 'HEAD');
+  const identity = [
+    '-c',
+    'user.name=maintainer',
+    '-c',
+    'user.email=maintainer@example.com',
+    '-c',
+    'maintenance.auto=false',
+  ];
+  /** Several commands, for the price of one process of ours. */
+  async function gits(...commands) {
+    const script = commands.map((args) => quote(['git', ...identity, ...args])).join(' && ');
+    return (await promisify(exec)(script, { cwd: dir, env })).stdout.trim();
   }
-  await git('init', '--initial-branch=trunk');
+  function commit(file, text, ...andThen) {
+    writeFiles(dir, { [file]: text });
+    const commands = [['add', '.'], ['commit', '--quiet', '--message', `Write ${file}`], ...andThen];
+    return gits(...commands, ['rev-parse', 'HEAD']);
+  }
+  writeFiles(dir, EMPTY_REPOSITORY);
   const heads = { trunk: await commit('README.md', 'A project.\n') };
   return {
     dir,
-    git,
+    git: (...args) => gits(args),
     remote: undefined,
     /** Adds a commit to the branch, which starts from trunk, and gives its id. */
     async push(branch, file = 'hello.txt', text = 'hello\n') {
-      await git('checkout', '--detach', heads[branch] ?? heads.trunk);
-      heads[branch] = await commit(file, text);
-      await git('push', this.remote, `HEAD:refs/heads/${branch}`);
+      await gits(['checkout', '--detach', heads[branch] ?? heads.trunk]);
+      heads[branch] = await commit(file, text, ['push', this.remote, `HEAD:refs/heads/${branch}`]);
       return heads[branch];
     },
-    async tip(branch, format = '%H') {
-      await git('fetch', this.remote, branch);
-      return (await git('log', '-1', `--format=${format}`, 'FETCH_HEAD')).trim();
+    tip(branch, format = '%H') {
+      return gits(['fetch', this.remote, branch], ['log', '-1', `--format=${format}`, 'FETCH_HEAD']);
     },
   };
 }

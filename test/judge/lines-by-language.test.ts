@@ -42,7 +42,7 @@ const LANGUAGES = {
     test: ['tests/half.rs', '#[test]\nfn halves() {\n    calc::half(100);\n    assert_eq!(calc::half(4), 2);\n}\n'],
   },
   pytest: {
-    gates: { test: 'pytest' },
+    gates: { test: 'pytest -p no:xdist' },
     base: { 'test_old.py': 'def test_old():\n    pass\n', '.gitignore': '__pycache__\n' },
     code: [
       'half.py',
@@ -57,7 +57,10 @@ const LANGUAGES = {
     test: ['test_half.c', 'int half(int);\nint main(void) { half(100); return half(4) != 2; }\n'],
   },
   javac: {
-    gates: { build: 'javac -d ignored $(find . -name "*.java")', test: 'java -cp ignored HalfTest' },
+    gates: {
+      build: 'javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -d ignored $(find . -name "*.java")',
+      test: 'java -cp ignored HalfTest',
+    },
     base: { 'test/HalfTest.java': 'class HalfTest { public static void main(String[] a) {} }\n' },
     code: ['Half.java', `class Half {\n static int of(int n) {\n${CURLY} }\n}\n`],
     test: [

@@ -6,7 +6,7 @@ import { lines } from '../../src/judge/verifiers/lines/lines.ts';
 import { ADDS, accept, check, fix, HALF, HALVES, SUM, spec } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
 import { testWith } from '../support/needs.ts';
-import { solve } from '../support/one-round.ts';
+import { ONE_TEST_FILE, solve } from '../support/one-round.ts';
 import { packageJson } from '../toolchains/project.ts';
 import { judgeOnce, prepare, refusal } from './prepared.ts';
 
@@ -16,7 +16,7 @@ const HOLLOW = solve({ 'test/half.test.js': spec({ exists: "equal(typeof calc.ha
 
 const catchesIn = ({ dossier }) => dossier.screening.at(-1).marks.filter(({ label }) => label === 'caught mutant');
 
-const base = shared(() => prepare({ files: { 'auth.js': AUTH } }));
+const base = shared(() => prepare({ files: { 'auth.js': AUTH, ...ONE_TEST_FILE } }));
 const judge = async (step, options) => (await base()).judge(step, [lines], options);
 
 test('a caught mutant is named, and is reused until its function or its test changes', async () => {

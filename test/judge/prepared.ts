@@ -26,7 +26,7 @@ import { createWorld } from '../support/world.ts';
 
 /** The project with named tests, unless it `isPlain`. */
 export async function prepare({ isPlain = false, files = {}, config = {}, env = {}, ...more } = {}) {
-  const named = isPlain ? { config: { gates: { test: 'node check.js' } } } : NAMED;
+  const named = isPlain ? { config: { gates: { test: 'sh check.sh' } } } : NAMED;
   const settings = { ...named.config, ...config, tests: { mutants: 'veto', ...config.tests } };
   const world = await createWorld({ files: { ...named.files, ...files }, config: settings, ...more });
   Object.assign(world.env, env);

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { accept, approve, object, SUM, spec } from '../support/calc.ts';
 import { shared } from '../support/lifetime.ts';
-import { createNamed, solve } from '../support/one-round.ts';
+import { createNamed, ONE_TEST_FILE, solve } from '../support/one-round.ts';
 import { NTH, prepare } from './prepared.ts';
 
 const FILE = 'test/probe.test.js';
@@ -13,9 +13,7 @@ const WITHDRAWN = { withdrawnProbes: [{ file: FILE, reason: 'the issue is only a
 const wrong = (note = '') => solve({ 'calc.js': `${SUM}exports.half = (n) => n - 2;\n${note}` });
 const probing = (probe = PROBE, step = approve()) => ({ verdict: { ...step.verdict, probes: [probe] } });
 
-const base = shared(() =>
-  prepare({ files: { 'test/sum.test.js': null, 'test/half.test.js': spec({ exists: 'ok(calc)' }) } }),
-);
+const base = shared(() => prepare({ files: ONE_TEST_FILE }));
 const judge = async (step, ...reviewer) => (await base()).judge(step, [], { reviewer });
 
 test('a probe that passes costs no second look, and is archived', async () => {
@@ -84,7 +82,7 @@ test.each([
   ['it passes', [wrong(), wrong('// tidied'), solve()], approve(), ['vetoed', 'vetoed', 'passed', 'merged']],
   ['it is accepted', [wrong(), wrong('// tidied')], accept('probe'), ['vetoed', 'passed', 'merged']],
 ])('a failing probe binds later rounds until %s, and is never merged', async (_, implementer, later, outcomes) => {
-  const world = await createNamed();
+  const world = await createNamed({ files: ONE_TEST_FILE });
   await world.run({ implementer, reviewer: [probing(PROBE, object('major')), later] });
   expect(world.outcomes()).toEqual(outcomes);
   expect(world.prompts('implementer')[1]).toContain('half of ten');

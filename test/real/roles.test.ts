@@ -7,6 +7,7 @@ import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished } from 'vitest';
 import which from 'which';
+import { askThroughAcpx } from '../../src/agents/acpx.ts';
 import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld } from '../support/real.ts';
@@ -121,10 +122,11 @@ test('without our sandbox, Codex implements inside its own, and leaves it by ask
 
 test('Codex abandons a review when it is denied an edit, and is asked again with the reason', async () => {
   const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
-  world.model.script = ({ prompt }) => {
-    return prompt.includes('it was refused \\"Edit files\\"') ? [approve()] : [{ create: ['planted.txt', 'x'] }];
-  };
-  expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
+  world.model.script = () => [{ create: ['planted.txt', 'x'] }];
+  const scripted = world.ask({ implementer: [fix()], reviewer: [approve()] });
+  const isFirstReview = ({ role, prompt }) => role === 'reviewer' && !prompt.includes('it was refused');
+  const ask = (request) => (isFirstReview(request) ? askThroughAcpx : scripted)(request);
+  expect(await world.runTurns({ ask })).toMatchObject({ outcome: 'merged' });
   expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
   expect(world.git('ls-files')).not.toContain('planted.txt');
 });

@@ -210,14 +210,14 @@ test('a green base is remembered by tree and commands', async () => {
   };
   expect(await baselineRan()).toBe(true);
   expect(await baselineRan()).toBe(false);
-  world.configure({ gates: { test: 'node check.js && true' } });
+  world.configure({ gates: { test: 'sh check.sh && true' } });
   expect(await baselineRan()).toBe(true);
   world.commit({ NEWS: '' });
   expect(await baselineRan()).toBe(true);
 });
 
 test('a test that fails and then passes on the same tree is reported as flaky', async () => {
-  const test = 'if grep -q half calc.js && mkdir "$HOME/failed-once"; then exit 1; fi; node check.js';
+  const test = 'if grep -q half calc.js && mkdir "$HOME/failed-once"; then exit 1; fi; sh check.sh';
   const world = await createWorld({ github: {}, config: { gates: { test } } });
   await world.run(instant);
   expect(world.rows()[0]).toMatchObject({ gates: 'flaky', outcome: 'passed' });

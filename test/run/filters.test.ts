@@ -16,7 +16,7 @@ test('files committed with CRLF before .gitattributes are neither rewritten nor 
     'mixed.bat': 'a\r\nb\n',
     'mend.js': 'a\r\n',
   };
-  const world = await createWorld({ files, config: { gates: { test: 'touch test/* && node check.js' } } });
+  const world = await createWorld({ files, config: { gates: { test: 'touch test/* && sh check.sh' } } });
   world.write({ '.gitattributes': '*.js text eol=lf\n*.bat text eol=crlf\n' });
   world.git('add', '.gitattributes');
   world.git('commit', '--quiet', '--message=Attributes');

@@ -107,7 +107,7 @@ test('a refused .acpxrc.json does not stop the next implementer from starting', 
 test('gates get an allow-listed environment, and their output is masked', async () => {
   const world = await createWorld({
     github: {},
-    config: { gates: { test: 'env; node check.js' }, env: { pass: ['DB_*', 'GITHUB_TOKEN', 'ALIAS'] } },
+    config: { gates: { test: 'env; sh check.sh' }, env: { pass: ['DB_*', 'GITHUB_TOKEN', 'ALIAS'] } },
   });
   const alias = world.env.GITHUB_TOKEN;
   Object.assign(world.env, {

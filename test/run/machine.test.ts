@@ -27,7 +27,7 @@ test('git clean -xfd during a turn costs neither the journal nor the lock', asyn
 
 test('read-only and unreadable folders do not stop a user who is not root', async () => {
   const leaves = 'mkdir -p ignored/a; touch ignored/a/f test/ignored; chmod 0 ignored/a; chmod 555 ignored test .git';
-  const world = await createWorld({ config: { gates: { test: `node check.js && { ${leaves}; }` } } });
+  const world = await createWorld({ config: { gates: { test: `sh check.sh && { ${leaves}; }` } } });
   world.script(instant);
   const user = process.getuid() === 0 ? { uid: 65_534, gid: 65_534 } : {};
   if (user.uid) await execa('chown', ['-R', '65534:65534', world.dir]);

@@ -81,7 +81,7 @@ os.waitpid(pid, 0)`;
 
 test('after kill -9 in the gates, or as the merge is answered, no turn is repeated', async () => {
   const test =
-    'node check.js; if grep -q half calc.js && [ ! -e "$HOME/../scratch/pid" ]; then echo $$ > "$HOME/../scratch/pid"; sleep 300; fi';
+    'sh check.sh; if grep -q half calc.js && [ ! -e "$HOME/../scratch/pid" ]; then echo $$ > "$HOME/../scratch/pid"; sleep 300; fi';
   const world = await createWorld({ github: {}, config: { gates: { test: `set -e; ${test}` } } });
   world.script({ implementer: [fix()], reviewer: [approve()] });
   const first = world.start('21');
@@ -102,7 +102,7 @@ test('after kill -9 in the gates, or as the merge is answered, no turn is repeat
 
 test('a gate leaves nothing running, even one that holds its output open', async () => {
   const world = await createWorld();
-  world.configure({ gates: { test: `${STUBBORN(pidFile(world))}; node check.js` } });
+  world.configure({ gates: { test: `${STUBBORN(pidFile(world))}; sh check.sh` } });
   expect((await world.run({ implementer: [fix()], reviewer: [approve()] })).outcome).toBe('merged');
   expect(isAlive(await pidIn(world))).toBe(false);
 });

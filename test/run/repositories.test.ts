@@ -147,7 +147,7 @@ testWith('git-lfs')('LFS files reach the gates whole, and new ones reach the rem
 test('a copied .env serves the tests, is masked, and is never committed', async () => {
   const world = await createWorld({
     files: { '.gitignore': '.env\n' },
-    config: { copy: ['.env'], gates: { test: 'cat .env && node check.js' } },
+    config: { copy: ['.env'], gates: { test: 'cat .env && sh check.sh' } },
   });
   await expect(world.run(instant)).resolves.toMatchObject({
     outcome: 'refused',
@@ -162,7 +162,7 @@ test('a copied .env serves the tests, is masked, and is never committed', async 
 test("an agent's checkout is set up once, and nothing that setup makes or edits is in the change", async () => {
   const setup = 'basename "$PWD" >> "$HOME/setups"; cp package.json "made [by] setup"; echo edited >> README.md';
   const world = await createWorld({
-    config: { setup, gates: { test: 'cmp package.json made*setup && node check.js' } },
+    config: { setup, gates: { test: 'cmp package.json made*setup && sh check.sh' } },
   });
   const manifest = { 'package.json': '{ "scripts": { "test": "node check.js" }, "dependencies": {} }' };
   const docs = approve({ changesBehavior: false });

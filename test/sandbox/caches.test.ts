@@ -37,7 +37,7 @@ describe.each([
     const world = await sandboxed({
       config: {
         setup: `${stamp} > ~/.cache/setup`,
-        gates: { test: `cat ~/.cache/setup; cat ~/.cache/tests; ${stamp} >> ~/.cache/tests; node check.js` },
+        gates: { test: `cat ~/.cache/setup; cat ~/.cache/tests; ${stamp} >> ~/.cache/tests; sh check.sh` },
         tests: { mutants: 'off' },
       },
     });

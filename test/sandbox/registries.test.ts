@@ -170,7 +170,7 @@ testWith('bwrap', 'mvn')(
     writeFiles(world.home, {
       '.m2/settings.xml': `<settings><mirrors>${mirror}</mirrors><servers>${server}</servers></settings>`,
     });
-    world.env.http_proxy = proxy.url;
+    Object.assign(world.env, { http_proxy: proxy.url, MAVEN_OPTS: '-XX:TieredStopAtLevel=1' });
     await world.run({
       implementer: [{ write: { 'README.md': 'A change\n' } }],
       reviewer: [approve({ changesBehavior: false })],

@@ -35,7 +35,7 @@ const COMMIT_ALL = [
 ];
 const HEAD = ['rev-parse', 'HEAD'];
 /** What `git init` makes, without a process for each of some 900 worlds. */
-const EMPTY_REPOSITORY = {
+export const EMPTY_REPOSITORY = {
   '.git/HEAD': 'ref: refs/heads/trunk\n',
   '.git/config': '[core]\nrepositoryformatversion = 0\nbare = false\n',
   '.git/objects/pack/none': null,
