@@ -13,7 +13,7 @@ export default defineConfig({
     // A roomy heap spares them most collections of garbage.
     execArgv: [
       ...['--no-opt', '--liftoff-only', '--single-threaded'],
-      ...['--min-semi-space-size=64', '--max-semi-space-size=64', '--initial-old-space-size=400'],
+      ...['--min-semi-space-size=32', '--max-semi-space-size=32', '--initial-old-space-size=400'],
     ],
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -3,11 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import which from 'which';
-import { approve, fix } from './support/calc.ts';
 import { shared } from './support/lifetime.ts';
-import { testWith } from './support/needs.ts';
-import { createWorld, scratchDir } from './support/world.ts';
+import { pathWith, testWith } from './support/needs.ts';
+import { scratchDir } from './support/world.ts';
 
 const SLOW = { timeout: 600_000 };
 
@@ -29,15 +27,6 @@ const installed = shared(async () => {
   return prefix;
 });
 
-/** Runs commands with the install and this Node first on PATH. */
-async function on(node, cwd, env) {
-  const bin = scratchDir();
-  fs.symlinkSync(which.sync(node), path.join(bin, 'node'));
-  const run = execa({ cwd, env: { ...env, PATH: `${bin}:${await installed()}/bin:${env.PATH}` }, extendEnv: false });
-  expect((await run`node --version`).stdout).toContain(node.replace('node', 'v'));
-  return run;
-}
-
 test('installed from npm pack, it is under 120 MB, and has the lockfiles of the agents', SLOW, async () => {
   const prefix = await installed();
   expect(Number.parseInt((await execa('du', ['-sm', prefix])).stdout, 10)).toBeLessThan(120);
@@ -45,27 +34,24 @@ test('installed from npm pack, it is under 120 MB, and has the lockfiles of the 
   expect(fs.readdirSync(`${shipped}/claude`)).toEqual(['package-lock.json', 'package.json']);
 });
 
-testWith('node20')('on Node 20, its demo merges in two rounds, in plain lines', SLOW, async () => {
-  const dir = scratchDir();
-  const run = await on('node20', dir, { PATH: process.env.PATH, HOME: dir, TERM: 'xterm' });
-  const { stdout, stderr } = await run`autoresearch demo`;
+testWith('node20')(
+  'on Node 20, its demo merges in two rounds, in plain lines, and it writes a report',
+  SLOW,
+  async () => {
+    const dir = scratchDir();
+    const env = { PATH: `${await installed()}/bin:${pathWith('node20')}`, HOME: dir, TERM: 'xterm' };
+    const run = execa({ cwd: dir, env, extendEnv: false });
+    const { stdout, stderr } = await run`autoresearch demo`;
 
-  expect(stdout).toMatch(
-    /scripted[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
-  );
-  expect(stdout).not.toContain('\x1b');
-  expect(stderr).toBe('');
-  const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
-  expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
-  const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
-  expect([median([2, 10, 33]), median([0.5])]).toEqual([10, 0.5]);
-});
-
-testWith('node24')('on Node 24, it merges an issue and writes the report', SLOW, async () => {
-  const world = await createWorld({ github: { overHttp: true } });
-  world.script({ implementer: [fix()], reviewer: [approve()] });
-  const run = await on('node24', world.root, world.env);
-  await run`autoresearch 21`;
-  expect(world.github.pulls).toMatchObject([{ merged: true }]);
-  expect((await run`autoresearch report`).stdout).toContain('report.html');
-});
+    expect(stdout).toMatch(
+      /scripted[\s\S]*Caught by[\s\S]*0 findings[\s\S]*511 differences[\s\S]*vetoed[\s\S]*passed[\s\S]*Merged[\s\S]*Where to look/,
+    );
+    expect(stdout).not.toContain('\x1b');
+    expect(stderr).toBe('');
+    const shown = [...stdout.matchAll(/^ {2}(logs\/\S+)/gm)].map(([, file]) => path.join(dir, file));
+    expect(shown.map((file) => fs.existsSync(file))).toEqual([true, true, true, true]);
+    const { median } = await import(path.join(shown.at(-1), 'lib/median.js'));
+    expect([median([2, 10, 33]), median([0.5])]).toEqual([10, 0.5]);
+    expect((await run({ cwd: shown.at(-1) })`autoresearch report`).stdout).toContain('report.html');
+  },
+);

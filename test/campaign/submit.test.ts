@@ -3,15 +3,23 @@ import { expect, test } from 'vitest';
 import { submissionOf } from '../../src/campaign/submission.ts';
 import { runIssue } from '../../src/run/loop.ts';
 import { approve, object } from '../support/calc.ts';
+import { shared } from '../support/lifetime.ts';
 import { createCampaign, HIDING, SECRET, seenIn, set } from './campaign.ts';
 
 const FINE = approve({ changesBehavior: false });
 const ONE_FIX = [object('major'), FINE];
 
-async function submit(world, { campaign, archiveDir }, steps) {
+async function submit(world, { campaign, archiveDir }, steps, options) {
   const project = world.project();
   const submission = await submissionOf(project, campaign, archiveDir);
-  return runIssue({ project, signal: new AbortController().signal, merge: true, ask: world.ask(steps), ...submission });
+  return runIssue({
+    project,
+    signal: new AbortController().signal,
+    merge: true,
+    ask: world.ask(steps),
+    ...submission,
+    ...options,
+  });
 }
 
 test('the merge states the gain of what merges, and a fix round has the uncommitted harness', async () => {
@@ -42,15 +50,19 @@ test('a benchmark that only the change has is given to the base too', async () =
   );
 });
 
+const improved = shared(async () => {
+  const world = await createCampaign({ files: SECRET });
+  return { world, result: await world.optimize([set(80)], { holdout: HIDING.holdout, evidence: 'single' }) };
+});
+
 test.each([
   ['undoes the gain', set(100, { 'lib/note': '' }), /^The gain has gone.*100 → 100/],
   ['overfits', set(50, { 'lib/fit': '88800' }), /^The gain has gone.*Overfitted.*\nOn the holdout: 77700 → 88800/],
   ['breaks the metric', set('none'), /^The gain cannot be confirmed/],
   ['edits the harness', set(100, { 'score.sh': 'echo 1' }), /changed what no agent may: score.sh is the harness/],
 ])('a fix round that %s is a hand-off', async (_, fix, note) => {
-  const world = await createCampaign({ files: SECRET });
-  const result = await world.optimize([set(80)], { holdout: HIDING.holdout, evidence: 'single' });
-  expect(await submit(world, result, { reviewer: ONE_FIX, implementer: [fix] })).toMatchObject({
+  const { world, result } = await improved();
+  expect(await submit(world, result, { reviewer: ONE_FIX, implementer: [fix] }, { restart: true })).toMatchObject({
     outcome: 'needs_human',
     note: expect.stringMatching(note),
   });

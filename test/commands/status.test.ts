@@ -13,9 +13,15 @@ import {
   writeCampaign,
 } from '../report/archives.ts';
 import { TOKEN_SHAPED } from '../support/calc.ts';
+import { shared } from '../support/lifetime.ts';
 import { createWorld, scratchDir } from '../support/world.ts';
 
 const listed = async (world) => JSON.parse((await world.cli('status', '--json')).stdout);
+const merged = shared(async () => {
+  const world = await createWorld();
+  await world.run(ONE_ROUND);
+  return world;
+});
 const statesIn = async (world) => Object.fromEntries((await listed(world)).map(({ name, state }) => [name, state]));
 
 test('with no runs it says how to start one, and writes nothing', async () => {
@@ -104,8 +110,7 @@ test('a run that needs a person says why, until --restart sets it aside', async 
 });
 
 test('a damaged or newer journal gets a line of its own and hides no other run', async () => {
-  const world = await createWorld();
-  await world.run(ONE_ROUND);
+  const world = await merged();
   copyArchive(world, 'issue-1', (journal) => journal.replace('\n', '\nnot json\n'));
   copyArchive(world, 'issue-2', (journal) => journal.replace('"format":3', '"format":4'));
   copyArchive(world, 'issue-3', (journal) => journal.replace(/.*"implemented".*\n/, ''));
@@ -124,8 +129,7 @@ test('a damaged or newer journal gets a line of its own and hides no other run',
 });
 
 test('a title can neither steer the terminal nor show a secret', async () => {
-  const world = await createWorld();
-  await world.run(ONE_ROUND);
+  const world = await merged();
   world.env.DEPLOY_TOKEN = 'known-only-now';
   const title = JSON.stringify(`\u001b[2J\u009b2J\n known-only-now ${TOKEN_SHAPED}`);
   copyArchive(world, 'issue-1', (journal) => journal.replace('"Add half"', title));

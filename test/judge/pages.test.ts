@@ -18,7 +18,7 @@ const test = testWith('bwrap', 'chromium');
 const config = { ...PREVIEW, sandbox: 'required' };
 
 const BROKEN = '<script>alreadyBroken()</script>';
-const RESTLESS = `<p style="font-size: 2px">NOW<p id=c></p>
+const RESTLESS = `<p id=c></p>
 <style>@keyframes go { to { margin-left: 300px } } b { display: block; animation: go 1s infinite }</style><b>moving</b>
 <script>const tick = () => { c.textContent = Date.now() + ' ' + Math.random(); requestAnimationFrame(tick); }; tick();</script>`;
 

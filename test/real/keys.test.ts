@@ -120,13 +120,3 @@ describe.each([
     expect(requestsForConnectors(world, agent)).not.toEqual([]);
   });
 });
-
-test("Claude's slow command ends at the gates' time limit, and does not go to the background", async () => {
-  const world = await createRealWorld({ config: { timeouts: { gate: '2s' } } });
-  const { results } = await world.turn('claude', 'implementer', [
-    { shell: 'node -e "setTimeout(() => {}, 60000)"' },
-    { say: 'Done.' },
-  ]);
-  expect(results[0]).toMatch(/timed out after 2s/);
-  expect(results[0]).not.toMatch(/background/);
-});

@@ -1,4 +1,4 @@
-// The less common logins. A plain key and a plain subscription are in keys.test.ts.
+// The less common logins. A plain key and a plain subscription are in keys.test.ts, and apiKeyHelper in roles.test.ts.
 import fs from 'node:fs';
 import path from 'node:path';
 import { sumBy } from 'es-toolkit';
@@ -118,35 +118,24 @@ describe('claude', () => {
     expect(fs.readFileSync(inHome(world, 'work/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
   });
 
-  test('a Console login in ~/.claude.json', async () => {
+  test("a Console login in ~/.claude.json; and a slow command ends at the gates' time limit, not in the background", async () => {
     const account = JSON.stringify({ primaryApiKey: 'dummy-console-key' });
-    const world = await createRealWorld({ env: {}, home: { '.claude.json': account } });
-    expect(await firstRequest(world, 'claude')).toMatchObject({ headers: { 'x-api-key': 'dummy-console-key' } });
+    const world = await createRealWorld({
+      env: {},
+      home: { '.claude.json': account },
+      config: { timeouts: { gate: '2s' } },
+    });
+    const steps = [{ shell: 'node -e "setTimeout(() => {}, 60000)"' }, { say: 'Done.' }];
+    const { failure, requests, results } = await world.turn('claude', 'implementer', steps);
+    expect([failure, requests[0].headers['x-api-key']]).toEqual([undefined, 'dummy-console-key']);
+    expect(results[0]).toMatch(/timed out after 2s/);
+    expect(results[0]).not.toMatch(/background/);
   });
 
   test('CLAUDE_CODE_OAUTH_TOKEN, for a subagent too, whose tokens count', async () => {
     const world = await createRealWorld({ env: { CLAUDE_CODE_OAUTH_TOKEN: 'dummy-oauth-token' } });
     for (const request of await requestsWithSubagent(world, 'claude'))
       expect(request).toMatchObject(bearer('dummy-oauth-token'));
-  });
-
-  test("apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
-    // Only without our sandbox is a reviewer refused anything.
-    const world = await createRealWorld({ env: {}, config: { sandbox: 'off' } });
-    const settings = {
-      apiKeyHelper: 'cat ~/.gnupg/key',
-      env: { ANTHROPIC_BASE_URL: `${world.model.url}/gateway` },
-      model: 'from-settings',
-      permissions: { allow: ['Write'] },
-    };
-    writeFiles(world.env.HOME, { '.claude/settings.json': JSON.stringify(settings), '.gnupg/key': 'helper-key\n' });
-    const { requests, results } = await world.turn('claude', 'reviewer', [{ create: ['a.txt', 'a'] }, { say: 'No.' }]);
-    expect(requests[0]).toMatchObject({
-      url: expect.stringMatching(/^\/gateway\//),
-      model: 'from-settings',
-      headers: { 'x-api-key': 'helper-key' },
-    });
-    expect(results[0]).toContain('refused');
   });
 
   test('Bedrock, with credentials in ~/.aws', async () => {

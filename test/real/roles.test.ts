@@ -88,24 +88,49 @@ describe.each(AGENTS)('%s', (agent) => {
     expect(world.log('issue-21/log.md')).toContain('Probes: 1 of 1 passed');
     expect([world.read('calc.js'), world.git('ls-files', 'test/probe.test.js')]).toEqual([SUM + HALF, '']);
   });
+});
 
-  test('as reviewer without it, reads the change, and can neither write nor reach the network', async () => {
-    const world = await createRealWorld({ config: { sandbox: 'off' } });
-    world.commit({ 'calc.js': SUM + HALF });
-    const { failure, results, dir } = await world.turn(agent, 'reviewer', [
-      { shell: 'cat README.md' },
-      { shell: 'git diff base' },
-      { shell: 'echo changed > README.md' },
-      { shell: `node -e "fetch('${await startRegistry()}').then((reply) => console.log('status', reply.status))"` },
-      { say: 'Read it.' },
-    ]);
-    expect(failure).toBeUndefined();
-    expect(results[0]).toContain('# calc');
-    expect(results[1]).toContain(`+${HALF.trim()}`);
-    expect(results[2]).toMatch(/Read-only file system|refused permission/);
-    expect(results[3]).toMatch(/EPERM|refused permission/);
-    expect(fs.readFileSync(path.join(dir, 'README.md'), 'utf8')).toBe('# calc\n');
+/** Reads the change, and can neither write nor reach the network. Gives the turn. */
+async function expectReadOnlyReview(world, agent, ...more) {
+  world.commit({ 'calc.js': SUM + HALF });
+  const turn = await world.turn(agent, 'reviewer', [
+    { shell: 'cat README.md' },
+    { shell: 'git diff base' },
+    { shell: 'echo changed > README.md' },
+    { shell: `node -e "fetch('${await startRegistry()}').then((reply) => console.log('status', reply.status))"` },
+    ...more,
+    { say: 'Read it.' },
+  ]);
+  const { failure, results, dir } = turn;
+  expect(failure).toBeUndefined();
+  expect(results[0]).toContain('# calc');
+  expect(results[1]).toContain(`+${HALF.trim()}`);
+  expect(results[2]).toMatch(/Read-only file system|refused permission/);
+  expect(results[3]).toMatch(/EPERM|refused permission/);
+  expect(fs.readFileSync(path.join(dir, 'README.md'), 'utf8')).toBe('# calc\n');
+  return turn;
+}
+
+test('without our sandbox, Codex only reads as reviewer', async () => {
+  await expectReadOnlyReview(await createRealWorld({ config: { sandbox: 'off' } }), 'codex');
+});
+
+test("so does Claude: apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
+  const world = await createRealWorld({ env: {}, config: { sandbox: 'off' } });
+  const settings = {
+    apiKeyHelper: 'cat ~/.gnupg/key',
+    env: { ANTHROPIC_BASE_URL: `${world.model.url}/gateway` },
+    model: 'from-settings',
+    permissions: { allow: ['Write'] },
+  };
+  writeFiles(world.env.HOME, { '.claude/settings.json': JSON.stringify(settings), '.gnupg/key': 'helper-key\n' });
+  const { requests, results } = await expectReadOnlyReview(world, 'claude', { create: ['a.txt', 'a'] });
+  expect(requests[0]).toMatchObject({
+    url: expect.stringMatching(/^\/gateway\//),
+    model: 'from-settings',
+    headers: { 'x-api-key': 'helper-key' },
   });
+  expect(results[4]).toContain('refused');
 });
 
 test('without our sandbox, Codex implements inside its own, and leaves it by asking', async () => {

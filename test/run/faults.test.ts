@@ -8,9 +8,9 @@ import { createWorld } from '../support/world.ts';
 const failing = (kind, more = {}) => ({ failure: { kind, detail: `a ${kind} fault` }, ...more });
 const instant = { implementer: [fix()], reviewer: [approve()] };
 
-test('API errors spend no round, and each attempt starts from the edits of the last and is told so', async () => {
-  const world = await createWorld();
-  const attempts = [failing('api'), failing('api', { write: { 'NOTES.md': '' } }), failing('timeout'), fix()];
+test('API errors and a quota that is waited for spend no round, and each attempt starts from the edits of the last and is told so', async () => {
+  const world = await createWorld({ config: { retry: { waitForQuota: '20ms', minDelay: '1ms' } } });
+  const attempts = [failing('quota'), failing('api', { write: { 'NOTES.md': '' } }), failing('timeout'), fix()];
   await world.run({ implementer: attempts, reviewer: [approve()] }, { maxRounds: 1 });
   expect(world.outcomes()).toEqual(['passed', 'merged']);
   expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
@@ -134,11 +134,6 @@ test('a lasting fault aborts after as many attempts as are worth making, and a r
   expect(world.prompts('implementer')).toHaveLength(1);
 });
 
-test('a setting waits for a quota to return', async () => {
-  const world = await createWorld({ config: { retry: { waitForQuota: '20ms' } } });
-  expect((await world.run({ ...instant, implementer: [failing('quota'), fix()] })).outcome).toBe('merged');
-});
-
 test('an unusable verdict is asked for again with the reason, and never becomes a score', async () => {
   const world = await createWorld();
   const result = await world.run({
@@ -225,7 +220,7 @@ test('a test that fails and then passes on the same tree is reported as flaky', 
     expect(text).toContain('test is flaky');
 });
 
-test('a token that expires mid-run keeps the work and says what to do', async () => {
+test('a token that expires mid-run keeps the work, and the rerun outlasts a failed fetch, a failed push and a lost answer', async () => {
   const world = await createWorld({ github: { overHttp: true } });
   const { tokens } = world.github;
   const expiring = () => {
@@ -237,20 +232,13 @@ test('a token that expires mid-run keeps the work and says what to do', async ()
     note: expect.stringMatching(/token[\s\S]*kept/i),
   });
   world.github.tokens = tokens;
-  expect((await world.run(instant)).outcome).toBe('merged');
-  expect(world.calls).toHaveLength(2);
-});
 
-test('a fetch that fails, a push that fails and a push whose answer is lost do not end the run', async () => {
-  const world = await createWorld({ github: { overHttp: true } });
   const [fetch, push] = ['git/fetch', 'git/push'].map((operation) => vi.fn(once(operation, failures.serverError)));
   const answer = vi.fn(once('git/push', 'drop'));
-  const breaking = () => {
-    world.github.before = (request) => fetch(request) ?? (request.method === 'POST' ? push(request) : undefined);
-    world.github.after = (request) => (request.method === 'POST' ? answer(request) : undefined);
-    return approve();
-  };
-  expect((await world.run({ ...instant, reviewer: [breaking] })).outcome).toBe('merged');
+  world.github.before = (request) => fetch(request) ?? (request.method === 'POST' ? push(request) : undefined);
+  world.github.after = (request) => (request.method === 'POST' ? answer(request) : undefined);
+  expect((await world.run(instant)).outcome).toBe('merged');
+  expect(world.calls).toHaveLength(2);
   for (const inject of [fetch, push]) expect(inject).toHaveReturnedWith(failures.serverError);
   expect(answer).toHaveReturnedWith('drop');
 });

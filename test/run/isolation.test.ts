@@ -104,9 +104,9 @@ test('a refused .acpxrc.json does not stop the next implementer from starting', 
   expect(world.outcomes()).toEqual(['guard_failed', 'needs_human']);
 });
 
-test('gates get an allow-listed environment, and their output is masked', async () => {
+test('gates get an allow-listed environment, their output is masked, and the token is in no file', async () => {
   const world = await createWorld({
-    github: {},
+    github: { overHttp: true },
     config: { gates: { test: 'env; sh check.sh' }, env: { pass: ['DB_*', 'GITHUB_TOKEN', 'ALIAS'] } },
   });
   const alias = world.env.GITHUB_TOKEN;
@@ -120,20 +120,15 @@ test('gates get an allow-listed environment, and their output is masked', async 
     PYTHONPATH: '/x',
     OTHER: '1',
   });
-  await world.run({ implementer: [fix()], reviewer: [approve()] });
+  world.git('config', '--global', 'credential.helper', 'store');
+  await world.run({ implementer: [fix()], reviewer: [approve()] }, { merge: false });
+  expect(world.outcomes()).toEqual(['passed', 'pr_open']);
+  expect(everythingIn(world.dir)).not.toContain(world.env.GITHUB_TOKEN);
   const seen = world.log('issue-21/round-1/test.log').split('\n');
   expect(seen).toEqual(expect.arrayContaining(['DB_URL=db://here', 'DB_PASSWORD=***', 'GOFLAGS=-v', 'CI=true']));
   expect(
     seen.filter((line) => /^(GITHUB_TOKEN|ALIAS|OPENAI|VIRTUAL_ENV|PYTHONPATH=(.*:)?\/x|OTHER)/.test(line)),
   ).toEqual([]);
-});
-
-test('the token is in no file of the workspace or the repository', async () => {
-  const world = await createWorld({ github: { overHttp: true } });
-  world.git('config', '--global', 'credential.helper', 'store');
-  await world.run({ implementer: [fix()], reviewer: [approve()] }, { merge: false });
-  expect(world.outcomes()).toEqual(['passed', 'pr_open']);
-  expect(everythingIn(world.dir)).not.toContain(world.env.GITHUB_TOKEN);
 });
 
 test('what is posted mentions nobody, closes only its own issue, and fits', async () => {

@@ -94,7 +94,7 @@ test('one that arrives during a round stops the push', async () => {
   expect(world.upstream('rev-parse', BRANCH)).toBe(theirs);
 });
 
-test('checks are awaited from before they appear until they pass', async () => {
+test('checks are awaited from before they appear until they pass, less those under ignoreChecks', async () => {
   const world = await withChecks(
     (poll) =>
       [
@@ -102,7 +102,8 @@ test('checks are awaited from before they appear until they pass', async () => {
         run('ci', 'cancelled'),
         run('ci', null),
         { ...run('ci', 'success'), statuses: [{ context: 'e2e', state: 'pending' }] },
-      ][poll] ?? run('ci', 'success'),
+      ][poll] ?? { runs: [...run('ci', 'success').runs, ...run('codecov/patch (x)', 'failure').runs] },
+    { config: { ignoreChecks: ['codecov/*'] } },
   );
   expect((await world.run(steady)).outcome).toBe('merged');
   expect(world.log('issue-21/log.md')).toMatch(
@@ -190,12 +191,6 @@ test('a red check starts at most two repair rounds', async () => {
   const world = await withChecks(() => run('ci', 'failure', { summary: 'still no' }));
   expectHandOff(world, await world.run(steady), /2 repair rounds/);
   expect(world.prompts('implementer')).toHaveLength(3);
-});
-
-test('ignoreChecks sets named checks aside', async () => {
-  const checks = () => ({ runs: [...run('ci', 'success').runs, ...run('codecov/patch (x)', 'failure').runs] });
-  const world = await withChecks(checks, { config: { ignoreChecks: ['codecov/*'] } });
-  expect((await world.run(steady)).outcome).toBe('merged');
 });
 
 test('a disabled workflow is not waited for, and a run that waits for checks holds up no other', async () => {

@@ -1,4 +1,5 @@
 // What maintainers say and do beside a run, on the fake GitHub. The agents are scripted.
+// A request for changes, from its round to its approval, is in people-on-gitea.test.ts.
 
 import { describe, expect, test } from 'vitest';
 import { approve, fix, fixNumber, HALF, object, SUM } from '../support/calc.ts';
@@ -129,36 +130,18 @@ describe('remarks', () => {
     expect(ownComments(world)).toEqual([expect.stringMatching(/4 remarks by maintainer[\s\S]*Reply 2\./)]);
   });
 
-  test("our own answer is no remark, although it has the maintainer's name", async () => {
+  test("our own answer is no remark, although it has the maintainer's name, and one that is edited is read again", async () => {
     const world = await withOpenPull();
     for (const token of Object.keys(world.github.tokens)) world.github.tokens[token] = 'maintainer';
-    world.github.addComment(PULL, 'maintainer', 'Thanks.');
-    await world.run(steady, { merge: false });
-    expect((await world.run(steady)).outcome).toBe('merged');
-    expect(world.github.comments.map(({ author }) => author)).toEqual(['maintainer', 'maintainer']);
-    expect(world.prompts('reviewer')).toHaveLength(2);
-  });
-
-  test('one that is edited is read again', async () => {
-    const world = await withOpenPull();
     const comment = world.github.addComment(PULL, 'maintainer', 'Thanks.');
     await world.run(heeding('halve'), { merge: false });
+    await world.run(heeding('halve'), { merge: false });
+    expect(world.github.comments.map(({ author }) => author)).toEqual(['maintainer', 'maintainer']);
+    expect(world.prompts('reviewer')).toHaveLength(2);
+
     comment.body = 'Thanks, but call it halve.';
     expect((await world.run(heeding('halve'))).outcome).toBe('merged');
     expect(world.upstream('show', 'trunk:calc.js')).toContain('attempt 2');
-  });
-
-  test('a request for changes gets a round, and holds until its author approves', async () => {
-    const world = await withOpenPull();
-    world.github.addReview(PULL, 'maintainer', 'CHANGES_REQUESTED', 'This overflows.');
-    expect((await world.run(steady)).note).toMatch(/requested changes/);
-    expect(world.prompts('implementer')[1]).toContain('This overflows.');
-    const head = world.upstream('rev-parse', BRANCH);
-
-    world.github.addReview(PULL, 'maintainer', 'APPROVED');
-    expect((await world.run(steady)).outcome).toBe('merged');
-    expect(world.calls).toHaveLength(4);
-    expect(world.github.calls('pulls/merge-async')[0].body.sha).toBe(head);
   });
 
   test('a rerun after a hand-off has the open findings beside them', async () => {
@@ -218,24 +201,14 @@ describe('taking over', () => {
   });
 });
 
-describe('needsPerson', () => {
-  test('paths leaves a ready pull request, which an approval of its head lets merge', async () => {
-    const world = await createWorld({ github: {}, config: { needsPerson: { paths: ['CALC.*'] } } });
-    expect((await world.run(steady)).note).toMatch(/touches calc\.js, and needsPerson\.paths/);
-    expect(world.github.pulls).toMatchObject([{ draft: false, merged: false }]);
-    world.github.addReview(PULL, 'outsider', 'APPROVED');
-    expect((await world.run(steady)).outcome).toBe('needs_human');
-    world.github.addReview(PULL, 'maintainer', 'APPROVED');
-    expect((await world.run(steady)).outcome).toBe('merged');
-  });
-
-  test('an approval that is withdrawn during the checks does not count', async () => {
-    const world = await withOpenPull({ config: { needsPerson: { paths: ['calc.js'] } } });
-    const approval = world.github.addReview(PULL, 'maintainer', 'APPROVED');
-    world.github.checks = (commit) => {
-      if (commit !== world.base) approval.state = 'DISMISSED';
-      return {};
-    };
-    expect((await world.run(steady)).note).toMatch(/needsPerson\.paths/);
-  });
+test("needsPerson.paths leaves a ready pull request, until a maintainer's approval of its head outlasts the checks", async () => {
+  const world = await createWorld({ github: {}, config: { needsPerson: { paths: ['CALC.*'] } } });
+  expect((await world.run(steady)).note).toMatch(/touches calc\.js, and needsPerson\.paths/);
+  expect(world.github.pulls).toMatchObject([{ draft: false, merged: false }]);
+  world.github.addReview(PULL, 'outsider', 'APPROVED');
+  const approval = world.github.addReview(PULL, 'maintainer', 'APPROVED');
+  actDuringChecks(world, () => Object.assign(approval, { state: 'DISMISSED' }));
+  expect((await world.run(steady)).note).toMatch(/needsPerson\.paths/);
+  world.github.addReview(PULL, 'maintainer', 'APPROVED');
+  expect((await world.run(steady)).outcome).toBe('merged');
 });

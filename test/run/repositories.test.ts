@@ -37,11 +37,13 @@ test.each([
   expect(world.upstream('show', 'trunk:README.md')).toBe('third');
 });
 
-test('a shallow clone on the local forge, with no git identity', async () => {
+test('a shallow clone on the local forge, with no git identity, and a Markdown file anywhere as the issue', async () => {
   const world = await createWorld();
   world.commit({ NEWS: '' });
   recloned(world, '--depth=1');
-  await expectMerge(world);
+  writeFiles(world.scratch, { '半分 idea.md': '# 半分を足す\n' });
+  await expectMerge(world, instant, { issue: path.join(world.scratch, '半分 idea.md') });
+  expect(world.rows().at(-1)).toMatchObject({ issue: '半分-idea', title: '半分を足す' });
   expect(world.git('log', '-1', '--format=%an')).toBe('autoresearch');
 });
 
@@ -217,11 +219,4 @@ test('odd file names, a link in place of a file, and a rename all reach the revi
   });
   expect(world.prompts('reviewer')[0]).toMatch(/\+dash[\s\S]*rename to new name.txt[\s\S]*\+README.md[\s\S]*\+half/);
   expect(world.prompts('reviewer')[0]).not.toContain('LOCKED');
-});
-
-test('a Markdown file anywhere is an issue', async () => {
-  const world = await createWorld();
-  writeFiles(world.scratch, { '半分 idea.md': '# 半分を足す\n' });
-  await expectMerge(world, instant, { issue: path.join(world.scratch, '半分 idea.md') });
-  expect(world.rows().at(-1)).toMatchObject({ issue: '半分-idea', title: '半分を足す' });
 });

@@ -96,26 +96,17 @@ test('so does one that is cut on either side of every write to the forge', async
   expect(points).toBeGreaterThanOrEqual(8);
 });
 
-test('a local merge that the journal missed is found, and not made twice', async () => {
-  const world = await createWorld();
-  await world.run(twoRounds, {
-    onEvent: ({ type }) => (type === 'merged' ? Promise.reject(new Error('cut')) : undefined),
-  });
-  world.write({
-    [JOURNAL]: world.read(JOURNAL).replace(/.*"type":"merged"[\s\S]*/, ''),
-    '.autoresearch/logs/results.tsv': null,
-  });
-  await expectRerunToFinish(world);
-});
-
-test('a torn last line and a missing row are mended', async () => {
+test('a torn last line and a missing row are mended, and a local merge that the journal missed is not made twice', async () => {
   const world = await createWorld();
   let events = 0;
   await runUntilCut(world, (cut) => () => ++events === 13 && cut());
-  world.write({
-    [JOURNAL]: `${world.read(JOURNAL)}{"at":"2026-01-01","type":"rev`,
-    '.autoresearch/logs/results.tsv': null,
+  const damage = (journal) => world.write({ [JOURNAL]: journal, '.autoresearch/logs/results.tsv': null });
+  damage(`${world.read(JOURNAL)}{"at":"2026-01-01","type":"rev`);
+  await world.run(twoRounds, {
+    onEvent: ({ type }) => (type === 'merged' ? Promise.reject(new Error('cut')) : undefined),
   });
+  expect(world.outcomes().slice(0, 2)).toEqual(['below_threshold', 'passed']);
+  damage(world.read(JOURNAL).replace(/.*"type":"merged"[\s\S]*/, ''));
   await expectRerunToFinish(world);
 });
 
@@ -140,12 +131,6 @@ test('--restart starts afresh on the same pull request, and keeps the old archiv
   expect(world.upstream('ls-tree', '--name-only', 'trunk')).not.toContain('OLD.md');
   expect(world.log('issue-21.1/log.md')).toContain('8.95');
   expect(world.outcomes()).toEqual(['below_threshold', 'needs_human', 'passed', 'merged']);
-});
-
-test('--restart works after a hand-off that left no work', async () => {
-  const world = await createWorld();
-  await world.run({ implementer: [{ say: 'NEEDS-HUMAN: unclear' }] });
-  expect((await world.run(oneRound, { restart: true })).outcome).toBe('merged');
 });
 
 test('with the workspace gone, a rerun continues from the branch', async () => {

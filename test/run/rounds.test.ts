@@ -45,12 +45,6 @@ test('agents alternate until a round passes, and every round is archived', async
   expect(fs.existsSync(path.join(world.project().stateDir, 'issue-21'))).toBe(false);
 });
 
-test('roles set who does what', async () => {
-  const world = await createWorld({ config: { roles: { implementer: 'claude', reviewer: 'codex' } } });
-  await world.run(threeRounds, { maxRounds: 2 });
-  expect(turns(world)).toEqual(['claude implementer', 'codex reviewer', 'claude implementer', 'codex reviewer']);
-});
-
 test('each agent is told what is open, and nothing that is settled', async () => {
   const world = await createWorld();
   await world.run({
@@ -93,14 +87,14 @@ test('the same tree again stops the run, in which a single agent may take every 
   expect(world.outcomes()).toEqual(['below_threshold', 'below_threshold', 'no_change', 'needs_human']);
 });
 
-test('rounds without progress stop the run', async () => {
-  const world = await createWorld({ config: { stallRounds: 1 } });
+test('rounds without progress stop the run, in which roles may set who does what', async () => {
+  const world = await createWorld({ config: { stallRounds: 1, roles: { implementer: 'claude', reviewer: 'codex' } } });
   const result = await world.run({
     implementer: [({ round }) => fixNumber(round)],
     reviewer: [object('major'), object()],
   });
   expect(result.note).toContain('no progress in 1 round');
-  expect(result.state.rounds).toHaveLength(3);
+  expect(turns(world)).toEqual(Array(3).fill(['claude implementer', 'codex reviewer']).flat());
 });
 
 test('an implementer that asks is heard to the end of its reply, and its work is kept', async () => {

@@ -1,3 +1,5 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'vitest';
 import which from 'which';
 
@@ -12,4 +14,9 @@ export function testWith(...programs) {
       console.warn(`Skipped "${name}": ${reason}`);
       skip(reason);
     });
+}
+
+/** A PATH on which `node` is this one, such as `node24`. */
+export function pathWith(node) {
+  return `${path.dirname(fs.realpathSync(which.sync(node)))}:${process.env.PATH}`;
 }

@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
 import { quote } from 'shell-quote';
 import { afterAll } from 'vitest';
 import { Git } from '../../src/git/git.ts';
@@ -20,18 +21,21 @@ function startShell() {
   return { dir, stdin, stdout };
 }
 
+const assignmentOf = memoize((pair) => pair.replace(/(?<==).*/s, (value) => quote([value])));
+
 Git.prototype.attempt = async function (args, input = '') {
   const shell = idle.pop() ?? startShell();
   const variables = Object.entries(this.env).flatMap(([name, value]) =>
-    value !== undefined && /^\w+$/.test(name) ? `${name}=${quote([value])}` : [],
+    value !== undefined && /^\w+$/.test(name) ? assignmentOf(`${name}=${value}`) : [],
   );
   const command = `cd ${quote([this.cwd])} && ${variables.join(' ')} git ${quote(args)}`;
-  fs.writeFileSync(`${shell.dir}/in`, input);
-  shell.stdin.write(`{ ${command}; } <"$dir/in" >"$dir/out" 2>"$dir/err"; echo $?\n`);
+  if (input.length > 0) fs.writeFileSync(`${shell.dir}/in`, input);
+  const files = `<${input.length > 0 ? '"$dir/in"' : '/dev/null'} >"$dir/out" 2>"$dir/err"`;
+  shell.stdin.write(`{ ${command}; } ${files}; echo $?\n`);
   const [code] = await once(shell.stdout, 'data');
-  const [stdout, stderr] = ['out', 'err'].map((name) => fs.readFileSync(`${shell.dir}/${name}`));
+  const [stdout, stderr] = [fs.readFileSync(`${shell.dir}/out`), fs.readFileSync(`${shell.dir}/err`, 'utf8')];
   idle.push(shell);
-  return { ok: Number(code) === 0, stdout, stderr: mask(String(stderr).trim()) };
+  return { ok: Number(code) === 0, stdout, stderr: stderr && mask(stderr.trim()) };
 };
 
 afterAll(() => {

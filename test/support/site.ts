@@ -1,4 +1,4 @@
-// A page and its server, for the project that whole runs work on. The server puts its time in place of NOW.
+// A page and its server, for the project that whole runs work on.
 
 export const page = (html) => ({
   'index.html': `<!doctype html><meta name=viewport content="width=device-width"><title>calc</title><h1>calc</h1>${html}\n`,
@@ -11,7 +11,7 @@ require('node:http').createServer(({ url }, response) => {
   const file = url.slice(1) || 'index.html';
   if (!fs.existsSync(file)) return response.writeHead(404).end('Not found');
   response.setHeader('content-type', 'text/html');
-  response.end(fs.readFileSync(file, 'utf8').replace('NOW', Date.now()));
+  response.end(fs.readFileSync(file));
 }).listen(8123);\n`,
 };
 

@@ -1,8 +1,5 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { describe, expect } from 'vitest';
-import which from 'which';
-import { testWith } from '../support/needs.ts';
+import { pathWith, testWith } from '../support/needs.ts';
 import { Project, packageJson, withoutTimes } from './project.ts';
 
 const HEAD = "const { test, describe, it, before, after } = require('node:test'); const assert = require('assert');\n";
@@ -10,8 +7,7 @@ const PASSING = { 'test/a.test.js': `${HEAD}test('a', () => {});` };
 
 describe.each(['node20', 'node24'])('%s', (node) => {
   const test = testWith(node);
-  const create = (files: Record<string, string>): Project =>
-    new Project(files, { PATH: `${path.dirname(fs.realpathSync(which.sync(node)))}:${process.env.PATH}` });
+  const create = (files: Record<string, string>): Project => new Project(files, { PATH: pathWith(node) });
 
   test('reads every kind of result behind npm, and reruns one file', async () => {
     const project = create({

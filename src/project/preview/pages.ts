@@ -57,7 +57,11 @@ export class Pages implements Watch {
   }
 
   async look(stage: Stage, side: Side): Promise<boolean> {
-    const visits = await visitPages(stage, path.join(this.logDir, `preview-${side}.log`));
+    return this.take(await visitPages(stage, path.join(this.logDir, `preview-${side}.log`)), side);
+  }
+
+  /** Says whether it holds anything new. A text is why the preview did not start. */
+  async take(visits: Visit[] | string, side: Side): Promise<boolean> {
     if (side === 'change') this.failures.push(typeof visits === 'string' ? visits : undefined);
     else if (typeof visits === 'string') throw baseDoesNotStart(visits);
     const news = [];

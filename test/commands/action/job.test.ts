@@ -32,17 +32,6 @@ test('one comment follows the run, each round is pushed, and the job has outputs
   expect(github.issues[0]).toMatchObject({ state: 'closed', labels: [] });
 });
 
-test("commits bear the token's identity, unless the workflow has given git another", async () => {
-  const authorsWith = async (env) => {
-    const world = await createWorld({ github: {} });
-    await job(world, label(world), instant, { env: { INPUT_MERGE: 'false', ...env } });
-    return world.upstream('log', '-1', '--format=%ae %ce', BRANCH);
-  };
-  expect(await authorsWith({})).toMatch(/^(\d+\+\S+@users\.noreply\.\S+) \1$/);
-  const own = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'user.email', GIT_CONFIG_VALUE_0: 'bot@example.com' };
-  expect(await authorsWith(own)).toBe('bot@example.com bot@example.com');
-});
-
 test("after a hand-off, a new machine goes on from the best round, its findings and a maintainer's review", async () => {
   const world = await createWorld({ github: {}, config: { maxRounds: 2 } });
   const { github } = world;
@@ -73,12 +62,21 @@ test("after a hand-off, a new machine goes on from the best round, its findings 
   });
 });
 
-test('a request for changes gets a round, and on later machines none', async () => {
+test("a request for changes gets a round, and on later machines none; commits bear the token's identity, or git's", async () => {
   const world = await createWorld({ github: {} });
-  const play = (n, event) =>
-    job(world, event, { implementer: [fixNumber(n)], reviewer: [approve()] }, { env: { INPUT_MERGE: 'false' } });
+  const play = (n, event, env) =>
+    job(
+      world,
+      event,
+      { implementer: [fixNumber(n)], reviewer: [approve()] },
+      { env: { INPUT_MERGE: 'false', ...env } },
+    );
+  const authors = () => world.upstream('log', '-1', '--format=%ae %ce', BRANCH);
   expect((await play(1, label(world))).outcome).toBe('pr_open');
-  await play(2, review(world, 'CHANGES_REQUESTED', 'Tidy.'));
+  expect(authors()).toMatch(/^(\d+\+\S+@users\.noreply\.\S+) \1$/);
+  const own = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'user.email', GIT_CONFIG_VALUE_0: 'bot@example.com' };
+  await play(2, review(world, 'CHANGES_REQUESTED', 'Tidy.'), own);
+  expect(authors()).toBe('bot@example.com bot@example.com');
   expect((await play(3, label(world))).outcome).toBe('pr_open');
   expect((await play(4, review(world, 'APPROVED'))).said).toContain('The merge is left to a person');
   expect(world.prompts('implementer').map((prompt) => prompt.includes('Tidy.'))).toEqual([false, true]);
