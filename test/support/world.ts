@@ -73,6 +73,7 @@ export async function createWorld({ project = CALC, files = {}, config = {}, git
     retry: { retries: 2, minDelay: '1ms', maxDelay: '5ms' },
     timeouts: { settle: '0s' },
     sandbox: 'off',
+    signOff: false,
     ...config,
     // They are the judge's, and have tests of their own.
     tests: { mutants: 'off', ...config.tests },
