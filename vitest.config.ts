@@ -10,9 +10,10 @@ export default defineConfig({
     // Loading the source anew for each file is slow. No test mocks a module.
     isolate: false,
     // Workers start processes more than they compute, so optimized code does not earn back its compiling.
-    // A roomy heap spares them most collections of garbage.
+    // They live long, so they compile simply and once. A roomy heap spares them most collections of garbage.
     execArgv: [
       ...['--no-opt', '--liftoff-only', '--single-threaded'],
+      ...['--always-sparkplug', '--no-flush-bytecode', '--no-lazy-feedback-allocation'],
       ...['--min-semi-space-size=32', '--max-semi-space-size=32', '--initial-old-space-size=400'],
     ],
     testTimeout: 180_000,

@@ -137,7 +137,7 @@ test.each([
 });
 
 async function withPull(author, options = {}) {
-  const world = await withTopic(options.edits ?? GOOD, { ...options, github: { overHttp: true } });
+  const world = await withTopic(options.edits ?? GOOD, { github: {}, ...options });
   world.git('push', '--quiet', world.github.bareDir, 'topic', 'topic:refs/pull/5/head');
   world.git('switch', '--quiet', 'trunk');
   world.git('branch', '--delete', '--force', 'topic');
@@ -146,7 +146,7 @@ async function withPull(author, options = {}) {
 }
 
 test('a pull request gets one comment, however often it is verified, and nothing is pushed or merged', async () => {
-  const world = await withPull('bot');
+  const world = await withPull('bot', { github: { overHttp: true } });
   for (const name of ['5', `${world.github.url}/${world.github.repository}/pull/5`])
     expect(await verify(world, name, '--comment')).toMatchObject({ result: 'passed', commit: world.head });
   expect(world.github.comments).toMatchObject([{ issue: 5, body: expect.stringMatching(/Passed[\s\S]*halves/) }]);
@@ -156,7 +156,9 @@ test('a pull request gets one comment, however often it is verified, and nothing
 });
 
 test("a stranger's code does not run without the sandbox, unless it is trusted", async () => {
-  const world = await withPull('stranger', { config: { gates: { test: 'touch "$HOME/ran"; node --test test/*.js' } } });
+  const world = await withPull('stranger', {
+    config: { gates: { test: `touch "$HOME/ran"; ${EACH_TEST_FILE}` } },
+  });
   expect(await verify(world, '5')).toEqual({ exitCode: 2, error: expect.stringMatching(/stranger[\s\S]*--trust/) });
   expect(fs.existsSync(`${world.env.HOME}/ran`)).toBe(false);
   expect(await verify(world, '5', '--trust')).toMatchObject({ result: 'passed' });

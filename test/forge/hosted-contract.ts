@@ -72,18 +72,6 @@ export function hostedContract(test, setUp) {
     expect(approvedEarlier.caveats[0]).toMatch(/#1: .*changed after/);
   });
 
-  test('edits one status comment, and ignores a look-alike', async (context) => {
-    const { forge, addIssue, addComment } = await setUp(context);
-    const id = await addIssue();
-    const lookAlike = () => addComment(id, 'outsider', '<!-- autoresearch:status -->\nAll done');
-    await lookAlike();
-    expect(await forge.statusComment(id)).toBeUndefined();
-    await forge.saveStatusComment(id, 'Round 1');
-    await lookAlike();
-    await forge.saveStatusComment(id, 'Round 2');
-    expect(await forge.statusComment(id)).toBe('Round 2');
-  });
-
   test('merges no closed pull request, finds the newest even once its branch is deleted, and tells a state by its number', async (context) => {
     const fixture = await setUp(context);
     const { pull: first, commit, merge } = await propose(fixture);
@@ -98,12 +86,24 @@ export function hostedContract(test, setUp) {
     expect(await Promise.all(states)).toEqual(['open', 'closed', undefined]);
   });
 
-  test('counts the latest status of each name', async (context) => {
-    const { forge, work, setStatus } = await setUp(context);
-    const commit = await work.push(BRANCH);
+  test("counts the latest status of each name, and holds even an admin's token to a required review and check", async (context) => {
+    const fixture = await setUp(context);
+    const { forge, setStatus } = fixture;
+    const { pull, commit, merge } = await propose(fixture);
     expect(await forge.checks(commit)).toEqual([]);
     await setStatus(commit, 'test', 'failure');
+    await fixture.protect({ checks: ['test'], approvals: 1 });
+    expect(await forge.inspect()).toMatchObject({ requiredChecks: ['test'], reviewRequired: true });
+    const admin = await fixture.asAdmin();
+    expect((await admin.merge(pull, commit, MESSAGE)).state).toBe('blocked');
     await setStatus(commit, 'test', 'success');
+    expect(await admin.merge(pull, commit, MESSAGE)).toEqual({
+      state: 'blocked',
+      reason: expect.stringMatching(/approv/i),
+    });
+    await fixture.review(pull, 'maintainer', 'approve', 'Good.');
+    expect((await merge()).state).toBe('merged');
+
     await setStatus(commit, 'build', 'pending');
     await setStatus(commit, 'lint', 'error', 'hello.txt: too short');
     const checks = await forge.checks(commit);
@@ -113,22 +113,6 @@ export function hostedContract(test, setUp) {
       'lint failed',
     ]);
     expect(await checks[2].output()).toBe('hello.txt: too short');
-  });
-
-  test("holds even an admin's token to a required review and check", async (context) => {
-    const fixture = await setUp(context);
-    const { pull, commit, merge } = await propose(fixture);
-    await fixture.protect({ checks: ['test'], approvals: 1 });
-    expect(await fixture.forge.inspect()).toMatchObject({ requiredChecks: ['test'], reviewRequired: true });
-    const admin = await fixture.asAdmin();
-    expect((await admin.merge(pull, commit, MESSAGE)).state).toBe('blocked');
-    await fixture.setStatus(commit, 'test', 'success');
-    expect(await admin.merge(pull, commit, MESSAGE)).toEqual({
-      state: 'blocked',
-      reason: expect.stringMatching(/approv/i),
-    });
-    await fixture.review(pull, 'maintainer', 'approve', 'Good.');
-    expect((await merge()).state).toBe('merged');
   });
 
   for (const [method, parents] of [
@@ -198,7 +182,7 @@ export function hostedContract(test, setUp) {
     await context.expect.poll(standing, { timeout: 20_000 }).toEqual([[], []]);
   });
 
-  test("comments and files once for each key, whatever a stranger's look-alike says", async (context) => {
+  test("comments and files once for each key, and edits one status comment, whatever a stranger's look-alike says", async (context) => {
     const { forge, addIssue, addComment, commentsOn, asAdmin } = await setUp(context);
     const id = await addIssue({ author: 'outsider', body: '<!-- autoresearch:part-1 -->\nMine.' });
     const lookAlike = '<!-- autoresearch:question-1 -->\nNothing to ask.';
@@ -217,5 +201,13 @@ export function hostedContract(test, setUp) {
     expect((await forge.createIssue(part)).id).toBe('2');
     await forge.setState('2', 'closed');
     expect(await (await asAdmin()).createIssue(part)).toMatchObject({ id: '2', open: false });
+
+    const fakeStatus = () => addComment(id, 'outsider', '<!-- autoresearch:status -->\nAll done');
+    await fakeStatus();
+    expect(await forge.statusComment(id)).toBeUndefined();
+    await forge.saveStatusComment(id, 'Round 1');
+    await fakeStatus();
+    await forge.saveStatusComment(id, 'Round 2');
+    expect(await forge.statusComment(id)).toBe('Round 2');
   });
 }

@@ -27,8 +27,9 @@ describe('with tests that the script `test` leaves out', () => {
     }),
   );
   const judge = async (write, more) => (await base()).judge({ write }, [unrunSuites], more);
-  const doubted = async (...what) =>
-    (await judge(...what)).doubts.map(({ text }) => /the suite (.*) cannot/.exec(text)[1]);
+  // With no gates first, a tree that has passed them is not tested again.
+  const doubted = async (write, more) =>
+    (await judge(write, { first: [], ...more })).doubts.map(({ text }) => /the suite (.*) cannot/.exec(text)[1]);
 
   test('a change that breaks one is refused, and no test runs twice', async () => {
     expect(await judge({ 'calc.js': BROKEN_SUM })).toMatchObject(

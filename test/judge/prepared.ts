@@ -41,7 +41,11 @@ export async function prepare({ isPlain = false, files = {}, config = {}, env = 
   /** The size of a file in the home folder, to which commands add a byte. */
   const counted = (name) => fs.statSync(path.join(world.env.HOME, name), { throwIfNoEntry: false })?.size ?? 0;
 
-  async function judgeStep({ write }, verifiers = [], { reviewer, settings = {}, acceptances, ...rest } = {}) {
+  async function judgeStep(
+    { write },
+    verifiers = [],
+    { reviewer, settings = {}, acceptances, first = [gates], ...rest } = {},
+  ) {
     const raw = Object.entries(write).map(([path, text]) => ({
       path,
       content: text === null ? undefined : { bytes: Buffer.from(text) },
@@ -56,7 +60,7 @@ export async function prepare({ isPlain = false, files = {}, config = {}, env = 
       ask: world.ask({ reviewer }),
       settings: toMerged(opened.settings, settings),
     };
-    const policy = { screening: [gates, ...verifiers], review: reviewer && FOR_A_MERGE.review };
+    const policy = { screening: [...first, ...verifiers], review: reviewer && FOR_A_MERGE.review };
     const before = counted('runs');
     world.calls.length = events.length = 0;
     const { dossier, decision } = await judge(session, candidate, policy, { brief, acceptances });

@@ -90,20 +90,15 @@ test("subscriptions reach no command, and OPENAI_API_KEY neither displaces nor o
   expect(world.read('../home/.codex/auth.json')).toBe(login);
 });
 
-test("control: without the sandbox, Claude's commands find its key and its subscription", async () => {
-  const world = await subscribed({ sandbox: 'off' }, KEYS);
-  world.env.TMPDIR = world.scratch;
-  const { results } = await world.turn('claude', 'implementer', [search, { say: 'Done.' }]);
-  expect(results[0]).toContain('found in: [a file, a variable, memory]');
-});
-
 describe.each([
   ['codex', 'gpt-5.4', 'cat ~/.codex/auth.json', '"access_token":"***"'],
   ['claude', 'haiku', 'cat ~/.claude/.credentials.json', '"accessToken":"***"'],
 ])('%s with a subscription, without the sandbox', (agent, model, shell, masked) => {
   test('uses the chosen model, asks for no connectors, and has its token masked if it prints it', async () => {
-    const world = await subscribed({ sandbox: 'off' }, { AGENT_MODEL: model });
-    const { failure, requests, transcript } = await world.turn(agent, 'implementer', [{ shell }, { say: 'Done.' }]);
+    const world = await subscribed({ sandbox: 'off' }, { AGENT_MODEL: model, CLAUDE_SPARE: KEYS.OPENAI_API_KEY });
+    world.env.TMPDIR = world.scratch;
+    const steps = [{ shell }, ...(agent === 'claude' ? [search] : []), { say: 'Done.' }];
+    const { failure, requests, results, transcript } = await world.turn(agent, 'implementer', steps);
     expect(failure).toBeUndefined();
     expect(requests[0]).toMatchObject({
       model: expect.stringMatching(`^(claude-)?${model}`),
@@ -111,6 +106,8 @@ describe.each([
     });
     expect(requestsForConnectors(world, agent)).toEqual([]);
     expect(transcript).toContain(masked);
+    // The control of the search above.
+    if (agent === 'claude') expect(results[1]).toContain('found in: [a file, a variable, memory]');
   });
 
   test('control: asks for connectors when it is started as it comes', async () => {

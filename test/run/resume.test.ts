@@ -57,8 +57,8 @@ async function expectRerunToFinish(world) {
 }
 
 /** Cuts one run at each point that it has not passed before, and starts it again, until it gets through. */
-async function cutEverywhere(arm) {
-  const world = await createWorld({ github: { overHttp: true } });
+async function cutEverywhere(github, arm) {
+  const world = await createWorld({ github });
   const passed = new Set();
   const armed = (cut) => {
     let isCut = false;
@@ -77,6 +77,7 @@ async function cutEverywhere(arm) {
 
 test('a run that is cut at every event of its journal carries on', async () => {
   const points = await cutEverywhere(
+    {},
     (_, mayCut) =>
       ({ type, round, role, what }) =>
         mayCut([type, round, role, what].join()),
@@ -85,7 +86,7 @@ test('a run that is cut at every event of its journal carries on', async () => {
 });
 
 test('so does one that is cut on either side of every write to the forge', async () => {
-  const points = await cutEverywhere(({ github }, mayCut) => {
+  const points = await cutEverywhere({ overHttp: true }, ({ github }, mayCut) => {
     for (const side of ['before', 'after'])
       github[side] = ({ method, operation }) => {
         const isWrite = method !== 'GET' && !['git/fetch', 'graphql'].includes(operation);

@@ -84,7 +84,7 @@ testWith('gradle', 'make')(
       'typo/build.gradle': files['build.gradle'],
       ...mapKeys(TYPO, (_, file) => `typo/${file}`),
     });
-    const again = await project.run('gradle --offline --no-daemon --build-cache --continue check', {
+    const again = await project.run('gradle --offline --no-daemon --build-cache check', {
       env,
       only: [run.named('fails')],
     });

@@ -87,7 +87,7 @@ async function createProject(config) {
 }
 
 testWith('act', 'bwrap')('a label ends in a hand-off, and a review merges from a new machine', async () => {
-  const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; node check.js`;
+  const gate = `node --version; echo "sandboxed=$(test -e "$PWD/../store.git/HEAD" && echo no || echo yes)"; sh check.sh`;
   const world = await createProject({ gates: { test: gate } });
   const { github } = world;
   github.issues[0].title = 'Add half $(exit 9) "; exit 9 #';
