@@ -1,36 +1,54 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
+import { globSync } from 'tinyglobby';
 import { readJunit } from '../results/junit.ts';
 import { watchReports } from '../results/report-files.ts';
-import type { Reader, Readout } from '../results/runner.ts';
+import type { Readout, Runner } from '../results/runner.ts';
+import type { TestCase } from '../results/test-case.ts';
 
 const SOURCES = Object.entries({ java: 'java', kotlin: 'kt', groovy: 'groovy', scala: 'scala' });
 
-/** Reads the reports that a build tool writes to `glob`, below the folder `output` of each module. */
-export function jvmReports(runner: string, checkoutDir: string, output: string, glob: string): Reader {
-  // A build within a build's output, or within sources, is one that a test started.
-  const written = watchReports(
-    checkoutDir,
-    [`**/${output}/${glob}`],
-    [`**/${output}/**/${output}`, '**/src/{test,main,it}'],
-  );
-  return {
-    async finish() {
-      const readouts: Readout[] = [];
-      for (const report of written()) {
-        const moduleDir = report.slice(0, report.lastIndexOf(`/${output}/`));
-        const fileOf = memoize((className: string) => sourceOf(className, moduleDir));
-        const tests = await readJunit(runner, report, checkoutDir);
-        for (const test of tests) {
-          const file = fileOf(test.suite);
-          if (file) test.file = path.relative(checkoutDir, file);
-        }
-        readouts.push({ tests });
-      }
-      return readouts;
-    },
-  };
+const FOLDERS = {
+  Surefire: 'target/surefire-reports',
+  // Maven's integration tests. They have no selector, since -Dtest would have Surefire run them without their setup.
+  Failsafe: 'target/failsafe-reports',
+  Gradle: 'build/test-results',
+};
+const REPORTS = ['**/target/{surefire,failsafe}-reports/TEST-*.xml', '**/build/test-results/**/TEST-*.xml'];
+/** A build within a build's output, or within sources, is one that a test started. */
+const NESTED = ['**/target/**/target', '**/build/**/build', '**/src/{test,main,it}'];
+
+/** One reader for Maven's and Gradle's reports, since each search for them walks the whole checkout. */
+export const jvmReports: Runner = {
+  name: 'JVM reports',
+  reader({ checkoutDir }) {
+    // A task of Gradle's that misses one of its outputs is not UP-TO-DATE.
+    const options = { cwd: checkoutDir, absolute: true, followSymbolicLinks: false, ignore: ['**/{node_modules,src}'] };
+    for (const file of globSync('**/build/test-results/*/binary/*', options)) fs.rmSync(file);
+    const written = watchReports(checkoutDir, REPORTS, NESTED);
+    return {
+      async finish() {
+        const [reports, readouts]: [string[], Readout[]] = [written(), []];
+        for (const [runner, folder] of Object.entries(FOLDERS))
+          for (const report of reports.filter((file) => file.includes(`/${folder}/`, checkoutDir.length))) {
+            const moduleDir = report.slice(0, report.lastIndexOf(`/${folder}/`));
+            readouts.push({ tests: await testsIn(report, runner, moduleDir, checkoutDir) });
+          }
+        return readouts;
+      },
+    };
+  },
+};
+
+async function testsIn(report: string, runner: string, moduleDir: string, checkoutDir: string): Promise<TestCase[]> {
+  const fileOf = memoize((className: string) => sourceOf(className, moduleDir));
+  const tests = await readJunit(runner, report, checkoutDir);
+  for (const test of tests) {
+    const file = fileOf(test.suite);
+    if (file) test.file = path.relative(checkoutDir, file);
+  }
+  return tests;
 }
 
 function sourceOf(className: string, moduleDir: string): string | undefined {

@@ -1,6 +1,5 @@
 import path from 'node:path';
 import type { Runner } from '../results/runner.ts';
-import { jvmReports } from './reports.ts';
 
 const NAME = 'Surefire';
 
@@ -20,11 +19,4 @@ export const surefire: Runner = {
       ? { MAVEN_OPTS: `-Dtest=${classes} -DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false ` }
       : {};
   },
-  reader: ({ checkoutDir }) => jvmReports(NAME, checkoutDir, 'target', 'surefire-reports/TEST-*.xml'),
-};
-
-/** Maven's integration tests, which -Dtest would have Surefire run without their setup. */
-export const failsafe: Runner = {
-  name: 'Failsafe',
-  reader: ({ checkoutDir }) => jvmReports('Failsafe', checkoutDir, 'target', 'failsafe-reports/TEST-*.xml'),
 };

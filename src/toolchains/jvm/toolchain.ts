@@ -4,13 +4,14 @@ import { gradleTest } from './gradle.ts';
 import { javac } from './javac.ts';
 import { gradle, maven } from './kind.ts';
 import { mavenSettings } from './maven-settings.ts';
-import { failsafe, surefire } from './surefire.ts';
+import { jvmReports } from './reports.ts';
+import { surefire } from './surefire.ts';
 import { javaSyntax } from './syntax.ts';
 
 export const jvmToolchain: Toolchain = {
   kinds: [maven, gradle],
   manifests: /(?:^|\/)(?:pom\.xml|(?:build|settings)\.gradle(?:\.kts)?)$/,
-  runners: [surefire, failsafe, gradleTest, javac],
+  runners: [surefire, gradleTest, jvmReports, javac],
   languages: [
     { name: 'Java', marks: '.java', syntax: javaSyntax },
     { name: 'Groovy', marks: '.groovy' },
