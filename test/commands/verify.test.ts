@@ -25,7 +25,6 @@ async function verify(world, ...args) {
 }
 
 test.each([
-  ['a tested change', GOOD, 'passed', undefined],
   [
     'documentation, a comment and an example',
     { 'README.md': 'More.', 'calc.js': `// Sums.\n${SUM}`, 'examples/half.js': HALF },
@@ -70,7 +69,7 @@ test.each([
   expect(fs.readdirSync(world.project().stateDir)).toEqual(['tested']);
 });
 
-test('with no argument it takes the current branch, and tells what it found', async () => {
+test('a tested change passes; with no argument it is the current branch', async () => {
   const world = await withTopic(GOOD, MUTANTS);
   world.write({ 'calc.js': 'not committed' });
   const { stdout, exitCode } = await world.cli('verify');

@@ -88,7 +88,7 @@ test('what a mended one then shows can still be accepted', async () => {
 test("each side is set up and built from its own files, and the program may be in the reviewer's copy", async () => {
   const config = {
     setup: 'cp calc.js ignored-1',
-    gates: { build: 'cp ignored-1 ignored-2.js', test: 'node check.js' },
+    gates: { build: 'cp ignored-1 ignored-2.js', test: 'sh check.sh' },
   };
   const written = { ...comparing(program(null)), write: { 'compare.js': SUMS.replace('calc.js', 'ignored-2.js') } };
   expect(await judgeOnce({ isPlain: true, config }, SLIPS, [], { reviewer: [written] })).toMatchObject(

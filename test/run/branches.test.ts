@@ -7,7 +7,7 @@ import { createWorld } from '../support/world.ts';
 
 const instant = { implementer: [fix()], reviewer: [approve()] };
 const comparesWith = (...refs) => ({
-  gates: { test: `${refs.map((ref) => `git diff --check ${ref}...HEAD`).join(' && ')} && node check.js` },
+  gates: { test: `${refs.map((ref) => `git diff --check ${ref}...HEAD`).join(' && ')} && sh check.sh` },
 });
 
 test('a run keeps its base, also on another machine, and closes the issue itself', async () => {
@@ -52,6 +52,9 @@ test('on the local forge the base may be checked out in another worktree, and is
   await expect(world.run(instant)).rejects.toThrow('no branch named dev');
   const other = path.join(world.dir, 'other');
   world.git('worktree', 'add', '--quiet', '-b', 'dev', other);
+  // Neither of these is in the way: an address for pushing is the server's, and never that of your own repository.
+  world.git('config', 'remote.origin.pushurl', path.join(world.dir, 'nowhere'));
+  world.git('branch', 'autoresearch');
   await world.run(instant, { merge: false });
   world.configure({ base: undefined });
   expect((await world.run(instant)).outcome).toBe('merged');
@@ -71,13 +74,6 @@ test('a branch named autoresearch is worked around, on the server or here', asyn
   world.upstream('branch', '--delete', 'autoresearch');
   expect((await world.run(instant)).outcome).toBe('merged');
   expect(world.github.pulls).toMatchObject([{ branch: 'autoresearch-issue-21' }]);
-});
-
-test('an address for pushing is used for the server, and never for your own repository', async () => {
-  const world = await createWorld();
-  world.git('config', 'remote.origin.pushurl', path.join(world.dir, 'nowhere'));
-  world.git('branch', 'autoresearch');
-  expect((await world.run(instant)).outcome).toBe('merged');
 });
 
 async function inFork(options = {}) {

@@ -29,26 +29,21 @@ function pushAsBot(world, files) {
   world.gitIn(clone, 'push', '--quiet');
 }
 
-test('every workflow that the change starts is waited for, and no other', async () => {
+test("the workflows that the change starts are waited for, but no held one of Copilot's, and a chance failure costs no turn", async () => {
   const files = {
     '.github/workflows/slow.yml': 'on: { pull_request: { paths: ["*.js"] } }\n',
     '.github/workflows/docs.yml': 'on: { pull_request: { paths: ["docs/**"] } }\n',
   };
   const slow = job('success', { name: 'slow', suite: 2 });
-  const world = await withChecks(({ poll }) => together(job('success'), poll < 2 ? {} : slow), { files });
-  expect((await world.run(instant)).outcome).toBe('merged');
-  expect(world.log('issue-21/log.md')).toContain('slow.yml (it should run');
-  expect(world.log('issue-21/log.md')).not.toContain('docs.yml');
-});
-
-test("a job that fails by chance costs no turn, and a held workflow of Copilot's review holds nothing", async () => {
-  const held = {
-    workflows: job('action_required', { name: 'greet', suite: 2, event: 'pull_request_review' }).workflows,
-  };
-  const world = await withChecks(({ attempt }) => together(job(attempt === 1 ? 'failure' : 'success'), held));
+  const { workflows } = job('action_required', { name: 'greet', suite: 3, event: 'pull_request_review' });
+  const checks = ({ poll, attempt }) =>
+    [job(poll >= 2 && attempt === 1 ? 'failure' : 'success'), { workflows }, poll < 2 ? {} : slow].reduce(together);
+  const world = await withChecks(checks, { files });
   const { outcome, state } = await world.run(instant);
   expect([outcome, world.calls.length, world.github.calls(RERUN).length]).toEqual(['merged', 2, 1]);
   expect(state.notes).toContainEqual(expect.stringContaining('ci failed once'));
+  expect(world.log('issue-21/log.md')).toContain('slow.yml (it should run');
+  expect(world.log('issue-21/log.md')).not.toContain('docs.yml');
 });
 
 test('a token that may not run a job again is named when the implementer finds nothing', async () => {

@@ -46,16 +46,7 @@ test('the terminal, status and the report show it as waiting, and --say answers 
   expectAnswered(world, 'Go with 2.');
 });
 
-test('--say steers a change that has passed, and the same words given again cost nothing', async () => {
-  const world = await createWorld();
-  await world.run(finishing, { merge: false });
-  const renaming = { ...finishing, implementer: [fix({ 'README.md': '# calc\n\nhalf\n' })] };
-  await world.run(renaming, { merge: false, say: 'Mention it in the README.' });
-  expect((await world.run(renaming, { say: 'Mention it in the README.' })).outcome).toBe('merged');
-  expect(world.prompts('implementer')).toEqual([expect.any(String), expect.stringContaining('in the README.')]);
-});
-
-test('a reviewer may ask too, with a verdict or without, and the next start reviews the same round', async () => {
+test('a reviewer may ask too, with a verdict or without, and the next start reviews the same round; --say then steers it once', async () => {
   const world = await createWorld();
   for (const verdict of [{}, approve()]) {
     const asks = { ...verdict, say: 'Hm.\n**NEEDS-HUMAN:** round up,\nor down?' };
@@ -64,6 +55,11 @@ test('a reviewer may ask too, with a verdict or without, and the next start revi
       note: expect.stringMatching(/^The reviewer asks:\nround up,\nor down\?\nRound 1/),
     });
   }
-  expect((await world.run({ reviewer: [approve()] })).outcome).toBe('merged');
+  expect((await world.run({ reviewer: [approve()] }, { merge: false })).outcome).toBe('pr_open');
   expect(world.prompts('implementer')).toHaveLength(1);
+
+  const renaming = { ...finishing, implementer: [fix({ 'README.md': '# calc\n\nhalf\n' })] };
+  await world.run(renaming, { merge: false, say: 'Mention it in the README.' });
+  expect((await world.run(renaming, { say: 'Mention it in the README.' })).outcome).toBe('merged');
+  expect(world.prompts('implementer')).toEqual([expect.any(String), expect.stringContaining('in the README.')]);
 });

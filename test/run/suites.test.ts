@@ -65,7 +65,7 @@ describe('several suites', () => {
 
   test('a suite whose results cannot be read still fails a change, and still proves one', async () => {
     const files = { ...under('api', project('api')), ...under('web', CALC) };
-    const suites = [{ dir: 'api' }, { dir: 'web', gates: { test: 'node check.js' } }];
+    const suites = [{ dir: 'api' }, { dir: 'web', gates: { test: 'sh check.sh' } }];
     const world = await createWorld({ project: files, config: { ...DETECT, suites } });
     const implementer = [fix({ 'calc.js': BROKEN_SUM + HALF }), fix()].map(({ write }) => ({
       write: under('web', write),
