@@ -20,7 +20,7 @@ const config = { ...PREVIEW, sandbox: 'required' };
 const BROKEN = '<script>alreadyBroken()</script>';
 const RESTLESS = `<p id=c></p>
 <style>@keyframes go { to { margin-left: 300px } } b { display: block; animation: go 1s infinite }</style><b>moving</b>
-<script>const tick = () => { c.textContent = Date.now() + ' ' + Math.random(); requestAnimationFrame(tick); }; tick();</script>`;
+<script>const tick = () => { c.textContent = [Date.now(), performance.now(), Math.random()]; requestAnimationFrame(tick); }; tick();</script>`;
 
 const judge = (base, change) =>
   judgeOnce({ isPlain: true, files: { ...SITE, ...base }, config }, { write: change }, [pages]);
@@ -28,10 +28,9 @@ const picturesOf = ({ images }) => images.map(({ name }) => name);
 const onBothSides = (title) => [`${title}, on the base`, `${title}, with the change`];
 
 test('clocks, chance and animations raise no alarm', async () => {
-  expect(await judge(page(RESTLESS), page(`${RESTLESS}<!-- Tidied. -->`))).toMatchObject({
-    outcome: 'passed',
-    summary: expect.stringContaining('Pages: the same as the old code on 1 page'),
-  });
+  const { outcome, summary } = await judge(page(RESTLESS), page(`${RESTLESS}<!-- Tidied. -->`));
+  expect([outcome, summary]).toEqual(['passed', expect.stringContaining('Pages: the same as the old code on 1 page')]);
+  expect(summary).not.toContain('varied');
 });
 
 test('new errors and a page that is gone send the round back with pictures, and an old error does not', async () => {

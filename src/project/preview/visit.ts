@@ -28,7 +28,7 @@ export async function visit(
   let loads = 0;
   try {
     await context.addInitScript(SEEDED);
-    await context.clock.install({ time: NOW - 60_000 });
+    // With no `install` before it: the real time between the two would shift the page's frames.
     await context.clock.pauseAt(NOW);
     const page = await context.newPage();
     page.on('domcontentloaded', () => loads++);
