@@ -1,14 +1,12 @@
-import { exec } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { quote } from 'shell-quote';
 import { expect } from 'vitest';
 import { hostedForge } from '../../src/forge/hosted.ts';
 import { gatherMaterials } from '../../src/run/issue/materials.ts';
 import { startFakeGitHub } from '../support/fake-github.ts';
-import { EMPTY_REPOSITORY, writeFiles } from '../support/world.ts';
+import { outputOf, run } from '../support/shells.ts';
+import { asMaintainer, EMPTY_REPOSITORY, writeFiles } from '../support/world.ts';
 
 // Each fixture takes the test's context, and cleans up when that test has finished.
 
@@ -30,19 +28,8 @@ export function temporaryDirectory({ onTestFinished }) {
 export async function project(context) {
   const dir = temporaryDirectory(context);
   const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1', GIT_TERMINAL_PROMPT: '0' };
-  const identity = [
-    '-c',
-    'user.name=maintainer',
-    '-c',
-    'user.email=maintainer@example.com',
-    '-c',
-    'maintenance.auto=false',
-  ];
-  /** Several commands, for the price of one process of ours. */
-  async function gits(...commands) {
-    const script = commands.map((args) => quote(['git', ...identity, ...args])).join(' && ');
-    return (await promisify(exec)(script, { cwd: dir, env })).stdout.trim();
-  }
+  // It must not block, since the fake GitHub answers meanwhile.
+  const gits = async (...commands) => outputOf(await run(commands.map(asMaintainer), { cwd: dir, env })).trim();
   function commit(file, text, ...andThen) {
     writeFiles(dir, { [file]: text });
     const commands = [['add', '.'], ['commit', '--quiet', '--message', `Write ${file}`], ...andThen];

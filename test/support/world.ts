@@ -7,7 +7,6 @@
 //
 // Each turn takes its role's next step, and the last one repeats.
 
-import { execSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -25,13 +24,15 @@ import { CALC, ISSUE } from './calc.ts';
 import { startFakeGitHub } from './fake-github.ts';
 import { runInProcess } from './in-process.ts';
 import { whenDone } from './lifetime.ts';
+import { outputOf, runSync } from './shells.ts';
 
 export const RUN_SH = path.resolve('run.sh');
 
-const IDENTITY = ['-c', 'user.name=maintainer', '-c', 'user.email=maintainer@example.com'];
+const SETTINGS = ['user.name=maintainer', 'user.email=maintainer@example.com', 'maintenance.auto=false'];
+export const asMaintainer = (args) => ['git', ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args];
 const COMMIT_ALL = [
   ['add', '--all'],
-  ['-c', 'maintenance.auto=false', 'commit', '--quiet', '--allow-empty', '--message', 'By a maintainer'],
+  ['commit', '--quiet', '--allow-empty', '--message', 'By a maintainer'],
 ];
 const HEAD = ['rev-parse', 'HEAD'];
 /** What `git init` makes, without a process for each of some 900 worlds. */
@@ -140,12 +141,7 @@ class World {
 
   gitIn = (cwd, ...args) => this.gitsIn(cwd, args);
 
-  /** Several commands, for the price of one process of ours. */
-  gitsIn(cwd, ...commands) {
-    const script = commands.map((args) => quote(['git', ...IDENTITY, ...args])).join(' && ');
-    const options = { cwd, env: this.env, encoding: 'utf8', stdio: 'pipe' };
-    return execSync(script, options).replace(/\n$/, '');
-  }
+  gitsIn = (cwd, ...commands) => outputOf(runSync(commands.map(asMaintainer), { cwd, env: this.env }));
 
   commit(files, cwd = this.root) {
     writeFiles(cwd, files);

@@ -1,8 +1,8 @@
-import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { attempt, memoize } from 'es-toolkit';
+import { outputOf, runSync } from '../shells.ts';
 import { mayWrite } from './accounts.ts';
 import { failure } from './replies.ts';
 
@@ -27,8 +27,8 @@ done
 
 export function cloneBare(from, root, repository) {
   const bareDir = path.join(root, `${repository}.git`);
-  const options = { env: ENVIRONMENT, encoding: 'utf8' };
-  execFileSync('git', ['clone', '--quiet', '--bare', '--template=', from, bareDir], options);
+  const options = { env: ENVIRONMENT };
+  outputOf(runSync([['git', 'clone', '--quiet', '--bare', '--template=', from, bareDir]], options));
   fs.appendFileSync(
     path.join(bareDir, 'config'),
     '[uploadpack]\nallowAnySHA1InWant = true\n[receive]\nautogc = false\n',
@@ -38,8 +38,8 @@ export function cloneBare(from, root, repository) {
 
   /** Runs git in the bare repository. Gives its output, or nothing if it failed. */
   function git(...args) {
-    const { status, stdout } = spawnSync('git', ['--git-dir', bareDir, ...args], options);
-    return status === 0 ? stdout.replace(/\n$/, '') : undefined;
+    const result = runSync([['git', '--git-dir', bareDir, ...args]], options);
+    return result.ok ? outputOf(result) : undefined;
   }
   // Nearly every request asks, and a process for each would take much of a test's time.
   const read = (file) => attempt(() => fs.readFileSync(path.join(bareDir, file), 'utf8').trim())[1];
@@ -62,10 +62,9 @@ export async function serveGit(github, { operation, method, path: url, query, he
   const isListing = method === 'GET';
   if (!fs.existsSync(dir) || (isListing && !query.service) || url.includes('/info/lfs'))
     return failure(404, 'Not Found');
-  const { stdout } = spawnSync('git', [service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), dir], {
+  const { stdout } = runSync([['git', service, '--stateless-rpc', ...(isListing ? ['--advertise-refs'] : []), dir]], {
     env: { ...ENVIRONMENT, REFUSE_WORKFLOWS: github.workflowPushes ? '' : '1' },
     input: headers['content-encoding'] ? gunzipSync(payload) : payload,
-    maxBuffer: Infinity,
   });
   const banner = `# service=git-${service}\n`;
   const opening = isListing ? `${(banner.length + 4).toString(16).padStart(4, '0')}${banner}0000` : '';
