@@ -64,9 +64,13 @@ test("reads Maven's modules, but no build that a test started", async () => {
     'core/target/surefire-reports/TEST-C.xml': report('unit'),
     'core/target/failsafe-reports/TEST-C.xml': report('integration'),
     'core/target/it/demo/target/surefire-reports/TEST-C.xml': report('nested'),
+    'core/target/surefire-reports/junitreports/TEST-C.xml': report('copy'),
+    'tools/build/maven/build/target/surefire-reports/TEST-C.xml': report('of a tool'),
+    'tools/build/tmp/demo/build/test-results/test/TEST-C.xml': report('nested'),
   });
   expect(tests).toMatchObject([
     { runner: 'Surefire', name: 'unit' },
+    { runner: 'Surefire', name: 'of a tool' },
     { runner: 'Failsafe', name: 'integration' },
   ]);
 });
