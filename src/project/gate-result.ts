@@ -53,11 +53,13 @@ export function combine(results: GateResult[]): GateResult | undefined {
   };
 }
 
-/** The culprits come before the command, since a table shows only the start of the first line. */
-export function describeFailure({ name, command, failure, culprits, sandbox = [] }: GateResult): string {
-  return [`The ${name} command failed${culprits ? ` (${culprits})` : ''}: ${command}`, ...sandbox, failure ?? ''].join(
-    '\n',
-  );
+/** The culprits come before the command, since a table shows only the start of the line. */
+export function headlineOf({ name, command, culprits }: GateResult): string {
+  return `The ${name} command failed${culprits ? ` (${culprits})` : ''}: ${command}`;
+}
+
+export function describeFailure(gate: GateResult): string {
+  return [headlineOf(gate), ...(gate.sandbox ?? []), gate.failure ?? ''].join('\n');
 }
 
 export function describeGates(gates: GateResult[]): string {

@@ -6,7 +6,7 @@ import { listSome } from '../support/text.ts';
 import { TOOLCHAINS } from '../toolchains/toolchains.ts';
 import type { Suite } from '../workspace/suite.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import type { GateResult } from './gate-result.ts';
+import { type GateResult, headlineOf } from './gate-result.ts';
 
 const EXCERPT_LINES = 20;
 const LONGEST_LINE = 240;
@@ -31,19 +31,15 @@ export interface Circumstances {
 }
 
 export function refusalFor(failed: GateResult, circumstances: Circumstances): Refusal {
-  const { name, command, culprits, failure = '' } = failed;
   const lines = [
     ...(failed.sandbox ?? []),
     ...remediesFor(failed, circumstances),
     '',
-    excerptOf(failure).replace(/^/gm, '  '),
+    excerptOf(failed.failure ?? '').replace(/^/gm, '  '),
     '',
     `The full output is in ${circumstances.logDir}.`,
   ];
-  return new Refusal(
-    `The project fails before any change. The ${name} command failed: ${command}${culprits ? ` (${culprits})` : ''}`,
-    lines.join('\n'),
-  );
+  return new Refusal(`The project fails before any change. ${headlineOf(failed)}`, lines.join('\n'));
 }
 
 function remediesFor(failed: GateResult, { workspace, isOnlyTests }: Circumstances): string[] {
