@@ -10,12 +10,15 @@ const REACH = { across: 12, down: 1 };
 type Grid = Map<string, string>;
 
 export class SteadyPicture {
+  private first: Buffer | undefined;
   private grid: Grid | undefined;
   private readonly varying = new Set<string>();
 
   /** Says whether this visit showed something new. */
   add(png: Buffer): boolean {
+    if (this.first?.equals(png)) return false;
     const [grid, known, isFirst] = [gridOf(png), this.varying.size, !this.grid];
+    this.first ??= png;
     this.grid ??= grid;
     for (const place of unlikePlaces(this.grid, grid)) {
       const [x = 0, y = 0] = place.split(',').map(Number);
