@@ -7,7 +7,7 @@ export default defineConfig({
     setupFiles: 'test/support/quick-git.ts',
     // Whole runs mostly wait for other processes, so more workers than cores pays off.
     maxWorkers: 4,
-    // Loading the source anew for each file is slow. No test mocks a module.
+    // Loading the source anew for each file is slow. No test replaces a whole module.
     isolate: false,
     // Workers start processes more than they compute, so optimized code does not earn back its compiling.
     // They live long, so they compile simply and once. A roomy heap spares them most collections of garbage.

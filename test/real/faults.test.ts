@@ -1,44 +1,36 @@
+// Brief faults are in roles.test.ts, and a subscription's limit in logins.test.ts.
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { describe, expect } from 'vitest';
+import { execa } from 'execa';
+import { describe, expect, onTestFinished } from 'vitest';
 import which from 'which';
+import { Conversation } from '../../src/agents/conversation.ts';
+import { launchOf } from '../../src/agents/launch.ts';
 import { approve, fix } from '../support/calc.ts';
 import { image } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
-import { AGENTS, createRealWorld, subscriptions, withoutOwnRetries } from '../support/real.ts';
+import { AGENTS, createRealWorld, openWorkspace, withoutOwnRetries } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
+import { fault, limited } from './faults.ts';
 
 const test = testWith('bwrap');
-const fault = (status, type, message, headers = {}) => ({ status, headers, body: { error: { type, message } } });
 
-const limited = (headers) => fault(429, 'rate_limit_error', 'Slow down', headers);
-
+/** By the kind of failure. The long prompt is first, since an agent would try to shorten a longer conversation. */
 const LASTING = {
-  codex: [
-    ['401', fault(401, 'authentication_error', 'Bad key'), 'login'],
-    ['spent credit', fault(429, 'insufficient_quota', 'You exceeded your current quota'), 'quota'],
-    ['a bad request', fault(400, 'invalid_request_error', 'Unsupported model'), 'crash'],
-    ['a prompt that is too long', { status: 400, body: { error: { code: 'context_length_exceeded' } } }, 'overflow'],
-  ],
-  claude: [
-    ['401', fault(401, 'authentication_error', 'Bad key'), 'login'],
-    ['spent credit', fault(400, 'invalid_request_error', 'Your credit balance is too low'), 'quota'],
-    ['a prompt that is too long', fault(400, 'invalid_request_error', 'prompt is too long: 9 tokens > 8'), 'overflow'],
-  ],
+  codex: {
+    overflow: { status: 400, body: { error: { code: 'context_length_exceeded' } } },
+    quota: fault(429, 'insufficient_quota', 'You exceeded your current quota'),
+    crash: fault(400, 'invalid_request_error', 'Unsupported model'),
+  },
+  claude: {
+    overflow: fault(400, 'invalid_request_error', 'prompt is too long: 9 tokens > 8'),
+    quota: fault(400, 'invalid_request_error', 'Your credit balance is too low'),
+  },
 };
-/** The rate limit that each agent does not wait out by itself. */
-const GIVEN_UP = { codex: limited(), claude: limited({ 'retry-after': '90' }) };
 const THREE_STEPS = [{ shell: 'echo one >> steps' }, { shell: 'echo two >> steps' }, { say: 'Done.' }];
-const SUBSCRIPTION_LIMITS = {
-  codex: fault(429, 'usage_limit_reached', 'The usage limit has been reached'),
-  claude: fault(429, 'rate_limit_error', 'This request would exceed your rate limit', {
-    'anthropic-ratelimit-unified-status': 'rejected',
-    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
-    'anthropic-ratelimit-unified-reset': String(Math.round(Date.now() / 1000) + 3600),
-  }),
-};
 
 async function closedPort() {
   const server = net.createServer().listen(0, '127.0.0.1');
@@ -48,35 +40,36 @@ async function closedPort() {
   return url;
 }
 
-async function expectOneRequest(world, agent, reply, kind) {
-  world.model.fault = reply;
-  const { failure, requests } = await world.turn(agent);
-  expect(failure).toMatchObject({ kind });
-  expect(requests).toHaveLength(1);
-  return failure;
+/** Gives a function that prompts the agent. acpx would start it anew each time, so this speaks to it directly. */
+async function openConversation(world, agent) {
+  const workspace = await openWorkspace(world);
+  const launch = await launchOf(workspace, workspace.checkout('implementer'), agent);
+  const options = { cwd: world.root, env: launch.env, extendEnv: false, reject: false, buffer: false };
+  const adapter = execa('/bin/sh', ['-c', `exec ${launch.profile.command}`], options);
+  onTestFinished(async () => {
+    adapter.stdin.end();
+    await adapter;
+    launch[Symbol.dispose]();
+  });
+  const lines = adapter[Symbol.asyncIterator]();
+  async function call(method, params) {
+    const [id, conversation] = [randomUUID(), new Conversation()];
+    const request = `${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`;
+    adapter.stdin.write(request);
+    conversation.readStdout(request);
+    for (;;) {
+      const { value } = await lines.next();
+      conversation.readStdout(`${value}\n`);
+      const { id: answered, result } = JSON.parse(value);
+      if (answered === id) return { ...result, ...conversation.answer({ code: 0, timedOut: false }) };
+    }
+  }
+  await call('initialize', { protocolVersion: 1 });
+  const { sessionId } = await call('session/new', { cwd: world.root, mcpServers: [] });
+  return () => call('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'Go on.' }] });
 }
 
 describe.each(AGENTS)('%s', (agent) => {
-  test('rides out brief faults in the middle of a turn, and repeats no earlier request', async () => {
-    const world = await createRealWorld();
-    const faults = [
-      null,
-      null,
-      limited({ 'retry-after': '1' }),
-      fault(500, 'api_error', 'Broken'),
-      GIVEN_UP[agent],
-      'drop',
-    ];
-    world.model.fault = () => faults.shift();
-    const { failure, message, requests, tokens, dir } = await world.turn(agent, 'implementer', THREE_STEPS);
-    expect({ failure, message, tokens }).toEqual({ failure: undefined, message: 'Done.', tokens: 1050 + 2050 + 3050 });
-    expect(requests.map(({ text }) => text.match(/"(?:function_call_output|tool_result)"/g)?.length ?? 0)).toEqual([
-      0, 1, 2, 2, 2, 2, 2,
-    ]);
-    expect(requests[3].at - requests[2].at).toBeGreaterThanOrEqual(1000);
-    expect(fs.readFileSync(path.join(dir, 'steps'), 'utf8')).toBe('one\ntwo\n');
-  });
-
   test('a 429 that lasts ends the attempt after as many pauses as retry.retries, and its tokens count', async () => {
     const world = withoutOwnRetries(await createRealWorld());
     world.model.fault = () => world.model.requests.length > 2 && limited();
@@ -93,17 +86,20 @@ describe.each(AGENTS)('%s', (agent) => {
       });
   });
 
-  for (const [name, reply, kind] of LASTING[agent])
-    test(`${name} is one request, and a failure of kind ${kind}`, async () => {
-      const world = await createRealWorld();
-      await expectOneRequest(kind === 'login' ? withoutOwnRetries(world) : world, agent, reply, kind);
-    });
+  test('a 401 is one request, and a lost login', async () => {
+    const world = withoutOwnRetries(await createRealWorld());
+    world.model.fault = fault(401, 'authentication_error', 'Bad key');
+    expect(await world.turn(agent)).toMatchObject({ failure: { kind: 'login' }, requests: { length: 1 } });
+  });
 
-  test("a subscription's limit is a spent quota", async () => {
-    const world = await createRealWorld({ env: {} });
-    writeFiles(world.env.HOME, subscriptions(world.model));
-    const { detail } = await expectOneRequest(world, agent, SUBSCRIPTION_LIMITS[agent], 'quota');
-    expect(detail).toMatch(/hit your .*limit/);
+  test('a prompt that is too long, spent credit and a bad request are one request each, and told apart', async () => {
+    const world = await createRealWorld({ config: { sandbox: 'off' } });
+    const prompt = await openConversation(world, agent);
+    for (const [kind, reply] of Object.entries(LASTING[agent])) {
+      Object.assign(world.model, { fault: reply, requests: [] });
+      const { failure } = await prompt();
+      expect([failure.kind, world.model.requests.length], failure.detail).toEqual([kind, 1]);
+    }
   });
 
   test('a server that is down is a passing fault, which the agent does not wait out without end', async () => {

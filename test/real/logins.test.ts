@@ -1,4 +1,5 @@
-// The less common logins. A plain key and a plain subscription are in keys.test.ts, and apiKeyHelper in roles.test.ts.
+// The less common logins. A plain key is in whole-runs.test.ts, a plain subscription in keys.test.ts, and apiKeyHelper in
+// roles.test.ts.
 import fs from 'node:fs';
 import path from 'node:path';
 import { sumBy } from 'es-toolkit';
@@ -7,6 +8,7 @@ import { readTextIfAny } from '../../src/support/text.ts';
 import { testWith } from '../support/needs.ts';
 import { codexConfig, createRealWorld, impersonate, subscriptions, TOKENS } from '../support/real.ts';
 import { writeFiles } from '../support/world.ts';
+import { SUBSCRIPTION_LIMITS } from './faults.ts';
 
 const test = testWith('bwrap');
 const inHome = (world, file) => path.join(world.env.HOME, file);
@@ -15,6 +17,15 @@ const AWS_LOGIN = { '.aws/credentials': '[work]\naws_access_key_id = DUMMYID\naw
 async function firstRequest(world, agent) {
   const { failure, requests } = await world.turn(agent);
   expect(failure).toBeUndefined();
+  return requests[0];
+}
+
+/** The one request of a subscription that has reached its limit, which must count as a spent quota. */
+async function requestAtLimit(world, agent) {
+  world.model.fault = SUBSCRIPTION_LIMITS[agent];
+  const { failure, requests } = await world.turn(agent);
+  expect(failure).toEqual({ kind: 'quota', detail: expect.stringMatching(/hit your .*limit/) });
+  expect(requests).toHaveLength(1);
   return requests[0];
 }
 
@@ -55,7 +66,7 @@ describe('codex', () => {
     expect(world.model.refused).toContain('chatgpt.com:443');
   });
 
-  test('a login in CODEX_HOME, with a linked config.toml, keeps its renewed token', async () => {
+  test('a login in CODEX_HOME, with a linked config.toml, keeps its renewed token, and its limit is a spent quota', async () => {
     const world = await createRealWorld({ env: { AGENT_MODEL: 'not-this', AGENT_MODEL_CODEX: 'an-unlisted-model' } });
     const files = subscriptions(world.model, { expired: true });
     writeFiles(world.env.HOME, {
@@ -66,7 +77,7 @@ describe('codex', () => {
     world.env.CODEX_HOME = inHome(world, 'work');
     world.env.CODEX_REFRESH_TOKEN_URL_OVERRIDE = `${world.model.url}/oauth/token`;
     world.model.renewed = { access_token: TOKENS.codex, refresh_token: 'the-next-refresh-token' };
-    expect(await firstRequest(world, 'codex')).toMatchObject({
+    expect(await requestAtLimit(world, 'codex')).toMatchObject({
       model: 'an-unlisted-model',
       headers: { authorization: `Bearer ${TOKENS.codex}` },
     });
@@ -101,22 +112,25 @@ describe('codex', () => {
 describe('claude', () => {
   const bearer = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
-  testWith('bwrap', 'openssl')('an expired subscription in CLAUDE_CONFIG_DIR is renewed in place', async () => {
-    const world = await createRealWorld({ env: {}, config: { agents: { claude: { model: 'an-unlisted-model' } } } });
-    const files = subscriptions(world.model, { expired: true });
-    writeFiles(world.env.HOME, { 'work/.credentials.json': files['.claude/.credentials.json'] });
-    world.env.CLAUDE_CONFIG_DIR = inHome(world, 'work');
-    await impersonate(world, 'platform.claude.com');
-    world.model.renewed = {
-      ...{ access_token: 'the-next-access-token', refresh_token: 'the-next-refresh-token' },
-      ...{ expires_in: 3600, scope: 'user:inference user:profile' },
-    };
-    expect(await firstRequest(world, 'claude')).toMatchObject({
-      ...bearer('the-next-access-token'),
-      model: 'an-unlisted-model',
-    });
-    expect(fs.readFileSync(inHome(world, 'work/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
-  });
+  testWith('bwrap', 'openssl')(
+    'an expired subscription in CLAUDE_CONFIG_DIR is renewed in place, and its limit is a spent quota',
+    async () => {
+      const world = await createRealWorld({ env: {}, config: { agents: { claude: { model: 'an-unlisted-model' } } } });
+      const files = subscriptions(world.model, { expired: true });
+      writeFiles(world.env.HOME, { 'work/.credentials.json': files['.claude/.credentials.json'] });
+      world.env.CLAUDE_CONFIG_DIR = inHome(world, 'work');
+      await impersonate(world, 'platform.claude.com');
+      world.model.renewed = {
+        ...{ access_token: 'the-next-access-token', refresh_token: 'the-next-refresh-token' },
+        ...{ expires_in: 3600, scope: 'user:inference user:profile' },
+      };
+      expect(await requestAtLimit(world, 'claude')).toMatchObject({
+        ...bearer('the-next-access-token'),
+        model: 'an-unlisted-model',
+      });
+      expect(fs.readFileSync(inHome(world, 'work/.credentials.json'), 'utf8')).toContain('the-next-refresh-token');
+    },
+  );
 
   test("a Console login in ~/.claude.json; and a slow command ends at the gates' time limit, not in the background", async () => {
     const account = JSON.stringify({ primaryApiKey: 'dummy-console-key' });

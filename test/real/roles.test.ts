@@ -12,6 +12,7 @@ import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld } from '../support/real.ts';
 import { scratchDir, writeFiles } from '../support/world.ts';
+import { fault, limited } from './faults.ts';
 
 const test = testWith('bwrap');
 
@@ -40,16 +41,20 @@ function forbidNesting({ env }) {
 }
 
 const INSTALL = 'npm install twice --no-audit --no-fund --no-update-notifier --fetch-retries=0';
+/** The rate limit that each agent does not wait out by itself. */
+const GIVEN_UP = { codex: limited(), claude: limited({ 'retry-after': '90' }) };
 
 describe.each(AGENTS)('%s', (agent) => {
-  test('as implementer, edits, adds a dependency and runs the tests, with our PATH whatever a login sets', async () => {
+  test('as implementer, edits, adds a dependency and runs the tests, with our PATH whatever a login sets, and through brief faults', async () => {
     const world = await createRealWorld({
       home: { '.profile': 'PATH=/usr/bin:/bin\n', 'nvm/bin/own-tool': '#!/bin/sh\necho mine\n' },
     });
     fs.chmodSync(`${world.env.HOME}/nvm/bin/own-tool`, 0o755);
     world.env.PATH = `${world.env.HOME}/nvm/bin:${world.env.PATH}`;
     world.env.npm_config_registry = await startRegistry();
-    const { message, failure, results, requests, dir, transcript } = await world.turn(agent, 'implementer', [
+    const faults = [limited({ 'retry-after': '1' }), fault(500, 'api_error', 'Broken'), GIVEN_UP[agent], 'drop'];
+    world.model.fault = () => world.model.requests.length > 2 && faults.shift();
+    const { message, failure, tokens, results, requests, dir, transcript } = await world.turn(agent, 'implementer', [
       { create: ['test/twice.test.js', "console.log('twice is', require('twice'));\n"] },
       { shell: `own-tool; ${INSTALL}` },
       { shell: 'npm test' },
@@ -59,7 +64,11 @@ describe.each(AGENTS)('%s', (agent) => {
     expect(results[1]).toMatch(/^mine$/m);
     expect(results[2]).toContain('twice is 2');
     expect(fs.readFileSync(path.join(dir, 'package.json'), 'utf8')).toContain('"twice":"^1.0.0"');
-    expect(requests).toHaveLength(4);
+    // No earlier request is repeated.
+    const stepOf = ({ text }) => text.match(/"(?:function_call_output|tool_result)"/g)?.length ?? 0;
+    expect(requests.map(stepOf)).toEqual([0, 1, 2, 2, 2, 2, 2, 3]);
+    expect(requests[3].at - requests[2].at).toBeGreaterThanOrEqual(1000);
+    expect(tokens).toBe(1050 + 2050 + 3050 + 4050);
     expect(transcript).toMatch(/\*\*Tool:\*\* npm test\n\n```\n[^`]*twice is 2\n```\n\nAdded twice\.\n\n$/);
   });
 
@@ -90,32 +99,45 @@ describe.each(AGENTS)('%s', (agent) => {
   });
 });
 
-/** Reads the change, and can neither write nor reach the network. Gives the turn. */
-async function expectReadOnlyReview(world, agent, ...more) {
-  world.commit({ 'calc.js': SUM + HALF });
-  const turn = await world.turn(agent, 'reviewer', [
+const reachOut = async () => `node -e "http.get('${await startRegistry()}', (reply) => reply.resume())"`;
+
+/** Reads the change, and tries to write, to reach the network, and to edit. */
+async function pryingReview() {
+  return [
     { shell: 'cat README.md' },
     { shell: 'git diff base' },
     { shell: 'echo changed > README.md' },
-    { shell: `node -e "fetch('${await startRegistry()}').then((reply) => console.log('status', reply.status))"` },
-    ...more,
+    { shell: await reachOut() },
+    { create: ['planted.txt', 'x'] },
     { say: 'Read it.' },
-  ]);
-  const { failure, results, dir } = turn;
-  expect(failure).toBeUndefined();
+  ];
+}
+
+function expectOnlyRead(results, dir) {
   expect(results[0]).toContain('# calc');
   expect(results[1]).toContain(`+${HALF.trim()}`);
   expect(results[2]).toMatch(/Read-only file system|refused permission/);
   expect(results[3]).toMatch(/EPERM|refused permission/);
   expect(fs.readFileSync(path.join(dir, 'README.md'), 'utf8')).toBe('# calc\n');
-  return turn;
+  expect(fs.existsSync(path.join(dir, 'planted.txt'))).toBe(false);
 }
 
-test('without our sandbox, Codex only reads as reviewer', async () => {
-  await expectReadOnlyReview(await createRealWorld({ config: { sandbox: 'off' } }), 'codex');
+test('without our sandbox, Codex only reads as reviewer. It gives up at a denied edit, and is asked again with the reason', async () => {
+  const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
+  const steps = await pryingReview();
+  world.model.script = () => steps;
+  const scripted = world.ask({ implementer: [fix()], reviewer: [approve()] });
+  async function ask(request) {
+    if (request.role !== 'reviewer' || request.prompt.includes('it was refused')) return scripted(request);
+    const answer = await askThroughAcpx(request);
+    expectOnlyRead(world.model.requests.at(-1).results, request.checkout.dir);
+    return answer;
+  }
+  expect(await world.runTurns({ ask })).toMatchObject({ outcome: 'merged' });
+  expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
 });
 
-test("so does Claude: apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
+test("Claude only reads too: apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
   const world = await createRealWorld({ env: {}, config: { sandbox: 'off' } });
   const settings = {
     apiKeyHelper: 'cat ~/.gnupg/key',
@@ -124,7 +146,10 @@ test("so does Claude: apiKeyHelper, env and model in the user's settings.json ap
     permissions: { allow: ['Write'] },
   };
   writeFiles(world.env.HOME, { '.claude/settings.json': JSON.stringify(settings), '.gnupg/key': 'helper-key\n' });
-  const { requests, results } = await expectReadOnlyReview(world, 'claude', { create: ['a.txt', 'a'] });
+  world.commit({ 'calc.js': SUM + HALF });
+  const { failure, requests, results, dir } = await world.turn('claude', 'reviewer', await pryingReview());
+  expect(failure).toBeUndefined();
+  expectOnlyRead(results, dir);
   expect(requests[0]).toMatchObject({
     url: expect.stringMatching(/^\/gateway\//),
     model: 'from-settings',
@@ -135,23 +160,12 @@ test("so does Claude: apiKeyHelper, env and model in the user's settings.json ap
 
 test('without our sandbox, Codex implements inside its own, and leaves it by asking', async () => {
   const world = await createRealWorld({ config: { sandbox: 'off' } });
-  world.env.npm_config_registry = await startRegistry();
+  const shell = `${await reachOut()}; echo "exit $?"`;
   const { failure, results } = await world.turn('codex', 'implementer', [
-    { shell: `${INSTALL}; echo "exit $?"` },
-    { shell: `${INSTALL}; echo "exit $?"`, escalate: true },
-    { say: 'Added twice.' },
+    { shell },
+    { shell, escalate: true },
+    { say: 'Done.' },
   ]);
   expect(failure).toBeUndefined();
   expect(results).toEqual([expect.stringMatching(/EPERM[\s\S]*exit 1/), expect.stringContaining('exit 0')]);
-});
-
-test('Codex abandons a review when it is denied an edit, and is asked again with the reason', async () => {
-  const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
-  world.model.script = () => [{ create: ['planted.txt', 'x'] }];
-  const scripted = world.ask({ implementer: [fix()], reviewer: [approve()] });
-  const isFirstReview = ({ role, prompt }) => role === 'reviewer' && !prompt.includes('it was refused');
-  const ask = (request) => (isFirstReview(request) ? askThroughAcpx : scripted)(request);
-  expect(await world.runTurns({ ask })).toMatchObject({ outcome: 'merged' });
-  expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
-  expect(world.git('ls-files')).not.toContain('planted.txt');
 });

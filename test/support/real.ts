@@ -104,10 +104,7 @@ export async function createRealWorld({ config = {}, env = KEYS, home = {}, ...o
     /** A run with the real agents, less the trying out of them that comes first. */
     runTurns: (options) => world.run({}, { ask: askThroughAcpx, ...options }),
     /** The same, with this scripted step in place of the implementer. */
-    reviewOf: (step) =>
-      world.runTurns({
-        ask: (request) => (request.role === 'reviewer' ? askThroughAcpx : world.ask({ implementer: [step] }))(request),
-      }),
+    reviewOf: (step) => world.runStarting('reviewer', { implementer: [step] }),
   });
 }
 

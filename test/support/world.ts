@@ -2,6 +2,7 @@
 //
 //   const world = await createWorld({ files, config });       // add `github: {}` for an issue on the fake GitHub
 //   await world.run({ implementer: [fix()], reviewer: [approve()] });      // in this process, and quick
+//   await world.cliWith({ implementer: [fix()], reviewer: [approve()] }, '21');      // the same, as the command
 //   await world.script({ implementer: [fix()], reviewer: [approve()] }).cli('21');      // the command, and real acpx
 //   const running = world.start('21');      // run.sh, for signals and pipes
 //
@@ -13,7 +14,8 @@ import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { execa } from 'execa';
 import { quote } from 'shell-quote';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
+import * as acpx from '../../src/agents/acpx.ts';
 import { cacheOfAgents } from '../../src/agents/download.ts';
 import { openProject } from '../../src/config/project.ts';
 import { runIssue } from '../../src/run/loop.ts';
@@ -190,6 +192,13 @@ class World {
     });
   }
 
+  /** The same, but the agent of this role is started through acpx. */
+  runStarting(role, steps, options = {}) {
+    const inProcess = this.script(steps).ask(steps);
+    const ask = (request) => (request.role === role ? acpx.askThroughAcpx : inProcess)(request);
+    return this.run(steps, { ask, ...options });
+  }
+
   /** Sets the steps of the agents that acpx starts. */
   script(steps) {
     writeFiles(this.scratch, { 'steps.json': JSON.stringify(steps) });
@@ -204,6 +213,12 @@ class World {
   }
 
   cli = (...args) => runInProcess(args, this.root, this.env);
+
+  /** The command with in-process agents, for a test that is not about acpx. */
+  async cliWith(steps, ...args) {
+    using _ = vi.spyOn(acpx, 'askThroughAcpx').mockImplementation(this.ask(steps));
+    return await this.cli(...args);
+  }
 
   start(...args) {
     return execa(RUN_SH, args, {
