@@ -41,11 +41,11 @@ test('Ctrl-C exits 130', async () => {
 
 test('--submit takes the result through review to a pull request that holds the measurements', async () => {
   const world = await createCampaign({ github: {} });
-  world.script({ optimizer: [set(80)], reviewer: [approve({ changesBehavior: false })] });
-  const { exitCode, all } = await world.cli(...FLAGS, '--iterations', '1', '--submit');
+  const steps = { optimizer: [set(80)], reviewer: [approve({ changesBehavior: false })] };
+  const { exitCode, all } = await world.cliWith(steps, ...FLAGS, '--iterations', '1', '--submit');
   expect(exitCode, all).toBe(0);
   expect(world.upstream('show', 'trunk:cost.txt')).toBe('80');
-  expect(world.scriptedCalls('reviewer')[0].prompt).toContain('100 → 80');
+  expect(world.prompts('reviewer')[0]).toContain('100 → 80');
   expect(world.github.pulls[0].body).toContain('score 100 → 80 (-20.0%), exact');
   expect(world.github.pulls[0].body).not.toContain('Closes');
 });
@@ -54,8 +54,8 @@ test('agents that change nothing stop a campaign, and --submit then merges it lo
   const world = await createCampaign({ config: { optimize: { maxIdle: 2 } } });
   expect((await world.optimize([set(80), {}], { iterations: 9 })).outcome).toBe('needs_human');
   expect(world.statuses()).toEqual(['baseline', 'keep', 'no_change', 'no_change']);
-  world.script({ reviewer: [approve({ changesBehavior: false })] });
-  const { stdout } = await world.cli('optimize', '--submit', '--json');
+  const steps = { reviewer: [approve({ changesBehavior: false })] };
+  const { stdout } = await world.cliWith(steps, 'optimize', '--submit', '--json');
   expect(JSON.parse(stdout)).toMatchObject({
     best: 80,
     kinds: [{ name: 'algorithm', tried: 1, kept: 1 }, { kept: 0 }, { kept: 0 }],
@@ -72,9 +72,9 @@ test('a fix round after --submit first looks for the agent that is to review it'
   const world = await createCampaign();
   await world.optimize([set(80)]);
   world.configure({ agents: { ...world.config.agents, codex: { command: 'no-such-agent' } } });
-  const { all } = await world.script({ reviewer: [object('major')] }).cli('optimize', '--submit');
+  const { all } = await world.cliWith({ reviewer: [object('major')] }, 'optimize', '--submit');
   expect(all).toContain('no-such-agent is not installed');
-  expect(world.scriptedCalls('implementer')).toEqual([]);
+  expect(world.prompts('implementer')).toEqual([]);
 });
 
 test.each([

@@ -19,10 +19,10 @@ async function withTopic(files, options = {}) {
 
 const onTrunk = shared(() => createNamed({ config: { ...config, ...MUTANTS.config } }));
 
-async function verify(world, ...args) {
-  const { exitCode, stdout } = await world.cli('verify', '--json', ...args);
-  return { exitCode, ...JSON.parse(stdout) };
-}
+const resultOf = ({ exitCode, stdout }) => ({ exitCode, ...JSON.parse(stdout) });
+const verify = async (world, ...args) => resultOf(await world.cli('verify', '--json', ...args));
+const review = async (world, step) =>
+  resultOf(await world.cliWith({ reviewer: [step] }, 'verify', '--json', '--review'));
 
 test.each([
   [
@@ -98,17 +98,15 @@ test('where no test loads, nothing is judged', async () => {
 
 test('--review adds a verdict, which may accept what is open or be against the change', async () => {
   const world = await withTopic({ 'calc.js': SUM + HALF });
-  world.script({ reviewer: [accept('proof'), object('major')] });
-  expect(await verify(world, '--review')).toMatchObject({ result: 'passed', score: 10 });
-  expect(await verify(world, '--review')).toMatchObject({ result: 'refused', score: 7.9 });
-  expect(world.scriptedCalls('reviewer')[0].prompt).toContain('By a maintainer');
+  expect(await review(world, accept('proof'))).toMatchObject({ result: 'passed', score: 10 });
+  expect(await review(world, object('major'))).toMatchObject({ result: 'refused', score: 7.9 });
+  expect(world.prompts('reviewer')[0]).toContain('By a maintainer');
 });
 
 test("--review runs the reviewer's comparisons", async () => {
   const world = await withTopic({ 'calc.js': SUM.replace('a + b', 'Math.abs(a + b)') });
   const comparisons = [{ file: 'c.js', content: "console.log(require('./calc.js').sum(-3, 1))", run: 'node c.js' }];
-  world.script({ reviewer: [accept('difference', {}, { changesBehavior: false, comparisons })] });
-  expect(await verify(world, '--review')).toMatchObject({
+  expect(await review(world, accept('difference', {}, { changesBehavior: false, comparisons }))).toMatchObject({
     exitCode: 3,
     reasons: [expect.stringContaining('- -2\n+ 2')],
   });

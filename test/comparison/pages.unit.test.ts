@@ -31,3 +31,14 @@ test('hides no difference beside it', async () => {
   const steady = { squares: { length: 1 } };
   expect(await compare('Calculator')).toMatchObject({ differs: true, text: { length: 1 }, looks: [steady, steady] });
 });
+
+test('a page that is gone is a fault of that page alone', async () => {
+  const pages = new Pages(['/', '/about'], '');
+  const withAbout = (more) => visitsAt(0, 'calc').flatMap((visit) => [visit, { ...visit, page: '/about', ...more }]);
+  await pages.take(withAbout({ failure: 'the server answers with 404' }), 'change');
+  await pages.take(withAbout(), 'base');
+  expect(await pages.result()).toMatchObject([
+    { page: '/', faults: [] },
+    { page: '/about', faults: ['it does not load: the server answers with 404'] },
+  ]);
+});

@@ -4,7 +4,7 @@ import { sharedGitea } from '../support/gitea.ts';
 import { png } from '../support/images.ts';
 import { testWith } from '../support/needs.ts';
 import { forgeContract } from './contract.ts';
-import { BRANCH, connect, materialsOf, onGitea, propose } from './fixtures.ts';
+import { connect, materialsOf, onGitea, propose } from './fixtures.ts';
 import { hostedContract } from './hosted-contract.ts';
 
 const test = testWith('gitea');
@@ -14,8 +14,8 @@ describe.concurrent('Gitea', () => {
   forgeContract(test, setUp);
   hostedContract(test, setUp);
 
-  test('is recognised from origin alone, refuses a token that only reads, and leaves patterns of checks to the server', async (context) => {
-    const { cloneUrl, env, protect } = await setUp(context);
+  test('is recognised from origin alone, refuses a token that only reads, leaves patterns of checks to the server, and reads more statuses than fit on a page', async (context) => {
+    const { cloneUrl, env, protect, work, setStatus } = await setUp(context);
     const forge = await connect(cloneUrl, { GITEA_TOKEN: env.GITEA_TOKEN });
     expect(forge.kind).toBe('gitea');
     expect(await forge.remote()).toEqual({ url: cloneUrl, token: env.GITEA_TOKEN });
@@ -24,6 +24,10 @@ describe.concurrent('Gitea', () => {
     await expect(reader.inspect()).rejects.toThrow(Refusal);
     await protect({ checks: ['ci/*', 'test'] });
     expect((await forge.inspect()).requiredChecks).toEqual(['test']);
+
+    const commit = await work.git('rev-parse', 'HEAD');
+    for (let index = 0; index < 52; index++) await setStatus(commit, `job ${index}`, 'success');
+    expect(await forge.checks(commit)).toHaveLength(52);
   });
 
   test("gives a private repository's attachments, whether or not a text links to them", async (context) => {
@@ -42,13 +46,6 @@ describe.concurrent('Gitea', () => {
     expect(images.map(({ data }) => data)).toEqual(shots);
     expect(text).toMatch(/^Attached file run.log .*\s+It failed here\.$/);
     expect((await forge.issue(id, new Date(Date.now() - 600_000))).attachments).toBe('');
-  });
-
-  test('reads more statuses than fit on a page', async (context) => {
-    const { forge, work, setStatus } = await setUp(context);
-    const commit = await work.push(BRANCH);
-    for (let index = 0; index < 52; index++) await setStatus(commit, `job ${index}`, 'success');
-    expect(await forge.checks(commit)).toHaveLength(52);
   });
 
   test("never takes a reader in an organization's team for a writer, and hears a request for changes to a draft", async (context) => {

@@ -18,20 +18,6 @@ export function hostedContract(test, setUp) {
     expect((await forge.issue(other)).labels.sort()).toEqual(['autoresearch:needs-human', 'bug']);
   });
 
-  test("stores a pull request's text and state, takes it for no issue, and merges no draft", async (context) => {
-    const fixture = await setUp(context);
-    const { forge } = fixture;
-    const { pull, merge } = await propose(fixture, { draft: true });
-    await expect(forge.issue(String(pull.number))).rejects.toThrow('is a pull request');
-    expect(await forge.openIssues()).toEqual([]);
-    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('draft') });
-    const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
-    await forge.savePull(ready);
-    expect(await forge.openPulls()).toMatchObject([ready]);
-    await forge.savePull({ ...ready, draft: true });
-    expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
-  });
-
   test('takes comments from writers, from the author until the issue is approved, and never its status', async (context) => {
     const { forge, addIssue, addComment } = await setUp(context);
     const ids = [await addIssue({ author: 'maintainer' }), await addIssue({ author: 'outsider' })];
@@ -72,17 +58,27 @@ export function hostedContract(test, setUp) {
     expect(approvedEarlier.caveats[0]).toMatch(/#1: .*changed after/);
   });
 
-  test('merges no closed pull request, finds the newest even once its branch is deleted, and tells a state by its number', async (context) => {
+  test("stores a pull request's text and state, takes it for no issue, merges no draft and no closed one, and finds the newest once its branch is deleted", async (context) => {
     const fixture = await setUp(context);
-    const { pull: first, commit, merge } = await propose(fixture);
+    const { forge } = fixture;
+    const { pull: first, commit, merge } = await propose(fixture, { draft: true });
+    await expect(forge.issue(String(first.number))).rejects.toThrow('is a pull request');
+    expect(await forge.openIssues()).toEqual([]);
+    expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('draft') });
+    const ready = { ...CONTENT, title: 'Greet well', body: 'Better.' };
+    await forge.savePull(ready);
+    expect(await forge.openPulls()).toMatchObject([ready]);
+    await forge.savePull({ ...ready, draft: true });
+    expect(await forge.findPull(BRANCH)).toMatchObject({ ...ready, draft: true });
+
     await fixture.closePull(first);
     expect(await merge()).toEqual({ state: 'blocked', reason: expect.stringContaining('closed') });
-    const second = await fixture.forge.savePull(CONTENT);
-    const merged = await fixture.forge.merge(second, commit, MESSAGE);
+    const second = await forge.savePull(CONTENT);
+    const merged = await forge.merge(second, commit, MESSAGE);
     await fixture.work.git('push', fixture.work.remote, '--delete', BRANCH);
-    expect(await fixture.forge.findPull(BRANCH)).toMatchObject({ number: first.number + 1, state: 'merged' });
-    expect(await fixture.forge.merge(second, commit, MESSAGE)).toEqual(merged);
-    const states = [await fixture.addIssue(), String(second.number), '999'].map((id) => fixture.forge.stateOf(id));
+    expect(await forge.findPull(BRANCH)).toMatchObject({ number: first.number + 1, state: 'merged' });
+    expect(await forge.merge(second, commit, MESSAGE)).toEqual(merged);
+    const states = [await fixture.addIssue(), String(second.number), '999'].map((id) => forge.stateOf(id));
     expect(await Promise.all(states)).toEqual(['open', 'closed', undefined]);
   });
 
@@ -127,15 +123,15 @@ export function hostedContract(test, setUp) {
     });
   }
 
-  test('hears what maintainers wrote on a pull request, and nobody else', async (context) => {
+  test('hears only maintainers on a pull request, and goes by the last decision, and by an approval only of the present head', async (context) => {
     const fixture = await setUp(context);
     const { forge, addComment, review } = fixture;
     const { pull } = await propose(fixture);
     const maintainer = await fixture.asAdmin();
     await review(pull, 'outsider', 'request', 'Add my link.', 'Here.');
     await addComment(pull.number, 'outsider', 'Me too.');
+    const request = await review(pull, 'maintainer', 'request', 'Needs a test.', 'Capital H.');
     await review(pull, 'maintainer', 'comment', 'Also the README.');
-    await review(pull, 'maintainer', 'request', 'Needs a test.', 'Capital H.');
     await maintainer.comment(pull.number, 'answer-1', 'Done.');
     const quote = '> <!-- autoresearch:answer-1 -->\n> Done.\n\nNot quite.';
     await addComment(pull.number, 'maintainer', quote);
@@ -159,19 +155,11 @@ export function hostedContract(test, setUp) {
     expect(heard.remarks).toEqual(expect.arrayContaining(remarks));
     expect(heard.remarks).toHaveLength(remarks.length);
     expect(await forge.hearPull(pull.number)).toEqual(heard);
-  });
 
-  test("goes by a maintainer's last decision, and by an approval only of the present head", async (context) => {
-    const fixture = await setUp(context);
-    const { forge, review } = fixture;
-    const { pull } = await propose(fixture);
     const standing = async () => {
       const { changesRequestedBy, approvals } = await forge.hearPull(pull.number);
       return [changesRequestedBy, approvals.map(({ author }) => author)];
     };
-    const request = await review(pull, 'maintainer', 'request', 'No.');
-    await review(pull, 'maintainer', 'comment', 'Thinking.');
-    expect(await standing()).toEqual([['maintainer'], []]);
     await fixture.dismiss(pull, request);
     await review(pull, 'outsider', 'approve', '');
     expect(await standing()).toEqual([[], []]);

@@ -33,14 +33,11 @@ test('clocks, chance and animations raise no alarm', async () => {
   expect(summary).not.toContain('varied');
 });
 
-test('new errors and a page that is gone send the round back with pictures, and an old error does not', async () => {
-  const world = await createWorld({
-    files: { ...SITE, ...page(BROKEN), 'about.html': 'About' },
-    config: { ...config, preview: { ...PREVIEW.preview, pages: ['/', '/about.html'] } },
-  });
+test('new errors send the round back with pictures, and an old error does not', async () => {
+  const world = await createWorld({ files: { ...SITE, ...page(BROKEN) }, config });
   const worse = page(`${BROKEN}<img src=gone.png><script>setTimeout(() => later(), 500); now();</script>`);
   const { state } = await world.run({
-    implementer: [fix({ ...worse, 'about.html': null }), { say: 'NEEDS-HUMAN: ?' }],
+    implementer: [fix(worse), { say: 'NEEDS-HUMAN: ?' }],
   });
   const { outcome, reasons } = state.rounds[0].decision;
   expect(outcome).toBe('gate_failed');
@@ -48,7 +45,6 @@ test('new errors and a page that is gone send the round back with pictures, and 
     'On the page /, unlike on the base, it has a failed request: GET /gone.png (404)',
     'On the page /, unlike on the base, it has an uncaught error: later is not defined',
     'On the page /, unlike on the base, it has an uncaught error: now is not defined',
-    'On the page /about.html, unlike on the base, it does not load: the server answers with 404',
   ]);
   expect(picturesOf(world.calls[1])).toEqual(expect.arrayContaining(onBothSides('The page / at the desktop size')));
 });
@@ -94,9 +90,11 @@ testWith('chromium')(
     );
     fs.symlinkSync(which.sync('chromium'), `${worlds[0].scratch}/google-chrome`);
     worlds[0].env.PATH += `:${worlds[0].scratch}`;
-    const [first, second] = await Promise.all(worlds.map(async (world) => (await world.start('doctor')).all));
+    const doctors = [worlds[0].cli('doctor'), worlds[1].start('doctor')];
+    const [first, second] = (await Promise.all(doctors)).map(({ all }) => all);
     expect(first).toMatch(/browser.*google-chrome[\s\S]*Its preview starts/);
-    expect([first, second].map((said) => said.includes('does not load on the base'))).toEqual([false, true]);
+    expect(first).not.toContain('does not load');
+    expect(second).toContain('The page / does not load on the base: the server answers with 404');
     const status = `/proc/${worlds[0].read('../home/pid').trim()}/status`;
     expect(fs.existsSync(status) ? fs.readFileSync(status, 'utf8') : 'zombie').toContain('zombie');
   },

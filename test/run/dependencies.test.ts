@@ -37,6 +37,6 @@ test('a new install script runs nowhere until a maintainer accepts it, and the r
 test("an agent's package manager passes over a young version", async () => {
   const world = await worldWith({ fresh: { '1.0.0': {}, '1.1.0': { published: daysAgo(1) } } });
   const implementer = [fix({}, { shell: 'npm install --package-lock-only fresh' })];
-  await world.script({ implementer, reviewer: [approve()] }).cli('21', '1');
-  expect(world.scriptedCalls('reviewer')[0].prompt).toContain('adds the dependency fresh 1.0.0.');
+  await world.runStarting('implementer', { implementer, reviewer: [approve()] }, { maxRounds: 1 });
+  expect(world.prompts('reviewer')[0]).toContain('adds the dependency fresh 1.0.0.');
 });

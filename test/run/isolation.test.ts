@@ -73,8 +73,8 @@ test('hooks and git config that an agent leaves never run, wherever it leaves th
       git config -f $file core.fsmonitor ~/trap; git config -f $file filter.trap.clean ~/trap
     done
     printf '[filter "trap"]\\nclean = %s\\n' ~/trap >> ../store.git/config`;
-  world.script({ implementer: [fix({}, { shell })], reviewer: [approve()] });
-  expect((await world.cli('21')).exitCode).toBe(0);
+  const steps = { implementer: [fix({}, { shell })], reviewer: [approve()] };
+  expect((await world.runStarting('implementer', steps)).outcome).toBe('merged');
   expect(fs.existsSync(ran)).toBe(false);
   expect(world.read('.git/config')).not.toContain('trap');
   expect(world.upstream('show', 'trunk:inner/file')).toBe('text');

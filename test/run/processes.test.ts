@@ -43,7 +43,7 @@ test('a run outlives a hang-up, as under nohup. After kill -9 its agent ends, an
   const world = await createWorld();
   const untilHungUp = { shell: 'until [ -e "$SCRATCH/hung-up" ]; do sleep 0.1; done' };
   const cutOff = { shell: `touch NOTES.md; ${STUBBORN(pidFile(world))}`, hang: true };
-  world.script({ implementer: [fixNumber(1, untilHungUp), cutOff, fixNumber(2)], reviewer: [object(), approve()] });
+  world.script({ implementer: [fixNumber(1, untilHungUp), cutOff], reviewer: [object()] });
   const running = world.start('21');
   await vi.waitUntil(() => world.scriptedCalls('implementer').length > 0, 120_000);
   running.kill('SIGHUP');
@@ -53,10 +53,12 @@ test('a run outlives a hang-up, as under nohup. After kill -9 its agent ends, an
   await running;
   await vi.waitUntil(() => !isAlive(world.scriptedCalls('implementer')[1].pid), 60_000);
 
-  expect((await world.cli('21', '-c')).exitCode).toBe(0);
+  expect((await world.cliWith({ implementer: [fixNumber(2)], reviewer: [approve()] }, '21', '-c')).exitCode).toBe(0);
   expect(isAlive(grandchild)).toBe(false);
-  expect(world.scriptedCalls('implementer').map(({ round }) => round)).toEqual([1, 2, 2]);
-  expect(world.scriptedCalls('implementer')[2].prompt).toContain('was cut off');
+  expect(world.calls).toMatchObject([
+    { role: 'implementer', round: 2, prompt: expect.stringContaining('was cut off') },
+    { role: 'reviewer', round: 2 },
+  ]);
   expect(world.git('ls-files', 'NOTES.md')).toBe('NOTES.md');
   expect(world.outcomes()).toEqual(['below_threshold', 'passed', 'merged']);
 });

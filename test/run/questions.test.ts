@@ -36,7 +36,7 @@ test('the whole question is posted once, and a comment answers it', async () => 
 
 test('the terminal, status and the report show it as waiting, and --say answers it', async () => {
   const world = await createWorld();
-  const asked = await world.script(asking).cli('21');
+  const asked = await world.cliWith(asking, '21');
   expect([asked.exitCode, asked.all]).toEqual([3, expect.stringMatching(/Give a fraction[\s\S]*--say/)]);
   expect((await world.cli('status')).stdout).toMatch(/Waits for an answer[\s\S]*Give a fraction[\s\S]*--say/i);
   await world.cli('report');

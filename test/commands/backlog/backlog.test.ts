@@ -89,7 +89,6 @@ test('the command plans local issues from their front matter, and exits 0 only i
     3: '# Needs a ghost\nDepends on #8',
     4: '---\nlabels: [ready]\n---\n# Add half\nDepends on #1',
   });
-  world.script(instant);
   expect(JSON.parse((await world.cli('backlog', '--dry-run', '--json')).stdout)).toEqual({
     forge: 'local',
     order: [{ id: '4', title: 'Add half', dependsOn: [] }],
@@ -98,7 +97,7 @@ test('the command plans local issues from their front matter, and exits 0 only i
   });
   expect(fs.existsSync(path.join(world.root, '.autoresearch/logs'))).toBe(false);
 
-  const { exitCode, stdout } = await world.cli('backlog');
+  const { exitCode, stdout } = await world.cliWith(instant, 'backlog');
   expect(stdout).toMatch(/\| #4 +\| Add half +\| merged +\| 1 +\| 10\.0[\s\S]*Stuck\n {2}#3[\s\S]*Merged 1 of 2/);
   expect(exitCode).toBe(3);
   expect(await world.cli('backlog', '--label', 'ready')).toMatchObject({ exitCode: 0 });
@@ -117,7 +116,7 @@ test('the command works through the issues of GitHub', async () => {
   world.upstream('branch', 'theirs', 'trunk');
   github.addPull({ branch: 'theirs', body: 'Fixes #4' });
 
-  const { exitCode, stdout } = await world.script(instant).cli('backlog', '-j', '2', '--json');
+  const { exitCode, stdout } = await world.cliWith(instant, 'backlog', '-j', '2', '--json');
 
   expect(JSON.parse(stdout)).toMatchObject({
     forge: 'github',
