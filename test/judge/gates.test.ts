@@ -67,7 +67,7 @@ describe('what commands do to the checkout', () => {
 describe('failures on the base', () => {
   test('stop the run, with their names and the setting', async () => {
     await expect(prepare({ files: OFFLINE })).rejects.toMatchObject({
-      message: expect.stringContaining('"reaches the server"'),
+      message: expect.stringMatching(/test command failed \("reaches the server".*\): printf/),
       remedy: expect.stringMatching(/tests.baseFailures: tolerate[\s\S]*no network/),
     });
   });

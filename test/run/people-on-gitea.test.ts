@@ -1,4 +1,4 @@
-// A maintainer's word on a real Gitea. The agents are scripted. A closed pull request is in repositories-on-gitea.test.ts.
+// A maintainer's word on a real Gitea. The agents are scripted.
 import { describe, expect } from 'vitest';
 import { approve, fixNumber, ISSUE } from '../support/calc.ts';
 import { sharedGitea } from '../support/gitea.ts';
@@ -43,6 +43,23 @@ describe('on Gitea', () => {
     expect(world.calls).toHaveLength(4);
     const answers = (await api('GET', '/issues/2/comments')).filter(({ user }) => user.login === 'bot');
     expect(answers).toMatchObject([{ body: expect.stringMatching(/4 remarks by maintainer[\s\S]*Reply 2\./) }]);
+  });
+
+  test('a closed pull request is not replaced, and an issue that is closed during a round gets nothing more pushed', async () => {
+    const { api, addComment, run, pulls } = await withOpenPull();
+    const [{ head }] = await pulls();
+    await api('PATCH', '/pulls/2', { state: 'closed' });
+    expect((await run()).outcome).toBe('dismissed');
+    expect(await pulls()).toMatchObject([{ state: 'closed', merged: false }]);
+    await api('PATCH', '/pulls/2', { state: 'open' });
+
+    const closing = async () => {
+      await addComment(1, 'maintainer', 'stop, I do not want this');
+      await api('PATCH', '/issues/1', { state: 'closed' });
+      return approve();
+    };
+    expect((await run({ ...steady, reviewer: [closing] }, { say: 'Once more.' })).outcome).toBe('dismissed');
+    expect(await pulls()).toMatchObject([{ merged: false, head: { sha: head.sha } }]);
   });
 
   test("in an organization, a comment that may be a maintainer's holds the merge until an approval", async () => {
