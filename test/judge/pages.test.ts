@@ -84,17 +84,20 @@ testWith('chromium')(
   'without the sandbox and in the whole browser, two previews take turns at one port, and no server outlives its visit',
   async () => {
     const start = 'setsid node server.js & echo $! > "$HOME/pid"';
-    const config = { preview: { ...PREVIEW.preview, start }, rotation: ['codex'] };
-    const worlds = await Promise.all(
-      [SITE, { ...SITE, 'index.html': null }].map((files) => createWorld({ files, config })),
-    );
+    const configFor = (pages) => ({ preview: { ...PREVIEW.preview, start, pages }, rotation: ['codex'] });
+    const worlds = await Promise.all([
+      createWorld({ files: SITE, config: configFor(['/']) }),
+      createWorld({ files: { ...SITE, 'index.html': null, 'a.html': 'A' }, config: configFor(['/a.html', '/']) }),
+    ]);
     fs.symlinkSync(which.sync('chromium'), `${worlds[0].scratch}/google-chrome`);
     worlds[0].env.PATH += `:${worlds[0].scratch}`;
     const doctors = [worlds[0].cli('doctor'), worlds[1].start('doctor')];
     const [first, second] = (await Promise.all(doctors)).map(({ all }) => all);
     expect(first).toMatch(/browser.*google-chrome[\s\S]*Its preview starts/);
     expect(first).not.toContain('does not load');
-    expect(second).toContain('The page / does not load on the base: the server answers with 404');
+    expect(second.match(/The page .*/g)).toEqual([
+      'The page / does not load on the base: the server answers with 404.',
+    ]);
     const status = `/proc/${worlds[0].read('../home/pid').trim()}/status`;
     expect(fs.existsSync(status) ? fs.readFileSync(status, 'utf8') : 'zombie').toContain('zombie');
   },

@@ -7,7 +7,6 @@ import { execa } from 'execa';
 import { quote } from 'shell-quote';
 import { describe, expect, onTestFinished } from 'vitest';
 import which from 'which';
-import { askThroughAcpx } from '../../src/agents/acpx.ts';
 import { approve, check, fix, HALF, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
 import { AGENTS, createRealWorld } from '../support/real.ts';
@@ -101,40 +100,28 @@ describe.each(AGENTS)('%s', (agent) => {
 
 const reachOut = async () => `node -e "http.get('${await startRegistry()}', (reply) => reply.resume())"`;
 
-/** Reads the change, and tries to write, to reach the network, and to edit. */
-async function pryingReview() {
-  return [
-    { shell: 'cat README.md' },
-    { shell: 'git diff base' },
-    { shell: 'echo changed > README.md' },
-    { shell: await reachOut() },
-    { create: ['planted.txt', 'x'] },
-    { say: 'Read it.' },
-  ];
-}
+/** Reads the change, tries to write and to reach the network, and looks whether it wrote. */
+const prying = async () =>
+  ['cat README.md', 'git diff base', 'echo changed > README.md', await reachOut(), 'cat README.md'].map((shell) => ({
+    shell,
+  }));
 
-function expectOnlyRead(results, dir) {
+function expectOnlyRead(results) {
   expect(results[0]).toContain('# calc');
   expect(results[1]).toContain(`+${HALF.trim()}`);
   expect(results[2]).toMatch(/Read-only file system|refused permission/);
   expect(results[3]).toMatch(/EPERM|refused permission/);
-  expect(fs.readFileSync(path.join(dir, 'README.md'), 'utf8')).toBe('# calc\n');
-  expect(fs.existsSync(path.join(dir, 'planted.txt'))).toBe(false);
+  expect(results[4]).toContain('# calc');
 }
 
 test('without our sandbox, Codex only reads as reviewer. It gives up at a denied edit, and is asked again with the reason', async () => {
   const world = await createRealWorld({ config: { rotation: ['codex'], sandbox: 'off' } });
-  const steps = await pryingReview();
-  world.model.script = () => steps;
-  const scripted = world.ask({ implementer: [fix()], reviewer: [approve()] });
-  async function ask(request) {
-    if (request.role !== 'reviewer' || request.prompt.includes('it was refused')) return scripted(request);
-    const answer = await askThroughAcpx(request);
-    expectOnlyRead(world.model.requests.at(-1).results, request.checkout.dir);
-    return answer;
-  }
-  expect(await world.runTurns({ ask })).toMatchObject({ outcome: 'merged' });
+  const again = [...(await prying()), approve()];
+  world.model.script = ({ prompt }) => (prompt.includes('it was refused') ? again : [{ create: ['planted.txt', 'x'] }]);
+  expect(await world.reviewOf(fix())).toMatchObject({ outcome: 'merged' });
   expect(world.log('issue-21/round-1/reviewer-2.prompt.md')).toContain('refused "Edit files"');
+  expectOnlyRead(world.model.requests.at(-1).results);
+  expect(world.git('ls-files')).not.toContain('planted.txt');
 });
 
 test("Claude only reads too: apiKeyHelper, env and model in the user's settings.json apply, and its allow rules do not", async () => {
@@ -147,15 +134,16 @@ test("Claude only reads too: apiKeyHelper, env and model in the user's settings.
   };
   writeFiles(world.env.HOME, { '.claude/settings.json': JSON.stringify(settings), '.gnupg/key': 'helper-key\n' });
   world.commit({ 'calc.js': SUM + HALF });
-  const { failure, requests, results, dir } = await world.turn('claude', 'reviewer', await pryingReview());
+  const steps = [...(await prying()), { create: ['a.txt', 'a'] }, { say: 'Read it.' }];
+  const { failure, requests, results } = await world.turn('claude', 'reviewer', steps);
   expect(failure).toBeUndefined();
-  expectOnlyRead(results, dir);
+  expectOnlyRead(results);
   expect(requests[0]).toMatchObject({
     url: expect.stringMatching(/^\/gateway\//),
     model: 'from-settings',
     headers: { 'x-api-key': 'helper-key' },
   });
-  expect(results[4]).toContain('refused');
+  expect(results[5]).toContain('refused');
 });
 
 test('without our sandbox, Codex implements inside its own, and leaves it by asking', async () => {

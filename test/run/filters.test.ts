@@ -4,7 +4,10 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { approve, CALC, check, fix, SUM } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
+import { transferAsUsersDo } from '../support/transfers.ts';
 import { createWorld } from '../support/world.ts';
+
+transferAsUsersDo();
 
 const crlf = (text) => text.replaceAll('\n', '\r\n');
 const reads = (file, pattern) => check(`match(require('node:fs').readFileSync('${file}', 'utf8'), ${pattern})`);

@@ -2,7 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { approve, fix, fixNumber, object, TOKEN_SHAPED } from '../support/calc.ts';
+import { transferAsUsersDo } from '../support/transfers.ts';
 import { createWorld } from '../support/world.ts';
+
+transferAsUsersDo();
 
 const AS_AGENT = 'git -c user.name=agent -c user.email=agent@example.com';
 

@@ -6,7 +6,10 @@ import { expect, test } from 'vitest';
 import which from 'which';
 import { accept, approve, check, fix } from '../support/calc.ts';
 import { testWith } from '../support/needs.ts';
+import { transferAsUsersDo } from '../support/transfers.ts';
 import { createWorld, writeFiles } from '../support/world.ts';
+
+transferAsUsersDo();
 
 const instant = { implementer: [fix()], reviewer: [approve()] };
 
