@@ -26,7 +26,11 @@ test('packages that are not the locked ones are refused, and doctor says what to
   for (const [folder, { name = folder.split('node_modules/').at(-1), version }] of Object.entries(packages))
     if (folder) lookAlikes[name] = { ...lookAlikes[name], [version]: {} };
   const world = await createWorld({ config: { agents: {}, rotation: ['codex'] } });
-  Object.assign(world.env, { npm_config_registry: (await startRegistry(lookAlikes)).url });
+  // npm would otherwise pause and try again, for twelve seconds.
+  Object.assign(world.env, {
+    npm_config_registry: (await startRegistry(lookAlikes)).url,
+    npm_config_fetch_retries: '0',
+  });
   const { exitCode, stdout, stderr } = await world.cli('doctor');
   expect(exitCode).toBe(1);
   expect(stderr).toContain('Waiting for the download of codex');
