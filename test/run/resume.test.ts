@@ -134,6 +134,12 @@ test('--restart starts afresh on the same pull request, and keeps the old archiv
   expect(world.outcomes()).toEqual(['below_threshold', 'needs_human', 'passed', 'merged']);
 });
 
+test('--restart works after a hand-off that left no work', async () => {
+  const world = await createWorld();
+  await world.run({ implementer: [{ say: 'NEEDS-HUMAN: unclear' }] });
+  expect((await world.run(oneRound, { restart: true })).outcome).toBe('merged');
+});
+
 test('with the workspace gone, a rerun continues from the branch', async () => {
   const world = await createWorld({ github: {} });
   await world.run({ implementer: [fix({ 'KEPT.md': '' })], reviewer: [object()] }, { maxRounds: 1 });
